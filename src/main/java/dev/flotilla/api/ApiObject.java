@@ -1,0 +1,14 @@
+package dev.flotilla.api;
+
+/** Anything that an API server stores. Instances are immutable, so caches can share them. */
+public interface ApiObject {
+    Meta metadata();
+
+    default Key key() {
+        return metadata().key();
+    }
+
+    default String name() {
+        return metadata().name();
+    }
+}

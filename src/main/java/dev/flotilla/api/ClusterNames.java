@@ -1,0 +1,5 @@
+package dev.flotilla.api;
+
+import java.util.List;
+
+public record ClusterNames(List<String> clusterNames) {}

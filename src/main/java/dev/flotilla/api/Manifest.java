@@ -1,0 +1,19 @@
+package dev.flotilla.api;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One object inside a Work. */
+public record Manifest(ObjectId id, RawJson content) {
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public static Manifest of(ObjectNode tree) {
+        return new Manifest(ObjectId.of(tree), RawJson.of(tree));
+    }
+
+    /** A new tree, which the caller may change. */
+    @JsonValue
+    public ObjectNode tree() {
+        return content.tree();
+    }
+}

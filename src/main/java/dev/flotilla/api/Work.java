@@ -1,0 +1,83 @@
+package dev.flotilla.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The objects that one member cluster must hold, and what it reports of them. */
+@RecordBuilder
+public record Work(Meta metadata, Spec spec, Status status) implements ApiObject, WorkBuilder.With {
+    public static final String APPLIED = "Applied";
+    public static final String DISPATCHING = "Dispatching";
+
+    public Work {
+        status = Objects.requireNonNullElse(status, Status.EMPTY);
+    }
+
+    public record Spec(
+            Workload workload,
+            @JsonInclude(JsonInclude.Include.ALWAYS) boolean suspendDispatching,
+            @JsonInclude(JsonInclude.Include.ALWAYS) boolean preserveResourcesOnDeletion) {
+        public Spec {
+            workload = Objects.requireNonNullElse(workload, new Workload(List.of()));
+        }
+    }
+
+    public record Workload(List<Manifest> manifests) {}
+
+    public record Status(List<Condition> conditions, List<ManifestStatus> manifestStatuses) {
+        public static final Status EMPTY = new Status(List.of(), List.of());
+    }
+
+    /** Beyond Karmada's fields: a hash of the member's object as last written, and when it turned unhealthy. */
+    public record ManifestStatus(
+            Identifier identifier,
+            @Nullable RawJson status,
+            @Nullable Health health,
+            String fingerprint,
+            @Nullable Instant unhealthySince) {}
+
+    public record Identifier(
+            @JsonInclude(JsonInclude.Include.ALWAYS) int ordinal,
+            String group,
+            String version,
+            String kind,
+            @JsonInclude(JsonInclude.Include.ALWAYS) String resource,
+            String namespace,
+            String name) {}
+
+    public String cluster() {
+        return Names.clusterOf(metadata.namespace());
+    }
+
+    public List<Manifest> manifests() {
+        return spec.workload().manifests();
+    }
+
+    public String permanentId() {
+        String labelled = metadata.label(Marks.WORK_ID);
+        return labelled.isEmpty() ? Names.derivedId("work", metadata.uid()) : labelled;
+    }
+
+    /** The binding that it was rendered from, if any. */
+    public Optional<Key> binding() {
+        String namespaced = metadata.annotation(Marks.BINDING_NAME);
+        if (!namespaced.isEmpty()) {
+            return Optional.of(new Key(metadata.annotation(Marks.BINDING_NAMESPACE), namespaced));
+        }
+        return Optional.of(metadata.annotation(Marks.CLUSTER_BINDING_NAME))
+                .filter(name -> !name.isEmpty())
+                .map(Key::clusterScoped);
+    }
+
+    /** Whether the member holds the spec as it is now, and not only an earlier one. */
+    public boolean upToDate() {
+        return Condition.find(status.conditions(), APPLIED)
+                .filter(applied -> applied.holds() && applied.observedGeneration() == metadata.generation())
+                .isPresent();
+    }
+}

@@ -1,0 +1,7 @@
+package dev.flotilla.interpreter;
+
+import dev.flotilla.api.ReplicaRequirements;
+import org.jspecify.annotations.Nullable;
+
+/** How many replicas a template asks for, and what each needs. */
+public record Replicas(int count, @Nullable ReplicaRequirements requirements) {}
