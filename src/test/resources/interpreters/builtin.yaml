@@ -1,0 +1,366 @@
+# Each document is one kind. A case's `object` and `observed` gain that kind, and a name and namespace.
+kind: apps/v1 Deployment
+defines: [replicas, revised, retained, reflected, aggregated, healthy, dependencies]
+cases:
+- rule: a pod that asks for nothing has no requirements
+  object: {spec: {replicas: 3}}
+  replicas: {count: 3}
+  share: 1
+  revised: {replicas: 1}
+- rule: an absent count is zero and stays absent
+  object: {spec: {paused: true}}
+  replicas: {count: 0}
+  share: 2
+  revised: {paused: true}
+- rule: containers add up, the largest init container competes, overhead is added, and a limit stands in
+  object:
+    spec:
+      replicas: 1
+      template:
+        spec:
+          overhead: {cpu: 50m}
+          containers:
+          - resources: {requests: {cpu: 250m}, limits: {cpu: 4, memory: 1Gi}}
+          - resources: {requests: {cpu: 0.5, memory: 512Mi, nvidia.com/gpu: 0}}
+          initContainers:
+          - resources: {requests: {cpu: 100m, memory: 2Gi}}
+          - resources: {requests: {memory: 1Gi}}
+  replicas: {count: 1, requirements: {resourceRequest: {cpu: 800m, memory: 2Gi}}}
+- rule: only required node constraints are claimed
+  object:
+    spec:
+      replicas: 1
+      template:
+        spec:
+          nodeSelector: {disk: ssd}
+          tolerations: [{operator: Exists}]
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1}]
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms: [{matchExpressions: [{key: gpu, operator: Exists}]}]
+  replicas:
+    count: 1
+    requirements:
+      nodeClaim:
+        nodeSelector: {disk: ssd}
+        tolerations: [{operator: Exists}]
+        hardNodeAffinity: {nodeSelectorTerms: [{matchExpressions: [{key: gpu, operator: Exists}]}]}
+- rule: a malformed quantity is named
+  object: {spec: {template: {spec: {containers: [{resources: {requests: {cpu: lots}}}]}}}}
+  replicas: {}
+  error: cpu is not a quantity
+- rule: every reference counts once, in order
+  object:
+    spec:
+      template:
+        spec:
+          serviceAccountName: runner
+          imagePullSecrets: [{name: pull}, {}]
+          containers:
+          - env: [{valueFrom: {secretKeyRef: {name: env, optional: true}}}, {valueFrom: {configMapKeyRef: {name: b}}}]
+          initContainers: [{envFrom: [{configMapRef: {name: a}}, {secretRef: {name: env}}]}]
+          volumes:
+          - configMap: {name: b}
+          - secret: {secretName: tls}
+          - csi: {nodePublishSecretRef: {name: csi}}
+          - rbd: {secretRef: {name: rbd}}
+          - persistentVolumeClaim: {claimName: data}
+          - projected: {sources: [{secret: {name: projected}}, {configMap: {name: c}}]}
+  dependencies: [ConfigMap a, ConfigMap b, ConfigMap c, PersistentVolumeClaim data, Secret csi, Secret env,
+    Secret projected, Secret pull, Secret rbd, Secret tls, ServiceAccount runner]
+- rule: every namespace has the default account
+  object: {spec: {template: {spec: {serviceAccountName: default}}}}
+  dependencies: []
+- rule: the hub's count wins
+  object: {spec: {replicas: 2}}
+  observed: {spec: {replicas: 7}}
+  retained: {spec: {replicas: 2}}
+- rule: the member's count wins under the retain-replicas label
+  object: {metadata: {labels: {resourcetemplate.karmada.io/retain-replicas: "true"}}, spec: {replicas: 2}}
+  observed: {spec: {replicas: 7}}
+  retained: {spec: {replicas: 7}}
+- rule: a finished rollout is healthy and reflects its generations
+  object:
+    metadata: {generation: 2, annotations: {resourcetemplate.karmada.io/generation: "5"}}
+    spec: {replicas: 2}
+    status: {observedGeneration: 2, replicas: 2, updatedReplicas: 2, availableReplicas: 2, conditions: [{type: Available}]}
+  healthy: true
+  reflected: {generation: 2, observedGeneration: 2, resourceTemplateGeneration: 5, replicas: 2, updatedReplicas: 2, availableReplicas: 2}
+- rule: an unobserved edit is unhealthy, and reflection needs no annotation
+  object: {metadata: {generation: 3}, spec: {replicas: 0}, status: {observedGeneration: 2}}
+  healthy: false
+  reflected: {generation: 3, observedGeneration: 2}
+- rule: unavailable pods are unhealthy
+  object: {spec: {replicas: 2}, status: {updatedReplicas: 2, availableReplicas: 1}}
+  healthy: false
+- rule: old pods are unhealthy
+  object: {spec: {replicas: 2}, status: {updatedReplicas: 1, availableReplicas: 2}}
+  healthy: false
+- rule: counters add up, zeros go, and the generation advances once all have it
+  object: {metadata: {generation: 5}, status: {observedGeneration: 4, unavailableReplicas: 1}}
+  members:
+    east: {generation: 2, observedGeneration: 2, resourceTemplateGeneration: 5, replicas: 2, readyReplicas: 2}
+    west: {generation: 9, observedGeneration: 9, resourceTemplateGeneration: 5, replicas: 1}
+  aggregated: {observedGeneration: 5, replicas: 3, readyReplicas: 2}
+- rule: a member on an older template holds the generation back
+  object: {metadata: {generation: 5}, status: {observedGeneration: 4}}
+  members: {east: {generation: 2, observedGeneration: 2, resourceTemplateGeneration: 4}}
+  aggregated: {observedGeneration: 4}
+- rule: so does a member whose controller lags
+  object: {metadata: {generation: 5}, status: {observedGeneration: 4}}
+  members: {east: {generation: 3, observedGeneration: 2, resourceTemplateGeneration: 5}}
+  aggregated: {observedGeneration: 4}
+- rule: so does a silent member
+  object: {metadata: {generation: 1}}
+  members: {east: null}
+  aggregated: {}
+- rule: a sum stays within 32 bits
+  object: {}
+  members: {east: {replicas: 2147483647}, west: {replicas: 1}}
+  aggregated: {replicas: 2147483647}
+---
+kind: apps/v1 StatefulSet
+defines: [replicas, revised, reflected, aggregated, healthy, dependencies]
+cases:
+- rule: claims that the controller makes are no dependencies
+  object:
+    spec:
+      volumeClaimTemplates: [{metadata: {name: data}}]
+      template: {spec: {volumes: [{persistentVolumeClaim: {claimName: data}}, {configMap: {name: data}}, {persistentVolumeClaim: {claimName: shared}}]}}
+  dependencies: [ConfigMap data, PersistentVolumeClaim shared]
+- rule: the observed generation is reflected
+  object: {metadata: {generation: 1}, status: {observedGeneration: 1, replicas: 1}}
+  reflected: {generation: 1, observedGeneration: 1, replicas: 1, availableReplicas: 0}
+- rule: the generation advances whatever the member's own is
+  object: {metadata: {generation: 2}}
+  members: {east: {generation: 7, observedGeneration: 7, resourceTemplateGeneration: 2, replicas: 1, currentReplicas: 1}}
+  aggregated: {observedGeneration: 2, replicas: 1, currentReplicas: 1, availableReplicas: 0}
+---
+kind: apps/v1 ReplicaSet
+defines: [replicas, revised, reflected, aggregated, healthy, dependencies]
+cases:
+- {rule: enough available pods are healthy, object: {spec: {replicas: 2}, status: {availableReplicas: 2}}, healthy: true}
+- {rule: too few are not, object: {spec: {replicas: 2}, status: {availableReplicas: 1}}, healthy: false}
+- {rule: no members means no replicas, object: {status: {replicas: 2, readyReplicas: 2}}, members: {}, aggregated: {replicas: 0}}
+---
+kind: apps/v1 DaemonSet
+defines: [reflected, aggregated, healthy, dependencies]
+cases:
+- rule: all nodes updated and available is healthy
+  object: {status: {desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 2}}
+  healthy: true
+- rule: a node behind is not
+  object: {status: {desiredNumberScheduled: 2, updatedNumberScheduled: 1, numberAvailable: 2}}
+  healthy: false
+- rule: required counters stay at zero
+  object: {}
+  members: {east: {desiredNumberScheduled: 2}, west: {desiredNumberScheduled: 1, numberUnavailable: 1}}
+  aggregated: {desiredNumberScheduled: 3, numberUnavailable: 1, currentNumberScheduled: 0, numberMisscheduled: 0, numberReady: 0}
+---
+kind: batch/v1 Job
+defines: [replicas, revised, retained, reflected, aggregated, dependencies]
+cases:
+- rule: completions cap parallelism
+  object: {spec: {parallelism: 5, completions: 3}}
+  replicas: {count: 3}
+  share: 2
+  revised: {parallelism: 2, completions: 3}
+- rule: the member's generated labels stay
+  object: {spec: {template: {metadata: {labels: {app: a}}}}}
+  observed: {spec: {selector: {matchLabels: {uid: u}}, template: {metadata: {labels: {app: a, uid: u}}}}}
+  retained: {spec: {selector: {matchLabels: {uid: u}}, template: {metadata: {labels: {app: a, uid: u}}}}}
+- rule: bookkeeping is not reflected
+  object: {status: {active: 1, ready: 1, uncountedTerminatedPods: {}, startTime: "2026-01-01T00:00:00Z"}}
+  reflected: {active: 1, startTime: "2026-01-01T00:00:00Z"}
+- rule: no start time until all have one
+  object: {}
+  members: {east: {active: 1, startTime: "2026-01-01T00:00:00Z"}, west: null}
+  aggregated: {active: 1}
+- rule: the start time is fixed and ended pods never fall
+  object: {status: {succeeded: 2, failed: 1, startTime: "2026-01-01T00:00:05Z"}}
+  members: {east: {active: 1, startTime: "2026-01-01T00:00:00Z"}}
+  aggregated: {active: 1, succeeded: 2, failed: 1, startTime: "2026-01-01T00:00:05Z"}
+- rule: one completed member is not enough
+  object: {}
+  members:
+    east: {succeeded: 1, startTime: "2026-01-01T00:00:01Z", completionTime: "2026-01-01T00:00:09Z", conditions: [{type: Complete, status: "True"}]}
+    west: {active: 1, startTime: "2026-01-01T00:00:00Z"}
+  aggregated: {active: 1, succeeded: 1, startTime: "2026-01-01T00:00:00Z"}
+- rule: completion has its interim condition even if old members lack it
+  object: {}
+  members:
+    east: {succeeded: 1, startTime: "2026-01-01T00:00:01Z", completionTime: "2026-01-01T00:00:09Z", conditions: [{type: Complete, status: "True"}]}
+    west: {succeeded: 1, startTime: "2026-01-01T00:00:00Z", completionTime: "2026-01-01T00:00:04Z", conditions: [{type: Complete, status: "True"}]}
+  aggregated:
+    succeeded: 2
+    startTime: "2026-01-01T00:00:00Z"
+    completionTime: "2026-01-01T00:00:09Z"
+    conditions:
+    - {type: SuccessCriteriaMet, status: "True", reason: CompletionsReached, message: "Completed in east, west", lastProbeTime: "2026-01-01T00:00:09Z", lastTransitionTime: "2026-01-01T00:00:09Z"}
+    - {type: Complete, status: "True", reason: Completed, message: "Completed in east, west", lastProbeTime: "2026-01-01T00:00:09Z", lastTransitionTime: "2026-01-01T00:00:09Z"}
+- rule: one failure fails the Job, with a start time and no active pods
+  object: {status: {active: 2}}
+  members:
+    east: {failed: 1, startTime: "2026-01-01T00:00:01Z", conditions: [{type: Failed, status: "True", lastTransitionTime: "2026-01-01T00:00:07Z"}]}
+    north: null
+    west: {active: 1, startTime: "2026-01-01T00:00:02Z"}
+  aggregated:
+    failed: 1
+    startTime: "2026-01-01T00:00:01Z"
+    conditions:
+    - {type: FailureTarget, status: "True", reason: JobFailed, message: Failed in east, lastProbeTime: "2026-01-01T00:00:07Z", lastTransitionTime: "2026-01-01T00:00:07Z"}
+    - {type: Failed, status: "True", reason: JobFailed, message: Failed in east, lastProbeTime: "2026-01-01T00:00:07Z", lastTransitionTime: "2026-01-01T00:00:07Z"}
+- rule: a finished Job is frozen
+  object: {status: {succeeded: 1, conditions: [{type: Complete, status: "True"}]}}
+  members: {east: {active: 1}}
+  aggregated: {succeeded: 1, conditions: [{type: Complete, status: "True"}]}
+- {rule: no members is not completion, object: {}, members: {}, aggregated: {}}
+---
+kind: batch/v1 CronJob
+defines: [aggregated, dependencies]
+cases:
+- rule: the pod is in the job template
+  object: {spec: {jobTemplate: {spec: {template: {spec: {serviceAccountName: cron}}}}}}
+  dependencies: [ServiceAccount cron]
+- rule: runs are listed and the latest times win
+  object: {}
+  members:
+    east: {active: [{name: a}], lastScheduleTime: "2026-01-02T00:00:00Z"}
+    west: {active: [{name: b}], lastScheduleTime: "2026-01-01T00:00:00Z", lastSuccessfulTime: "2026-01-01T00:01:00Z"}
+  aggregated: {active: [{name: a}, {name: b}], lastScheduleTime: "2026-01-02T00:00:00Z", lastSuccessfulTime: "2026-01-01T00:01:00Z"}
+---
+kind: v1 Pod
+defines: [replicas, retained, aggregated, healthy, dependencies]
+cases:
+- {rule: a pod is one replica, object: {}, replicas: {count: 1}}
+- {rule: running and ready is healthy, object: {status: {phase: Running, conditions: [{type: Ready, status: "True"}]}}, healthy: true}
+- {rule: running alone is not, object: {status: {phase: Running, conditions: [{type: Ready, status: "False"}]}}, healthy: false}
+- {rule: succeeded is healthy, object: {status: {phase: Succeeded}}, healthy: true}
+- rule: what the member's admission and scheduler set stays
+  object: {spec: {containers: [{name: a, image: new}, {name: b}]}}
+  observed: {spec: {nodeName: n1, volumes: [{name: token}], containers: [{name: a, image: old, volumeMounts: [{name: token}]}]}}
+  retained: {spec: {nodeName: n1, volumes: [{name: token}], containers: [{name: a, image: new, volumeMounts: [{name: token}]}, {name: b}]}}
+- rule: the worst phase wins and containers are named by cluster
+  object: {status: {qosClass: BestEffort}}
+  members: {east: {phase: Running, containerStatuses: [{name: a, ready: true, image: i, state: {running: {}}}]}, west: null}
+  aggregated:
+    phase: Pending
+    qosClass: BestEffort
+    containerStatuses: [{name: east/a, ready: true, state: {running: {}}, lastState: {}, restartCount: 0, image: "", imageID: ""}]
+- rule: a container that ended for good is not revived
+  object: {spec: {restartPolicy: Never}, status: {containerStatuses: [{name: east/a, state: {terminated: {exitCode: 1}}}]}}
+  members: {east: {phase: Running, containerStatuses: [{name: a, state: {running: {}}}]}}
+  aggregated: {phase: Running, containerStatuses: [{name: east/a, state: {terminated: {exitCode: 1}}}]}
+---
+kind: v1 Service
+defines: [retained, reflected, aggregated, healthy]
+cases:
+- rule: the member's allocations stay
+  object: {spec: {type: LoadBalancer}}
+  observed: {spec: {clusterIP: 10.0.0.1, healthCheckNodePort: 30001}}
+  retained: {spec: {type: LoadBalancer, clusterIP: 10.0.0.1, healthCheckNodePort: 30001}}
+- rule: a plain Service is healthy and has nothing to report
+  object: {spec: {type: ClusterIP}, status: {loadBalancer: {}}}
+  healthy: true
+  reflected: null
+  members: {east: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}
+  aggregated: {loadBalancer: {}}
+- rule: a balancer without an address is unhealthy
+  object: {spec: {type: LoadBalancer}, status: {loadBalancer: {}, conditions: []}}
+  healthy: false
+  reflected: {loadBalancer: {}}
+- rule: addresses merge with their ports, named ones first
+  object: {spec: {type: LoadBalancer}}
+  members:
+    east: {loadBalancer: {ingress: [{ip: 192.0.2.1, ports: [{port: 443, protocol: TCP}]}]}}
+    west: {loadBalancer: {ingress: [{ip: 192.0.2.1, ipMode: VIP, ports: [{port: 80, protocol: TCP}, {port: 443, protocol: TCP}]}, {hostname: w.example}]}}
+  aggregated: {loadBalancer: {ingress: [{hostname: w.example}, {ip: 192.0.2.1, ipMode: VIP, ports: [{port: 80, protocol: TCP}, {port: 443, protocol: TCP}]}]}}
+---
+kind: networking.k8s.io/v1 Ingress
+defines: [aggregated, healthy, dependencies]
+cases:
+- {rule: a TLS entry may lack a secret, object: {spec: {tls: [{hosts: [a]}, {secretName: b}]}}, dependencies: [Secret b]}
+- {rule: an address is healthy, object: {status: {loadBalancer: {ingress: [{hostname: a}]}}}, healthy: true}
+- rule: addresses are sorted and have no mode
+  object: {}
+  members: {east: {loadBalancer: {ingress: [{ip: 192.0.2.2}]}}, west: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}
+  aggregated: {loadBalancer: {ingress: [{ip: 192.0.2.1}, {ip: 192.0.2.2}]}}
+---
+kind: multicluster.x-k8s.io/v1alpha1 ServiceImport
+defines: [dependencies]
+cases:
+- rule: it needs the derived Service and its slices
+  object: {}
+  dependencies: ["EndpointSlice {kubernetes.io/service-name=derived-app}", Service derived-app]
+---
+kind: v1 PersistentVolumeClaim
+defines: [retained, aggregated, healthy]
+cases:
+- {rule: the bound volume stays, object: {spec: {}}, observed: {spec: {volumeName: v}}, retained: {spec: {volumeName: v}}}
+- {rule: pending is unhealthy, object: {status: {phase: Pending}}, healthy: false}
+- {rule: bound everywhere is bound, object: {}, members: {east: {phase: Bound}}, aggregated: {phase: Bound}}
+- {rule: silence is not bound, object: {}, members: {east: {phase: Bound}, west: null}, aggregated: {phase: Pending}}
+- {rule: nowhere is not bound, object: {}, members: {}, aggregated: {phase: Pending}}
+- {rule: lost wins, object: {}, members: {east: {phase: Lost}, west: {phase: Pending}}, aggregated: {phase: Lost}}
+---
+kind: v1 PersistentVolume
+defines: [retained, aggregated]
+cases:
+- {rule: the claim stays, object: {spec: {}}, observed: {spec: {claimRef: {name: c}}}, retained: {spec: {claimRef: {name: c}}}}
+- {rule: available outranks bound, object: {}, members: {east: {phase: Bound}, west: {phase: Available}}, aggregated: {phase: Available}}
+---
+kind: policy/v1 PodDisruptionBudget
+defines: [reflected, aggregated, healthy]
+cases:
+- rule: too few healthy pods are unhealthy
+  object: {status: {currentHealthy: 1, desiredHealthy: 2, observedGeneration: 1}}
+  healthy: false
+  reflected: {currentHealthy: 1, desiredHealthy: 2, expectedPods: 0, disruptionsAllowed: 0}
+- rule: disrupted pods are named by cluster
+  object: {}
+  members: {east: {currentHealthy: 1, disruptedPods: {p: "2026-01-01T00:00:00Z"}}, west: {currentHealthy: 2}}
+  aggregated: {currentHealthy: 3, desiredHealthy: 0, expectedPods: 0, disruptionsAllowed: 0, disruptedPods: {east/p: "2026-01-01T00:00:00Z"}}
+---
+kind: autoscaling/v2 HorizontalPodAutoscaler
+defines: [reflected, aggregated]
+cases:
+- rule: both counts add up
+  object: {status: {currentMetrics: null}}
+  members: {east: {currentReplicas: 1, desiredReplicas: 2}, west: {desiredReplicas: 3}}
+  aggregated: {currentMetrics: null, currentReplicas: 1, desiredReplicas: 5}
+---
+kind: v1 ServiceAccount
+defines: [retained]
+cases:
+- rule: the member's entries are appended
+  object: {imagePullSecrets: [{name: a}]}
+  observed: {secrets: [{name: token}], imagePullSecrets: [{name: b}, {name: a}]}
+  retained: {secrets: [{name: token}], imagePullSecrets: [{name: a}, {name: b}]}
+---
+kind: v1 Secret
+defines: [retained]
+cases:
+- {rule: the hub's data wins, object: {data: {a: aGk=}}, observed: {data: {a: bm8=}}, retained: {data: {a: aGk=}}}
+- rule: a member's token stays
+  object: {type: kubernetes.io/service-account-token}
+  observed: {data: {token: bm8=}}
+  retained: {type: kubernetes.io/service-account-token, data: {token: bm8=}}
+---
+kind: example.com/v1 Deployment
+defines: []
+cases:
+- rule: another group's kind gets the defaults
+  object: {spec: {replicas: 3}, status: {any: thing}}
+  replicas: null
+  components: []
+  share: 1
+  revised: {replicas: 3}
+  observed: {spec: {replicas: 9}}
+  retained: {spec: {replicas: 3}, status: {any: thing}}
+  reflected: {any: thing}
+  members: {east: {any: other}}
+  aggregated: {any: thing}
+  healthy: true
+  dependencies: []
+- {rule: no status reflects nothing, object: {}, reflected: null}
