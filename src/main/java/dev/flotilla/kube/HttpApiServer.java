@@ -1,0 +1,163 @@
+package dev.flotilla.kube;
+
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.Request.Verb;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An API server over fabric8's HTTP client, with trees in and out: its typed objects cost twice the CPU. */
+final class HttpApiServer implements ApiServer {
+    private static final String JSON = "application/json";
+    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration THROTTLE_PAUSE = Duration.ofSeconds(1);
+
+    private final HttpClient client;
+    private final String base;
+    private final Transport transport;
+    private final Set<ListAndWatch> watches = ConcurrentHashMap.newKeySet();
+    private final Set<Future<?>> inFlight = ConcurrentHashMap.newKeySet();
+    private volatile long pausedUntilNanos = System.nanoTime();
+
+    HttpApiServer(HttpClient client, String url, Transport transport) {
+        this.client = client;
+        this.base = url.replaceFirst("/+$", "");
+        this.transport = transport;
+    }
+
+    @Override
+    public ObjectNode send(Request request) {
+        HttpRequest.Builder builder = builder(request.target(), JSON);
+        ObjectNode body = request.body();
+        if (body != null) {
+            builder.method(
+                    request.verb().name(),
+                    request.verb() == Verb.PATCH ? "application/merge-patch+json" : JSON,
+                    Json.text(body));
+        }
+        HttpResponse<byte[]> response = exchange(builder, REQUEST_TIMEOUT, true);
+        if (!response.isSuccessful()) {
+            throw Refusals.of(request, response.code(), bodyOf(response));
+        }
+        try {
+            return Json.parse(bodyOf(response));
+        } catch (JacksonException garbled) {
+            throw new ApiException(0, "Garbled", request + ": the reply is not a JSON object");
+        }
+    }
+
+    @Override
+    public String fetch(String path, String accept) {
+        HttpResponse<byte[]> response = exchange(builder(path, accept), FETCH_TIMEOUT, false);
+        if (!response.isSuccessful()) {
+            throw new ApiException(response.code(), "", "GET " + path + " answered HTTP " + response.code());
+        }
+        return new String(bodyOf(response), StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+        var watch = new ListAndWatch(
+                this, transport, new Request(Verb.GET, type, new Key("", ""), "", selectors, null), feed);
+        watches.add(watch);
+        watch.restart();
+        return () -> {
+            watches.remove(watch);
+            watch.stop();
+        };
+    }
+
+    @Override
+    public void reconnect() {
+        watches.forEach(ListAndWatch::restart);
+    }
+
+    @Override
+    public void close() {
+        watches.forEach(ListAndWatch::stop);
+        inFlight.forEach(request -> request.cancel(true));
+        client.close();
+    }
+
+    /** Opens a stream, and returns once its headers are in. */
+    HttpResponse<AsyncBody> stream(Request request, AsyncBody.Consumer<List<ByteBuffer>> chunks) {
+        return await(
+                () -> client.consumeBytes(
+                        builder(request.target(), JSON).forStreaming().build(), chunks),
+                REQUEST_TIMEOUT);
+    }
+
+    private HttpRequest.Builder builder(String target, String accept) {
+        return client.newHttpRequestBuilder().uri(base + target).header("Accept", accept);
+    }
+
+    private HttpResponse<byte[]> exchange(HttpRequest.Builder builder, Duration timeout, boolean patient) {
+        // A server that says "too many requests" gets a rest from everyone but its health probe.
+        long pause = pausedUntilNanos - System.nanoTime();
+        if (patient && pause > 0) {
+            LockSupport.parkNanos(pause);
+        }
+        HttpResponse<byte[]> response = await(() -> client.sendAsync(builder.build(), byte[].class), timeout);
+        if (response.code() == 429) {
+            pausedUntilNanos = System.nanoTime() + THROTTLE_PAUSE.toNanos();
+        }
+        return response;
+    }
+
+    private <T> T await(Supplier<CompletableFuture<T>> call, Duration timeout) {
+        CompletableFuture<T> reply;
+        try {
+            reply = call.get();
+        } catch (IllegalStateException closed) {
+            throw unreachable("the connection was closed");
+        }
+        inFlight.add(reply);
+        try {
+            return reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException failure) {
+            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+            throw unreachable(Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
+        } catch (TimeoutException silence) {
+            reply.cancel(true);
+            throw unreachable("no answer within " + timeout.toSeconds() + " s");
+        } catch (CancellationException closed) {
+            throw unreachable("the connection was closed");
+        } catch (InterruptedException interrupted) {
+            reply.cancel(true);
+            Thread.currentThread().interrupt();
+            throw unreachable("interrupted");
+        } finally {
+            inFlight.remove(reply);
+        }
+    }
+
+    private ApiException unreachable(String why) {
+        return new ApiException(0, "Unreachable", "cannot reach " + base + ": " + why);
+    }
+
+    private static byte[] bodyOf(HttpResponse<byte[]> response) {
+        return Objects.requireNonNullElse(response.body(), new byte[0]);
+    }
+}

@@ -1,0 +1,151 @@
+package dev.flotilla.kube;
+
+import dev.flotilla.api.ApiObject;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.Request.Verb;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Cached reads and guarded writes of one kind, or of a namespaced kind and its cluster-scoped twin. A write's reply
+ * is in the cache when the call returns, and every change carries the version that it was computed from.
+ */
+public final class Store<T extends ApiObject> {
+    private final ApiServer server;
+    private final List<Informer<T>> informers;
+
+    /** Of two informers, the namespaced one comes first. */
+    public Store(ApiServer server, List<Informer<T>> informers) {
+        this.server = server;
+        this.informers = informers;
+    }
+
+    public ResourceType typeOf(Key key) {
+        return informerOf(key).type();
+    }
+
+    public boolean synced() {
+        return informers.stream().allMatch(Informer::synced);
+    }
+
+    /** @throws NotReadyException if it is not known whether the object exists */
+    public Optional<T> find(Key key) {
+        return informerOf(key).find(key);
+    }
+
+    /** See {@link Informer#peek}. */
+    public Optional<T> peek(Key key) {
+        return informerOf(key).peek(key);
+    }
+
+    /** Those of the keys' objects that are cached. */
+    public List<T> peek(Collection<Key> keys) {
+        return keys.stream().flatMap(key -> peek(key).stream()).toList();
+    }
+
+    /** @throws NotReadyException before the first list */
+    public List<T> all() {
+        informers.forEach(Informer::requireSynced);
+        return cached();
+    }
+
+    /** See {@link Informer#cached}. */
+    public List<T> cached() {
+        return informers.stream()
+                .flatMap(informer -> informer.cached().stream())
+                .toList();
+    }
+
+    /** Asks the server, for when a stale answer could destroy something. */
+    public Optional<T> live(Key key) {
+        Informer<T> informer = informerOf(key);
+        return server.get(informer.type(), key).map(informer::decode);
+    }
+
+    public void onChange(Consumer<Change<T>> listener) {
+        informers.forEach(informer -> informer.onChange(listener));
+    }
+
+    /** See {@link Informer#indexWith}. */
+    public void indexWith(Consumer<Change<T>> indexer) {
+        informers.forEach(informer -> informer.indexWith(indexer));
+    }
+
+    /** Only before the informers start. */
+    public <V> Index<T, V, Key> index(Function<T, ? extends Collection<V>> valuesOf) {
+        var index = new Index<T, V, Key>(ApiObject::key, valuesOf);
+        indexWith(index);
+        return index;
+    }
+
+    public T create(T object) {
+        Informer<T> informer = informerOf(object.key());
+        return informer.written(server.create(informer.type(), withoutStatus(object)));
+    }
+
+    /** Writes the whole object, which must carry the resource version that it replaces. */
+    public T replace(T object) {
+        Informer<T> informer = informerOf(object.key());
+        return informer.written(server.replace(informer.type(), withoutStatus(object)));
+    }
+
+    /** Writes the difference outside status, if there is any. */
+    public T update(T before, T after) {
+        return before.equals(after)
+                ? before
+                : patch(before, "", MergePatch.between(withoutStatus(before), withoutStatus(after)));
+    }
+
+    /** Writes the difference in status, if there is any. */
+    public T updateStatus(T before, T after) {
+        if (before.equals(after)) {
+            return before;
+        }
+        return patch(
+                before,
+                "status",
+                MergePatch.between(
+                        Json.tree(before).retain("status"), Json.tree(after).retain("status")));
+    }
+
+    /** Deletes that very object, and not a successor of the same name. */
+    public void delete(T object) {
+        Informer<T> informer = informerOf(object.key());
+        Optional<ObjectNode> lingering = server.delete(
+                        informer.type(), object.key(), object.metadata().uid())
+                .filter(reply -> reply.path("metadata").has("deletionTimestamp"));
+        if (lingering.isPresent()) {
+            informer.written(lingering.get());
+        } else {
+            informer.deletedByUs(object.key(), object.metadata().uid());
+        }
+    }
+
+    private T patch(T before, String subresource, ObjectNode patch) {
+        if (patch.isEmpty()) {
+            return before;
+        }
+        Informer<T> informer = informerOf(before.key());
+        patch.withObjectProperty("metadata")
+                .put("resourceVersion", before.metadata().resourceVersion());
+        return informer.written(server.send(
+                Request.of(Verb.PATCH, informer.type(), before.key(), patch).on(subresource)));
+    }
+
+    private ObjectNode withoutStatus(T object) {
+        ObjectNode tree = object instanceof Document document ? document.tree() : Json.tree(object);
+        tree.remove("status");
+        return tree;
+    }
+
+    private Informer<T> informerOf(Key key) {
+        return informers.get(key.namespaced() ? 0 : informers.size() - 1);
+    }
+}
