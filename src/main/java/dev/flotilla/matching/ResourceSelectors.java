@@ -1,0 +1,47 @@
+package dev.flotilla.matching;
+
+import java.util.List;
+import java.util.Map;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.ResourceSelector;
+/** Whether, and how specifically, a policy's selectors name an object. */
+public final class ResourceSelectors {
+    public static final int NO_MATCH = 0;
+    public static final int BY_KIND = 1;
+    public static final int BY_LABELS = 2;
+    public static final int BY_NAME = 3;
+
+    private ResourceSelectors() {}
+
+    /**
+     * The implicit priority of the best selector that matches.
+     *
+     * @param policyNamespace if not empty, nothing outside it matches, whatever the selectors say
+     */
+    public static int specificity(
+            List<ResourceSelector> selectors, String policyNamespace, ObjectId object, Map<String, String> labels) {
+        if (!policyNamespace.isEmpty() && !policyNamespace.equals(object.namespace())) {
+            return NO_MATCH;
+        }
+        int best = NO_MATCH;
+        for (ResourceSelector selector : selectors) {
+            best = Math.max(best, specificity(selector, object, labels));
+        }
+        return best;
+    }
+
+    static int specificity(ResourceSelector selector, ObjectId object, Map<String, String> labels) {
+        if (!selector.kind().equals(object.kind())
+                || !selector.apiVersion().equals(object.apiVersion())
+                || !(selector.namespace().isEmpty() || selector.namespace().equals(object.namespace()))) {
+            return NO_MATCH;
+        }
+        if (!selector.name().isEmpty()) {
+            return selector.name().equals(object.name()) ? BY_NAME : NO_MATCH;
+        }
+        if (selector.labelSelector() == null) {
+            return BY_KIND;
+        }
+        return LabelSelectors.matches(selector.labelSelector(), labels) ? BY_LABELS : NO_MATCH;
+    }
+}
