@@ -1,0 +1,60 @@
+package dev.flotilla.render;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Json;
+import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.RawJson;
+import io.fabric8.zjsonpatch.DiffFlags;
+import io.fabric8.zjsonpatch.JsonDiff;
+
+/**
+ * One difference between two versions of an object. Those of a Secret carry no values.
+ *
+ * @param operation {@code add}, {@code remove} or {@code replace}
+ * @param path a JSON pointer
+ * @param from the old value as JSON; empty if there was none
+ * @param to the new value as JSON; empty if there is none
+ */
+public record FieldChange(String operation, String path, String from, String to) {
+    public static final String HIDDEN = "(hidden)";
+    private static final int LONGEST_VALUE = 200;
+
+    public static List<FieldChange> between(ObjectNode before, ObjectNode after) {
+        // Even a Secret's annotations are hidden: kubectl keeps a copy of the data in one.
+        boolean secret = Gvk.of(before).equals(Kinds.SECRET.gvk());
+        EnumSet<DiffFlags> flags = DiffFlags.dontNormalizeOpIntoMoveAndCopy();
+        flags.add(DiffFlags.ADD_ORIGINAL_VALUE_ON_REPLACE);
+        flags.remove(DiffFlags.OMIT_VALUE_ON_REMOVE);
+        var changes = new ArrayList<FieldChange>();
+        // Through canonical bytes, so that neither key order nor the width of a number counts as a change.
+        for (JsonNode step : JsonDiff.asJson(RawJson.of(before).tree(), RawJson.of(after).tree(), flags)) {
+            String operation = step.path(JsonDiff.OP).asString();
+            boolean removal = operation.equals("remove");
+            changes.add(new FieldChange(
+                    operation,
+                    step.path(JsonDiff.PATH).asString(),
+                    show(step.get(removal ? JsonDiff.VALUE : JsonDiff.FROM_VALUE), secret),
+                    removal ? "" : show(step.get(JsonDiff.VALUE), secret)));
+        }
+        return changes;
+    }
+
+    private static String show(@Nullable JsonNode value, boolean secret) {
+        if (value == null) {
+            return "";
+        }
+        String text = secret ? HIDDEN : Json.text(value);
+        return text.length() <= LONGEST_VALUE ? text : text.substring(0, LONGEST_VALUE) + "...";
+    }
+
+    @Override
+    public String toString() {
+        return path + ": " + (from.isEmpty() ? "(absent)" : from) + " -> " + (to.isEmpty() ? "(absent)" : to);
+    }
+}

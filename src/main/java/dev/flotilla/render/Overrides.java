@@ -1,0 +1,75 @@
+package dev.flotilla.render;
+
+import java.util.ArrayList;
+import tools.jackson.databind.node.ArrayNode;
+import dev.flotilla.api.Cluster;
+import dev.flotilla.matching.ClusterAffinities;
+import java.util.Comparator;
+import java.util.HashMap;
+import dev.flotilla.api.Json;
+import java.util.List;
+import java.util.Map;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.ObjectId;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.OverridePolicy;
+import dev.flotilla.api.Overriders;
+/** A manifest after the override policies, and the rules that ran. */
+final class Overrides {
+    private ObjectNode manifest;
+    private final List<AppliedOverride> applied = new ArrayList<>();
+
+    /** Cluster-scoped policies run first, and the namespace's are matched against their result. */
+    Overrides(OverrideIndex index, ObjectNode template, Cluster cluster) {
+        this.manifest = template;
+        ObjectId id = ObjectId.of(template);
+        for (String scope : id.namespace().isEmpty() ? List.of("") : List.of("", id.namespace())) {
+            Map<String, String> labels = Json.strings(manifest.path("metadata").path("labels"));
+            for (OverridePolicy policy : index.matching(scope, id, labels)) {
+                run(policy, cluster);
+            }
+        }
+    }
+
+    ObjectNode manifest() {
+        return manifest;
+    }
+
+    List<AppliedOverride> applied() {
+        return List.copyOf(applied);
+    }
+
+    /** The annotations in which a Work lists the rules that shaped it. */
+    Map<String, String> annotations() {
+        var lists = new HashMap<String, ArrayNode>();
+        applied.stream().sorted(Comparator.comparing(rule -> rule.policy().name())).forEach(rule -> lists
+                .computeIfAbsent(rule.policy().namespaced() ? Marks.APPLIED_OVERRIDES : Marks.APPLIED_CLUSTER_OVERRIDES, ignored -> Json.array())
+                .addObject()
+                .put("policyName", rule.policy().name())
+                .set("overriders", Json.tree(rule.overriders())));
+        var annotations = new HashMap<String, String>();
+        lists.forEach((key, list) -> annotations.put(key, Json.text(list)));
+        return annotations;
+    }
+
+    private void run(OverridePolicy policy, Cluster cluster) {
+        List<OverridePolicy.Rule> rules = policy.spec().overrideRules();
+        Overriders topLevel = policy.spec().overriders();
+        boolean listed = !rules.isEmpty();
+        if (!listed && topLevel != null) {
+            rules = List.of(new OverridePolicy.Rule(policy.spec().targetCluster(), topLevel));
+        }
+        for (int index = 0; index < rules.size(); index++) {
+            OverridePolicy.Rule rule = rules.get(index);
+            if (ClusterAffinities.matches(rule.targetCluster(), cluster)) {
+                applied.add(new AppliedOverride(policy.key(), index, rule.overriders(), manifest));
+                try {
+                    manifest = OverrideRule.apply(rule.overriders(), manifest);
+                } catch (RenderException failure) {
+                    String where = listed ? "overrideRules[" + index + "]" : "overriders";
+                    throw new RenderException(policy + ", " + where + ": " + failure.getMessage());
+                }
+            }
+        }
+    }
+}

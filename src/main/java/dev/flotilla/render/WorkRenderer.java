@@ -1,0 +1,167 @@
+package dev.flotilla.render;
+
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.ConflictResolution;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.EvictionTask;
+import dev.flotilla.api.Gvk;
+import java.util.HashMap;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.InterpreterException;
+import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import dev.flotilla.api.Manifest;
+import java.util.Map;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.Names;
+import dev.flotilla.api.ObjectId;
+import tools.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import dev.flotilla.api.Placement;
+import dev.flotilla.matching.Shares;
+import java.util.stream.Stream;
+import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.Work;
+/**
+ * Builds the Work that one cluster must hold. Its manifest carries the same marks as Karmada's, so that either can
+ * take over from the other without touching a member's object.
+ *
+ * <p>Every method throws {@link RenderException} if an override or the interpreter fails.
+ */
+public final class WorkRenderer {
+    private final Interpreter interpreter;
+    private final OverrideIndex overrides;
+
+    public WorkRenderer(Interpreter interpreter, OverrideIndex overrides) {
+        this.interpreter = interpreter;
+        this.overrides = overrides;
+    }
+
+    public Rendered render(Binding binding, Document template, Cluster cluster, String workName) {
+        return render(binding, template, cluster, workName, newId(template, cluster));
+    }
+
+    /** Renders with the permanent id of a Work that exists. */
+    public Rendered render(Binding binding, Document template, Cluster cluster, String workName, String workId) {
+        BindingSpec spec = binding.spec();
+        Optional<TargetCluster> target = spec.target(cluster.name());
+        ObjectNode tree = template.tree();
+        // A cluster reached only as a dependency has no share, and gets the template's own counts.
+        if (target.isPresent() && Shares.counted(spec)) {
+            tree = withShare(tree, spec, target.get());
+        }
+        var overridden = new Overrides(overrides, tree, cluster);
+        ObjectNode metadata = overridden.manifest().withObjectProperty("metadata");
+        ObjectNode labels = metadata.withObjectProperty("labels");
+        ObjectNode annotations = metadata.withObjectProperty("annotations");
+
+        var shared = new HashMap<>(route(binding.key()));
+        shared.put(Marks.CONFLICT_RESOLUTION, conflictResolution(annotations, spec));
+        shared.forEach(annotations::put);
+        labels.put(binding.idLabel(), binding.permanentId());
+        if (template.metadata().generation() > 0) {
+            annotations.put(Marks.TEMPLATE_GENERATION, Long.toString(template.metadata().generation()));
+        }
+        preservedLabels(spec, cluster.name()).forEach(labels::put);
+
+        shared.put(Marks.SHARE, Integer.toString(target.map(TargetCluster::replicas).orElse(0)));
+        Meta work = workMetadata(cluster, workName, workId)
+                .withLabel(binding.idLabel(), binding.permanentId())
+                .withAnnotations(shared);
+        return finish(work, template, overridden, spec.dispatchSuspendedOn(cluster.name()), Boolean.TRUE.equals(spec.preserveResourcesOnDeletion()));
+    }
+
+    public Rendered renderNamespace(Document namespace, Cluster cluster, String workName) {
+        return renderNamespace(namespace, cluster, workName, newId(namespace, cluster));
+    }
+
+    /** Renders with the permanent id of a Work that exists. */
+    public Rendered renderNamespace(Document namespace, Cluster cluster, String workName, String workId) {
+        Meta work = workMetadata(cluster, workName, workId)
+                .withOwnerReferences(List.of(Meta.Owner.controller(namespace.gvk(), namespace.metadata())));
+        return finish(work, namespace, new Overrides(overrides, namespace.tree(), cluster), false, false);
+    }
+
+    private static String newId(Document template, Cluster cluster) {
+        return Names.derivedId("work", template.id().identity(), template.metadata().uid(), cluster.name());
+    }
+
+    private static Meta workMetadata(Cluster cluster, String name, String id) {
+        return Meta.named(new Key(Names.executionNamespace(cluster.name()), name))
+                .withLabel(Marks.WORK_ID, id)
+                .withFinalizer(Marks.WORK_FINALIZER);
+    }
+
+    private static Rendered finish(Meta work, Document template, Overrides overridden, boolean suspended, boolean preserved) {
+        ObjectNode manifest = overridden.manifest();
+        ObjectNode metadata = manifest.withObjectProperty("metadata");
+        metadata.withObjectProperty("labels").put(Marks.MANAGED, "true").put(Marks.WORK_ID, work.label(Marks.WORK_ID));
+        metadata.withObjectProperty("annotations")
+                .put(Marks.TEMPLATE_UID, template.metadata().uid())
+                .put(Marks.WORK_NAMESPACE, work.namespace())
+                .put(Marks.WORK_NAME, work.name())
+                .remove(Marks.DEFERRED_DIGEST);
+        Pruning.prune(manifest);
+        Marks.recordManagedKeys(manifest);
+        Map<String, String> annotations = overridden.annotations();
+        annotations.putAll(work.annotations());
+        var spec = new Work.Spec(new Work.Workload(List.of(Manifest.of(manifest))), suspended, preserved);
+        return new Rendered(new Work(work.withAnnotations(annotations), spec, Work.Status.EMPTY), overridden.applied());
+    }
+
+    private ObjectNode withShare(ObjectNode template, BindingSpec spec, TargetCluster target) {
+        ObjectNode revised;
+        try {
+            revised = interpreter.reviseReplicas(template, target.replicas());
+        } catch (InterpreterException failure) {
+            throw new RenderException("cannot set the replicas: " + failure.getMessage());
+        }
+        if (!ObjectId.of(revised).equals(ObjectId.of(template))) {
+            throw new RenderException("setting the replicas may not change apiVersion, kind, namespace or name");
+        }
+        JsonNode completions = template.at("/spec/completions");
+        Placement placement = spec.placement();
+        if (Gvk.of(template).equals(Kinds.JOB.gvk())
+                && completions.canConvertToInt()
+                && spec.replicas() > 0
+                && placement != null
+                && placement.divided()) {
+            var weights = new HashMap<String, Long>();
+            spec.clusters().forEach(each -> weights.put(each.name(), (long) each.replicas()));
+            Map<String, Integer> shares = Shares.apportion(completions.asInt(), weights, spec.resource().uid());
+            revised.withObjectProperty("spec").put("completions", shares.get(target.name()));
+        }
+        return revised;
+    }
+
+    /** The annotations that lead from a Work, or a member's object, back to the binding. */
+    private static Map<String, String> route(Key binding) {
+        return binding.namespaced()
+                ? Map.of(Marks.BINDING_NAMESPACE, binding.namespace(), Marks.BINDING_NAME, binding.name())
+                : Map.of(Marks.CLUSTER_BINDING_NAME, binding.name());
+    }
+
+    private static String conflictResolution(ObjectNode annotations, BindingSpec spec) {
+        String own = annotations.path(Marks.CONFLICT_RESOLUTION).asString("");
+        return Stream.of(ConflictResolution.values())
+                .filter(mode -> mode.annotationValue().equals(own))
+                .findFirst()
+                .orElse(spec.conflictResolution())
+                .annotationValue();
+    }
+
+    /** State follows a workload only when its one copy was purged and starts again somewhere new. */
+    private static Map<String, String> preservedLabels(BindingSpec spec, String cluster) {
+        List<EvictionTask> tasks = spec.gracefulEvictionTasks();
+        if (tasks.isEmpty() || spec.deliveredTo().size() > 1) {
+            return Map.of();
+        }
+        EvictionTask last = tasks.get(tasks.size() - 1);
+        return last.keepsCopy() || last.clustersBeforeFailover().contains(cluster) ? Map.of() : last.preservedLabelState();
+    }
+}

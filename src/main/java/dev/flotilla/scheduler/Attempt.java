@@ -1,0 +1,144 @@
+package dev.flotilla.scheduler;
+
+import java.util.function.ToIntFunction;
+import java.util.ArrayList;
+import dev.flotilla.api.Binding;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.flotilla.api.TargetCluster;
+/** One pass of filter, spread and divide, under one affinity. */
+final class Attempt {
+    private final Request request;
+    private final Affinity affinity;
+    private final Fleet fleet;
+    private final Filters filters;
+    private final List<Candidate> candidates = new ArrayList<>();
+    private @Nullable Division division;
+    private final @Nullable Failure failure;
+
+    Attempt(Request request, Affinity affinity, Fleet fleet, Collection<Binding> peers) {
+        this.request = request;
+        this.affinity = affinity;
+        this.fleet = fleet;
+        this.filters = new Filters(request, affinity, peers);
+        this.failure = run();
+    }
+
+    Affinity affinity() {
+        return affinity;
+    }
+
+    /** Null if it succeeded. */
+    @Nullable
+    Failure failure() {
+        return failure;
+    }
+
+    /** The result of a successful attempt, in name order. */
+    List<TargetCluster> targets(boolean keepEmptyShares) {
+        boolean keepAll = keepEmptyShares || request.strategy() == Strategy.WHOLE;
+        return Objects.requireNonNull(division).shares().entrySet().stream()
+                .filter(share -> keepAll || share.getValue() > 0)
+                .map(share -> new TargetCluster(share.getKey(), share.getValue()))
+                .toList();
+    }
+
+    /**
+     * What became of each cluster of the fleet.
+     *
+     * @param outcome the binding's clusters in the end
+     * @param followed whether those are this attempt's result, and not an earlier run's
+     */
+    List<Account.Entry> entries(List<TargetCluster> outcome, boolean followed) {
+        Map<String, Integer> shares = new HashMap<>();
+        outcome.forEach(target -> shares.put(target.name(), target.replicas()));
+        Map<String, Candidate> eligible = candidates.stream().collect(Collectors.toMap(Candidate::name, each -> each));
+        var entries = new ArrayList<Account.Entry>();
+        for (Site site : fleet.sites()) {
+            Filter filter = filters.rejection(site);
+            Candidate candidate = eligible.get(site.name());
+            Integer share = shares.get(site.name());
+            String why = filter != null ? filters.describe(filter, site) : describe(candidate, followed);
+            if (share != null) {
+                String kept = "it keeps what an earlier run gave it" + (filter == null ? "" : ", although now " + why);
+                entries.add(new Account.Entry(site.name(), Account.Verdict.CHOSEN, null, share, followed ? why : kept));
+            } else {
+                Account.Verdict verdict = filter == null ? Account.Verdict.PASSED_OVER : Account.Verdict.REJECTED;
+                entries.add(new Account.Entry(site.name(), verdict, filter, 0, why));
+            }
+        }
+        return entries;
+    }
+
+    private String describe(@Nullable Candidate candidate, boolean followed) {
+        if (candidate == null) {
+            return "it is eligible";
+        }
+        String room = measures() && candidate.free() < Integer.MAX_VALUE ? ", with room for " + candidate.room() : "";
+        if (failure != null) {
+            boolean silent = measures() && candidate.site().cluster().status().resourceSummary() == null;
+            return "it is eligible" + (silent ? ", but reports no capacity" : room);
+        }
+        if (!followed) {
+            return "it is eligible" + room + ", but divided replicas move only when they are rescheduled";
+        }
+        if (division == null || !division.shares().containsKey(candidate.name())) {
+            return "it is eligible" + room + ", but the spread constraints are met by clusters that rank higher";
+        }
+        return division.describe(candidate);
+    }
+
+    private boolean measures() {
+        return request.spreads() || request.strategy().followsCapacity();
+    }
+
+    private @Nullable Failure run() {
+        ToIntFunction<Capacity> estimator;
+        try {
+            estimator = measures() ? request.estimator() : capacity -> 0;
+        } catch (IllegalArgumentException | ArithmeticException malformed) {
+            return new Failure(Decision.SCHEDULER_ERROR, "a resource request is not a usable quantity: " + malformed.getMessage());
+        }
+        var rejections = new EnumMap<Filter, Integer>(Filter.class);
+        boolean sets = request.countsSets();
+        for (Site site : fleet.sites()) {
+            Filter filter = filters.rejection(site);
+            if (filter != null) {
+                rejections.merge(filter, 1, Integer::sum);
+                continue;
+            }
+            Integer share = request.current().get(site.name());
+            // A set of components has no count in the binding, but does take up the room that it needs.
+            int held = share == null ? 0 : Math.max(share, sets ? 1 : 0);
+            int tier = affinity.overflow().isEmpty() ? 0 : affinity.tier(site.cluster());
+            candidates.add(new Candidate(site, tier, share != null, held, estimator.applyAsInt(site.capacity())));
+        }
+        if (candidates.isEmpty()) {
+            return noFit(rejections);
+        }
+        if (measures()) {
+            candidates.sort(Candidate.ORDER);
+        }
+        Spread.Selection selection = Spread.select(request, candidates);
+        if (selection.failure() != null) {
+            return selection.failure();
+        }
+        division = new Division(request, selection.chosen());
+        return division.complete() ? null : Failure.capacity(request.spec().replicas());
+    }
+
+    private Failure noFit(Map<Filter, Integer> rejections) {
+        String counts = rejections.entrySet().stream()
+                .map(count -> count.getValue() + " " + count.getKey().summary())
+                .collect(Collectors.joining(", "));
+        return new Failure(
+                Decision.NO_CLUSTER_FIT,
+                "0/" + fleet.sites().size() + " clusters are available: " + (counts.isEmpty() ? "none has joined" : counts));
+    }
+}

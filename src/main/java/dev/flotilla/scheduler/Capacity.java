@@ -1,0 +1,129 @@
+package dev.flotilla.scheduler;
+
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.ClusterSpec;
+import dev.flotilla.api.ClusterStatus;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import dev.flotilla.api.Quantities;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.math.RoundingMode;
+/** What a cluster has left, in whole units: millicores for cpu, and the base unit for everything else. */
+final class Capacity {
+    private static final String PODS = "pods";
+    private static final long PODS_PER_NODE = 110;
+    private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE);
+
+    /** Nodes that are each taken to have their grade's minimums free. */
+    private record Grade(int nodes, Map<String, Long> free) {}
+
+    private final Map<String, Long> free;
+    private final List<Grade> grades;
+
+    private Capacity(Map<String, Long> free, List<Grade> grades) {
+        this.free = free;
+        this.grades = grades;
+    }
+
+    static Capacity of(Cluster cluster) {
+        ClusterStatus.ResourceSummary summary = cluster.status().resourceSummary();
+        if (summary == null) {
+            return new Capacity(Map.of(), List.of());
+        }
+        try {
+            var free = new HashMap<String, Long>();
+            summary.allocatable().forEach((resource, allocatable) -> free.put(resource, units(resource,
+                    Quantities.amount(allocatable)
+                            .subtract(Quantities.amount(summary.allocated().getOrDefault(resource, Quantities.ZERO)))
+                            .subtract(Quantities.amount(summary.allocating().getOrDefault(resource, Quantities.ZERO))))));
+            return new Capacity(free, grades(cluster.spec().resourceModels(), summary.allocatableModelings()));
+        } catch (IllegalArgumentException | ArithmeticException malformed) {
+            // One cluster's bad figures must not stop scheduling on the others.
+            return new Capacity(Map.of(), List.of());
+        }
+    }
+
+    /**
+     * The positive requests among these, in this class's units.
+     *
+     * @throws IllegalArgumentException if one is malformed
+     */
+    static Map<String, Long> demand(Map<String, Quantity> requests) {
+        var demand = new HashMap<String, Long>();
+        requests.forEach((resource, request) -> demand.put(resource, units(resource, Quantities.amount(request))));
+        demand.values().removeIf(amount -> amount == 0);
+        return demand;
+    }
+
+    /** How many more pods fit, whatever they request. */
+    int pods() {
+        return (int) Math.min(Integer.MAX_VALUE, free.getOrDefault(PODS, 0L));
+    }
+
+    /** How many more replicas with this demand fit. */
+    int replicas(Map<String, Long> demand) {
+        if (grades.isEmpty()) {
+            return (int) fit(free, demand, pods());
+        }
+        long total = 0;
+        for (Grade grade : grades) {
+            total += grade.nodes() * fit(grade.free(), demand, PODS_PER_NODE);
+        }
+        return (int) Math.min(total, pods());
+    }
+
+    /** How many times a whole set of components fits: each of them on its own, and their sum. */
+    int sets(List<Part> parts) {
+        long pods = 0;
+        long sets = Integer.MAX_VALUE;
+        var sum = new HashMap<String, Long>();
+        for (Part part : parts) {
+            if (part.replicas() > 0) {
+                pods += part.replicas();
+                sets = Math.min(sets, replicas(part.demand()) / part.replicas());
+                part.demand().forEach((resource, amount) -> sum.merge(
+                        resource, saturated(BigDecimal.valueOf(amount).multiply(BigDecimal.valueOf(part.replicas()))),
+                        (left, right) -> saturated(BigDecimal.valueOf(left).add(BigDecimal.valueOf(right)))));
+            }
+        }
+        return (int) fit(free, sum, Math.min(sets, pods() / Math.max(1, pods)));
+    }
+
+    /** One component of a set. */
+    record Part(int replicas, Map<String, Long> demand) {}
+
+    private static long fit(Map<String, Long> free, Map<String, Long> demand, long most) {
+        long count = most;
+        for (Map.Entry<String, Long> request : demand.entrySet()) {
+            count = Math.min(count, free.getOrDefault(request.getKey(), 0L) / request.getValue());
+        }
+        return count;
+    }
+
+    private static List<Grade> grades(List<ClusterSpec.ResourceModel> models, List<ClusterStatus.Modeling> counts) {
+        var grades = new ArrayList<Grade>();
+        for (ClusterSpec.ResourceModel model : models) {
+            var minimums = new HashMap<String, Long>();
+            for (ClusterSpec.Range range : model.ranges()) {
+                Quantity minimum = Objects.requireNonNullElse(range.min(), Quantities.ZERO);
+                minimums.put(range.name(), units(range.name(), Quantities.amount(minimum)));
+            }
+            counts.stream()
+                    .filter(counted -> counted.grade() == model.grade())
+                    .forEach(counted -> grades.add(new Grade(Math.max(0, counted.count()), minimums)));
+        }
+        return grades;
+    }
+
+    private static long units(String resource, BigDecimal amount) {
+        return saturated((resource.equals("cpu") ? amount.movePointRight(3) : amount).setScale(0, RoundingMode.UP));
+    }
+
+    private static long saturated(BigDecimal amount) {
+        return amount.max(BigDecimal.ZERO).min(LARGEST).longValue();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.flotilla.scheduler;
+
+import dev.flotilla.api.Cluster;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+/** An immutable view of the member clusters, with what scheduling asks of each worked out once. */
+public final class Fleet {
+    private final List<Site> sites;
+    private final Map<String, Site> byName = new HashMap<>();
+    private final List<Cluster> clusters;
+
+    private Fleet(Collection<Cluster> clusters, boolean optimistic) {
+        this.clusters = clusters.stream().sorted(Comparator.comparing(Cluster::name)).toList();
+        this.sites = this.clusters.stream().map(cluster -> new Site(cluster, optimistic)).toList();
+        sites.forEach(site -> byName.put(site.name(), site));
+    }
+
+    /** A cluster that has reported no APIs serves none. */
+    public static Fleet of(Collection<Cluster> clusters) {
+        return new Fleet(clusters, false);
+    }
+
+    /** For clusters written by hand: one that lists no APIs is taken to serve them all. */
+    public static Fleet assumingApis(Collection<Cluster> clusters) {
+        return new Fleet(clusters, true);
+    }
+
+    public Optional<Cluster> cluster(String name) {
+        return Optional.ofNullable(byName.get(name)).map(Site::cluster);
+    }
+
+    /** In name order, those being deleted included. */
+    public List<Cluster> clusters() {
+        return clusters;
+    }
+
+    List<Site> sites() {
+        return sites;
+    }
+
+    /** Whether the cluster exists and is not being deleted. */
+    boolean has(String name) {
+        Site site = byName.get(name);
+        return site != null && !site.cluster().metadata().terminating();
+    }
+}

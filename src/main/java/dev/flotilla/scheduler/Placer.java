@@ -1,0 +1,199 @@
+package dev.flotilla.scheduler;
+
+import java.util.ArrayList;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingStatus;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import dev.flotilla.api.Condition;
+import java.util.HashSet;
+import java.time.Instant;
+import dev.flotilla.api.Json;
+import java.util.List;
+import dev.flotilla.api.Marks;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.flotilla.api.Placement;
+import java.util.function.Supplier;
+import dev.flotilla.api.TargetCluster;
+/** Decides whether a binding needs scheduling and, if so, where it goes. Deciding again on the result changes nothing. */
+public final class Placer {
+    private static final int MOST_PASSES = 5;
+
+    private final boolean keepEmptyShares;
+
+    /** With {@code keepEmptyShares}, a selected cluster whose share is zero stays in the binding. */
+    public Placer(boolean keepEmptyShares) {
+        this.keepEmptyShares = keepEmptyShares;
+    }
+
+    /**
+     * Decides. A binding that is not {@link Binding#oursToSchedule() ours} comes back untouched.
+     *
+     * @param peers the other bindings of its namespace that have workload affinity groups
+     */
+    public Decision decide(Binding binding, Fleet fleet, Collection<Binding> peers, Instant now) {
+        Placement placement = binding.spec().placement();
+        if (placement == null || !binding.oursToSchedule()) {
+            return new Decision(binding, null, null, "", () -> new Account(whyNotOurs(binding), "", "", List.of(), List.of()));
+        }
+        Decision decision = new Pass(binding, placement, fleet, peers, now).decide();
+        // Where a binding is affects how clusters rank, so a result that will be computed again is first let settle.
+        Binding before = binding;
+        for (int pass = 1; pass < MOST_PASSES && mayNotHaveSettled(before, decision, placement); pass++) {
+            before = decision.binding().withStatus(decision.applyTo(before.status()));
+            Decision next = new Pass(before, placement, fleet, peers, now).decide();
+            if (next.binding().equals(before) && next.applyTo(before.status()).equals(before.status())) {
+                break;
+            }
+            decision = next.over(binding);
+        }
+        return decision;
+    }
+
+    private static boolean mayNotHaveSettled(Binding before, Decision decision, Placement placement) {
+        List<TargetCluster> clusters = decision.binding().spec().clusters();
+        return !clusters.equals(before.spec().clusters())
+                && (clusters.isEmpty() || !placement.spreadConstraints().isEmpty());
+    }
+
+    private static String whyNotOurs(Binding binding) {
+        if (binding.spec().placement() == null) {
+            return "it has no placement of its own";
+        }
+        if (binding.metadata().terminating()) {
+            return "it is being deleted";
+        }
+        return binding.spec().schedulingSuspended()
+                ? "scheduling is suspended"
+                : "it is left to the scheduler " + binding.spec().schedulerName();
+    }
+
+    /** One look at a binding. */
+    private final class Pass {
+        private final Binding binding;
+        private final BindingStatus status;
+        private final Placement placement;
+        private final Fleet fleet;
+        private final Collection<Binding> peers;
+        private final Instant now;
+        private final List<TargetCluster> surviving;
+        private final List<Affinity> affinities;
+        private final @Nullable Placement applied;
+        private final boolean edited;
+        private final Trigger trigger;
+        private final Request request;
+
+        Pass(Binding binding, Placement placement, Fleet fleet, Collection<Binding> peers, Instant now) {
+            this.binding = binding;
+            this.status = binding.status();
+            this.placement = placement;
+            this.fleet = fleet;
+            this.peers = peers;
+            this.now = now.truncatedTo(ChronoUnit.SECONDS);
+            List<TargetCluster> clusters = binding.spec().clusters();
+            this.surviving = clusters.stream().filter(target -> fleet.has(target.name())).toList();
+            this.affinities = Affinity.of(placement, binding.spec().workload());
+            this.applied = AppliedPlacement.of(binding).orElse(null);
+            this.edited = applied == null
+                    || AppliedPlacement.differs(applied, placement, status.schedulerObservingAffinityName());
+            this.trigger = Trigger.of(binding, placement, edited, surviving.size() < clusters.size());
+            this.request = new Request(binding, placement, surviving, trigger == Trigger.RESCHEDULE);
+        }
+
+        Decision decide() {
+            int first = firstAffinity();
+            if (trigger == Trigger.NONE) {
+                Affinity inForce = affinities.get(first);
+                return succeed(binding, inForce, () -> account(new Attempt(request, inForce, fleet, peers), List.of(), surviving));
+            }
+            var failed = new ArrayList<Attempt>();
+            for (int offset = 0; offset < affinities.size(); offset++) {
+                var attempt = new Attempt(request, affinities.get((first + offset) % affinities.size()), fleet, peers);
+                if (attempt.failure() == null) {
+                    List<TargetCluster> targets = attempt.targets(keepEmptyShares);
+                    return succeed(recordPlacement(withClusters(targets)), attempt.affinity(), () -> account(attempt, failed, targets));
+                }
+                failed.add(attempt);
+            }
+            return fail(failed);
+        }
+
+        /** The term in force, which a reschedule forgets. */
+        private int firstAffinity() {
+            if (affinities.size() == 1 || trigger == Trigger.RESCHEDULE) {
+                return 0;
+            }
+            int recorded = affinities.stream().map(Affinity::name).toList().indexOf(status.schedulerObservingAffinityName());
+            // The status is written after the spec, so it may be missing or describe an earlier result.
+            boolean behind = status.schedulerObservedGeneration() != binding.metadata().generation();
+            boolean resultStands = trigger == Trigger.NONE || trigger == Trigger.FOLLOWS_FLEET || trigger == Trigger.RETRY;
+            boolean doubtful = recorded < 0 ? !edited : behind && resultStands && !affinities.get(recorded).covers(surviving, fleet);
+            for (int index = 0; doubtful && index < affinities.size(); index++) {
+                if (affinities.get(index).covers(surviving, fleet)) {
+                    return index;
+                }
+            }
+            return Math.max(0, recorded);
+        }
+
+        private Decision succeed(Binding result, Affinity affinity, Supplier<Account> account) {
+            Instant time = status.lastScheduledTime();
+            if (time == null
+                    || request.fresh()
+                    || !result.equals(binding)
+                    || !Condition.holds(status.conditions(), BindingStatus.SCHEDULED)) {
+                // A request stamped by a clock that runs ahead of ours must still count as served.
+                Instant asked = binding.spec().rescheduleTriggeredAt();
+                time = asked != null && asked.isAfter(now) ? asked : now;
+            }
+            Condition scheduled = Condition.of(BindingStatus.SCHEDULED, true, Decision.SUCCESS, "the binding is placed", now);
+            return new Decision(result, scheduled, time, affinity.name(), account);
+        }
+
+        private Decision fail(List<Attempt> failed) {
+            Attempt first = failed.get(0);
+            Failure failure = Objects.requireNonNull(first.failure());
+            // If the policy is as it was, its clusters have left it. If it was edited, that may be a typing error.
+            List<TargetCluster> kept = failure.reason().equals(Decision.NO_CLUSTER_FIT) && !edited ? List.of() : surviving;
+            String term = first.affinity().name();
+            String message = (term.isEmpty() ? "" : "no affinity term fits; under " + term + ", ")
+                    + failure.message()
+                    + (kept.isEmpty() ? "" : "; the running copies stay");
+            return new Decision(
+                    withClusters(kept),
+                    Condition.of(BindingStatus.SCHEDULED, false, failure.reason(), message, now),
+                    status.lastScheduledTime(),
+                    status.schedulerObservingAffinityName(),
+                    () -> account(first, failed, kept));
+        }
+
+        private Binding withClusters(List<TargetCluster> targets) {
+            return sameClusters(targets, binding.spec().clusters()) ? binding : binding.withSpec(binding.spec().withClusters(targets));
+        }
+
+        private Binding recordPlacement(Binding result) {
+            return placement.equals(applied)
+                    ? result
+                    : result.withMetadata(result.metadata().withAnnotation(Marks.APPLIED_PLACEMENT, Json.text(placement)));
+        }
+
+        private Account account(Attempt attempt, List<Attempt> failed, List<TargetCluster> outcome) {
+            List<String> failedTerms = failed.stream()
+                    .filter(each -> !each.affinity().name().isEmpty())
+                    .map(each -> each.affinity().name() + ": " + Objects.requireNonNull(each.failure()).message())
+                    .toList();
+            boolean followed = attempt.failure() == null && sameClusters(attempt.targets(keepEmptyShares), outcome);
+            return new Account(
+                    trigger.description(),
+                    request.strategy().title(),
+                    attempt.affinity().name(),
+                    failedTerms,
+                    attempt.entries(outcome, followed));
+        }
+    }
+
+    private static boolean sameClusters(List<TargetCluster> left, List<TargetCluster> right) {
+        return left.size() == right.size() && new HashSet<>(left).equals(new HashSet<>(right));
+    }
+}

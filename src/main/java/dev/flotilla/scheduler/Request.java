@@ -1,0 +1,121 @@
+package dev.flotilla.scheduler;
+
+import java.util.function.ToIntFunction;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Component;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Key;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.flotilla.api.Placement;
+import dev.flotilla.api.ReplicaRequirements;
+import dev.flotilla.matching.Shares;
+import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.Placement.SpreadConstraint;
+import dev.flotilla.api.Placement.SpreadField;
+
+/** What one scheduling run is asked for, in the forms that its steps need. */
+final class Request {
+    private final Binding binding;
+    private final Placement placement;
+    private final Gvk kind;
+    private final boolean fresh;
+    private final Map<String, Integer> current = new LinkedHashMap<>();
+
+    Request(Binding binding, Placement placement, List<TargetCluster> current, boolean fresh) {
+        this.binding = binding;
+        this.placement = placement;
+        this.kind = binding.templateId().gvk();
+        this.fresh = fresh;
+        current.forEach(target -> this.current.put(target.name(), target.replicas()));
+    }
+
+    Key key() {
+        return binding.key();
+    }
+
+    BindingSpec spec() {
+        return binding.spec();
+    }
+
+    Placement placement() {
+        return placement;
+    }
+
+    Gvk kind() {
+        return kind;
+    }
+
+    /** Whether the current shares are to be ignored. */
+    boolean fresh() {
+        return fresh;
+    }
+
+    /** The replicas by cluster, in the binding's order. */
+    Map<String, Integer> current() {
+        return current;
+    }
+
+    Strategy strategy() {
+        return Shares.counted(spec()) ? Strategy.askedBy(placement) : Strategy.WHOLE;
+    }
+
+    Optional<SpreadConstraint> constraint(SpreadField field) {
+        return placement.spreadConstraints().stream()
+                .filter(each -> each.spreadByField() == field)
+                .findFirst();
+    }
+
+    /** Whether spread constraints choose among the candidates. Static weights name their clusters themselves. */
+    boolean spreads() {
+        if (placement.spreadConstraints().isEmpty()) {
+            return false;
+        }
+        Placement.ReplicaScheduling scheduling = placement.replicaScheduling();
+        Placement.WeightPreference weights = scheduling == null ? null : scheduling.weightPreference();
+        return Strategy.askedBy(placement) != Strategy.STATIC_WEIGHT
+                || (weights != null && weights.staticWeightList().isEmpty());
+    }
+
+    /** Whether capacity is counted in whole sets of components, which is so when they all go to one cluster. */
+    boolean countsSets() {
+        return !spec().components().isEmpty()
+                && constraint(SpreadField.CLUSTER).filter(bounds -> bounds.maxGroups() == 1).isPresent();
+    }
+
+    /** The room that the selected clusters must have between them. */
+    int needed() {
+        return countsSets() ? 1 : spec().replicas();
+    }
+
+    /**
+     * Counts how many more replicas, or sets of components, fit in a cluster.
+     *
+     * @throws IllegalArgumentException if a request is not a quantity
+     */
+    ToIntFunction<Capacity> estimator() {
+        BindingSpec spec = spec();
+        if (countsSets()) {
+            List<Capacity.Part> parts = spec.components().stream().map(Request::part).toList();
+            return capacity -> capacity.sets(parts);
+        }
+        if (spec.replicas() == 0 && spec.components().isEmpty()) {
+            return capacity -> Integer.MAX_VALUE;
+        }
+        ReplicaRequirements requirements = spec.replicaRequirements();
+        if (requirements == null) {
+            return Capacity::pods;
+        }
+        Map<String, Long> demand = Capacity.demand(requirements.resourceRequest());
+        return capacity -> capacity.replicas(demand);
+    }
+
+    private static Capacity.Part part(Component component) {
+        Component.Requirements requirements = component.replicaRequirements();
+        return new Capacity.Part(
+                component.replicas(), requirements == null ? Map.of() : Capacity.demand(requirements.resourceRequest()));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.flotilla.scheduler;
+
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.ClusterStatus;
+import dev.flotilla.api.Gvk;
+import java.util.HashSet;
+import java.util.Set;
+/** One cluster of a {@link Fleet}. */
+final class Site {
+    private final Cluster cluster;
+    private final Set<Gvk> apis = new HashSet<>();
+    private final boolean servesEverything;
+    private final Capacity capacity;
+
+    Site(Cluster cluster, boolean optimistic) {
+        this.cluster = cluster;
+        for (ClusterStatus.ApiEnablement group : cluster.status().apiEnablements()) {
+            group.resources().forEach(resource -> apis.add(new Gvk(group.groupVersion(), resource.kind())));
+        }
+        this.servesEverything = optimistic && apis.isEmpty();
+        this.capacity = Capacity.of(cluster);
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    String name() {
+        return cluster.name();
+    }
+
+    boolean serves(Gvk kind) {
+        return servesEverything || apis.contains(kind);
+    }
+
+    Capacity capacity() {
+        return capacity;
+    }
+}

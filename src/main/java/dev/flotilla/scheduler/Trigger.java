@@ -1,0 +1,60 @@
+package dev.flotilla.scheduler;
+
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.BindingStatus;
+import dev.flotilla.api.Condition;
+import java.time.Instant;
+import dev.flotilla.api.Placement;
+import dev.flotilla.matching.Shares;
+import dev.flotilla.api.TargetCluster;
+/** Why scheduling runs. A Divided workload stays where it is for as long as none of these holds. */
+enum Trigger {
+    RESCHEDULE("a reschedule was asked for"),
+    PLACEMENT("the placement is new or was edited"),
+    CLUSTER_LOST("one of its clusters is gone or being deleted"),
+    REPLICAS("its clusters do not hold the replicas asked for"),
+    RETRY("the last attempt failed"),
+    FOLLOWS_FLEET("it is not divided, so it follows the fleet"),
+    NONE("nothing calls for scheduling, so the last result stands");
+
+    private final String description;
+
+    Trigger(String description) {
+        this.description = description;
+    }
+
+    static Trigger of(Binding binding, Placement placement, boolean placementChanged, boolean clusterLost) {
+        BindingSpec spec = binding.spec();
+        Instant asked = spec.rescheduleTriggeredAt();
+        Instant last = binding.status().lastScheduledTime();
+        if (asked != null && last != null && asked.isAfter(last)) {
+            return RESCHEDULE;
+        }
+        if (placementChanged) {
+            return PLACEMENT;
+        }
+        if (clusterLost) {
+            return CLUSTER_LOST;
+        }
+        if (placement.divided() && spec.workload() && !holdsItsReplicas(spec)) {
+            return REPLICAS;
+        }
+        if (Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED).filter(each -> !each.holds()).isPresent()) {
+            return RETRY;
+        }
+        return placement.divided() && spec.workload() ? NONE : FOLLOWS_FLEET;
+    }
+
+    String description() {
+        return description;
+    }
+
+    private static boolean holdsItsReplicas(BindingSpec spec) {
+        if (Shares.counted(spec)) {
+            return spec.clusters().stream().mapToLong(TargetCluster::replicas).sum() == spec.replicas();
+        }
+        // Components have no counts to compare; an eviction is the only sign that a copy is missing.
+        return !spec.clusters().isEmpty() && spec.gracefulEvictionTasks().isEmpty();
+    }
+}
