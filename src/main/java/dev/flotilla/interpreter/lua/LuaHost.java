@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import party.iroiro.luajava.JFunction;
 import party.iroiro.luajava.Lua;
 import party.iroiro.luajava.lua51.Lua51;
+import party.iroiro.luajava.lua51.Lua51Natives;
 
 /**
  * The child process: it runs {@code host.lua} on its main thread and watches it from another. Only this class, {@link
@@ -30,6 +31,7 @@ final class LuaHost {
     private static final int LUA_GCCOUNT = 3;
 
     private final Lua lua = new Lua51();
+    private final Lua51Natives natives = (Lua51Natives) lua.getLuaNatives();
     private final Thread watchdog = new Thread(this::watch, "watchdog");
     private boolean armed;
     private long deadline;
@@ -90,7 +92,7 @@ final class LuaHost {
             return false;
         }
         // This only reads a counter, which Lua raises before it fills a new block.
-        if (lua.getLuaNatives().lua_gc(lua.getPointer(), LUA_GCCOUNT, 0) > MEMORY_LIMIT_MIB * 1024) {
+        if (natives.lua_gc(lua.getPointer(), LUA_GCCOUNT, 0) > MEMORY_LIMIT_MIB * 1024) {
             giveUp(Frame.OUT_OF_MEMORY);
         } else if (System.nanoTime() - deadline > GRACE_NANOS) {
             giveUp(Frame.STUCK);
