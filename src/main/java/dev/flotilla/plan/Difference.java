@@ -1,0 +1,43 @@
+package dev.flotilla.plan;
+
+import dev.flotilla.render.FieldChange;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import dev.flotilla.api.ObjectId;
+/** What a change would do to the members, and nothing that it would leave alone. It holds no data of a Secret. */
+public record Difference(@JsonInclude(JsonInclude.Include.ALWAYS) List<Effect> effects) {
+    /**
+     * What happens to one template.
+     *
+     * @param policyBefore as "Kind namespace/name"; empty for none
+     * @param problem why it would be unplaced or held back; empty if it would not
+     */
+    public record Effect(ObjectId template, String policyBefore, String policyAfter, String problem, List<CopyChange> copies) {}
+
+    public enum Action {
+        CREATE,
+        CHANGE,
+        DELETE,
+        /** The object stays in the member, no longer managed. */
+        RELEASE
+    }
+
+    /**
+     * What happens in one cluster.
+     *
+     * @param fields for a change, how the manifest differs, less the control plane's own marks
+     */
+    public record CopyChange(
+            String cluster,
+            Action action,
+            @JsonInclude(JsonInclude.Include.ALWAYS) int replicasBefore,
+            @JsonInclude(JsonInclude.Include.ALWAYS) int replicasAfter,
+            List<FieldChange> fields) {}
+
+    public long count(Action action) {
+        return effects.stream()
+                .flatMap(effect -> effect.copies().stream())
+                .filter(copy -> copy.action() == action)
+                .count();
+    }
+}

@@ -1,0 +1,110 @@
+package dev.flotilla.plan;
+
+import dev.flotilla.scheduler.Account;
+import dev.flotilla.api.EvictionTask;
+import dev.flotilla.render.FieldChange;
+import dev.flotilla.scheduler.Filter;
+import dev.flotilla.api.Health;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.flotilla.api.Key;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.interpreter.Source;
+/**
+ * One account of a template's whole path, from policy to members. It holds no data of a Secret.
+ *
+ * @param summary the state in one sentence
+ * @param next what to do about it; empty if nothing is stuck
+ * @param policy the policy that claims the template, as "Kind namespace/name"; empty if none does
+ * @param policies the winner, the policies that lost to it, and those that nearly match
+ * @param binding null if there is none
+ * @param requiredBy the bindings of the workloads that take it along as a dependency
+ * @param scheduling null if no placement is decided here
+ * @param clusters every cluster of the fleet, in name order
+ * @param interpreters who answers each question that is defined for the kind
+ */
+public record Explanation(
+        ObjectId template,
+        State state,
+        String summary,
+        String next,
+        String policy,
+        List<PolicyVerdict> policies,
+        @Nullable Key binding,
+        List<Key> requiredBy,
+        @Nullable Scheduling scheduling,
+        List<Member> clusters,
+        List<Answerer> interpreters) {
+    public enum State {
+        /** Its API or namespace is never propagated. */
+        SKIPPED,
+        /** No policy has given it a binding. */
+        WAITING,
+        /** It has a binding, which could not be scheduled as asked. */
+        UNPLACED,
+        /** An interpreter, an override or a member refuses it. */
+        FAILING,
+        /** Some copy is not yet applied, not healthy, or on its way out. */
+        PROGRESSING,
+        /** Every copy is applied, and none is unhealthy. */
+        SETTLED
+    }
+
+    public enum Standing {
+        WON,
+        LOST,
+        NEAR_MISS
+    }
+
+    public record PolicyVerdict(String kind, Key policy, Standing standing, String reason) {}
+
+    /** {@code reason} is the Scheduled condition's; the rest is as in {@link Account}. */
+    public record Scheduling(
+            @JsonInclude(JsonInclude.Include.ALWAYS) boolean placed,
+            String reason,
+            String message,
+            String trigger,
+            String strategy,
+            String affinityTerm,
+            List<String> failedTerms) {}
+
+    /**
+     * One cluster.
+     *
+     * @param filter the one that rejected it, if any
+     * @param detail why it was rejected or passed over, or the arithmetic of its share
+     * @param problem why its Work cannot be rendered; empty if it can
+     * @param copy null if it neither has nor needs one
+     */
+    public record Member(
+            String name,
+            Account.Verdict verdict,
+            @Nullable Filter filter,
+            @JsonInclude(JsonInclude.Include.ALWAYS) int replicas,
+            String detail,
+            List<OverrideEffect> overrides,
+            String problem,
+            @Nullable Copy copy,
+            @Nullable EvictionTask eviction) {}
+
+    public record OverrideEffect(
+            String kind,
+            Key policy,
+            @JsonInclude(JsonInclude.Include.ALWAYS) int rule,
+            List<FieldChange> changes) {}
+
+    public enum ApplyState {
+        /** There is no Work yet, or its latest version has not been applied. */
+        PENDING,
+        APPLIED,
+        FAILED,
+        SUSPENDED,
+        DELETING
+    }
+
+    public record Copy(ApplyState state, Health health, String message) {}
+
+    /** {@code name} is that of the customization or webhook; empty for a built-in rule. */
+    public record Answerer(String operation, Source.Origin origin, String name) {}
+}

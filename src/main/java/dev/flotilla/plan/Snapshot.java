@@ -1,0 +1,47 @@
+package dev.flotilla.plan;
+
+import dev.flotilla.api.ApiObject;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.Cluster;
+import java.util.Collection;
+import dev.flotilla.api.Customization;
+import dev.flotilla.api.Document;
+import java.util.List;
+import dev.flotilla.api.OverridePolicy;
+import dev.flotilla.api.Policy;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import dev.flotilla.api.Work;
+/**
+ * The objects that decisions are made from: some files, or as much of a hub as a question needs.
+ *
+ * @param templates everything that is not the control plane's own, Namespaces and PriorityClasses included
+ */
+@RecordBuilder
+public record Snapshot(
+        List<Cluster> clusters,
+        List<Policy> policies,
+        List<OverridePolicy> overrides,
+        List<Customization> customizations,
+        List<Document> templates,
+        List<Binding> bindings,
+        List<Work> works)
+        implements SnapshotBuilder.With {
+    public static final Snapshot EMPTY =
+            new Snapshot(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+
+    /** Sorts objects by their kind. */
+    public static Snapshot of(Collection<? extends ApiObject> objects) {
+        return new Snapshot(
+                only(Cluster.class, objects),
+                only(Policy.class, objects),
+                only(OverridePolicy.class, objects),
+                only(Customization.class, objects),
+                only(Document.class, objects),
+                only(Binding.class, objects),
+                only(Work.class, objects));
+    }
+
+    private static <T> List<T> only(Class<T> type, Collection<? extends ApiObject> objects) {
+        return objects.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+}
