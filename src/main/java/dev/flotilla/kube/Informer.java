@@ -154,7 +154,7 @@ public final class Informer<T> {
         synchronized (this) {
             if (finalized) {
                 deletedByUs(key, entry.uid());
-            } else if (synced && entry.version() > watchedVersion) {
+            } else if (entry.version() > watchedVersion) {
                 put(key, entry, Dispatcher.currentLane());
             }
         }

@@ -1,5 +1,7 @@
 package dev.flotilla.kube;
 
+import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ApiObject;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Json;
@@ -86,14 +88,22 @@ public final class Store<T extends ApiObject> {
     }
 
     public T create(T object) {
-        Informer<T> informer = informerOf(object.key());
-        return informer.written(server.create(informer.type(), withoutStatus(object)));
+        return create(withoutStatus(object));
+    }
+
+    public T create(ObjectNode object) {
+        Informer<T> informer = informerOf(ObjectId.of(object).key());
+        return informer.written(server.create(informer.type(), object));
     }
 
     /** Writes the whole object, which must carry the resource version that it replaces. */
     public T replace(T object) {
-        Informer<T> informer = informerOf(object.key());
-        return informer.written(server.replace(informer.type(), withoutStatus(object)));
+        return replace(withoutStatus(object));
+    }
+
+    public T replace(ObjectNode object) {
+        Informer<T> informer = informerOf(ObjectId.of(object).key());
+        return informer.written(server.replace(informer.type(), object));
     }
 
     /** Writes the difference outside status, if there is any. */
@@ -113,6 +123,15 @@ public final class Store<T extends ApiObject> {
                 "status",
                 MergePatch.between(
                         Json.tree(before).retain("status"), Json.tree(after).retain("status")));
+    }
+
+    /** Like {@link #updateStatus}, for a caller that has the trees at hand. Returns whether they differed. */
+    public boolean writeStatus(T object, JsonNode before, JsonNode after) {
+        ObjectNode difference = MergePatch.between(before, after);
+        if (!difference.isEmpty()) {
+            patch(object, "status", Json.object().set("status", difference));
+        }
+        return !difference.isEmpty();
     }
 
     /** Deletes that very object, and not a successor of the same name. */

@@ -1,0 +1,175 @@
+package dev.flotilla.detector;
+
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Claim;
+import java.util.stream.Collectors;
+import dev.flotilla.api.Document;
+import dev.flotilla.kube.Events;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Index;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.kube.Lane;
+import java.util.List;
+import dev.flotilla.api.NotReadyException;
+import org.jspecify.annotations.Nullable;
+import dev.flotilla.api.ObjectId;
+import java.util.Optional;
+import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.scheduler.Scheduler;
+import dev.flotilla.api.Work;
+import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.detector.Verdict.Outcome;
+import dev.flotilla.kube.Events.Subject;
+
+/** Keeps each template's claim and binding as {@link Detection} and {@link Bindings} decide. */
+public final class Detector {
+    private final Hub hub;
+    private final Scheduler scheduler;
+    private final Detection detection;
+    private final Bindings bindings;
+    private final WorkQueue<ObjectId> queue;
+    private final Index<Binding, String, Key> parentsByReference;
+    private final WaitingList waitingList;
+
+    public Detector(Hub hub, Interpreter interpreter, Scheduler scheduler) {
+        this.hub = hub;
+        this.scheduler = scheduler;
+        var policies = new PolicyIndex();
+        hub.policies().indexWith(change -> {
+            if (change.after() == null) {
+                policies.remove(change.latest().key());
+            } else {
+                policies.put(change.latest());
+            }
+        });
+        detection = new Detection(hub.scope(), policies, key -> hub.overrides().find(key).isPresent());
+        bindings = new Bindings(interpreter, name -> hub.templates().find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
+        queue = hub.dispatcher().queue("detector", this::reconcile);
+        parentsByReference = hub.bindings().index(Dependencies::termsOf);
+        Index<Document, Key, ObjectId> claimed = hub.templates().index(template -> Claim.on(template.metadata()).map(Claim::policy).stream().toList());
+        waitingList = new WaitingList(hub, detection);
+        new DetectorTriggers(hub, queue, claimed).install();
+        new PolicyKeeper(hub, claimed).install();
+    }
+
+    public Detection detection() {
+        return detection;
+    }
+
+    public WaitingList waitingList() {
+        return waitingList;
+    }
+
+    /** Looks at every template of a kind again, because what the kind means has changed. */
+    public void reinterpret(Gvk kind) {
+        hub.templates().cached(kind).forEach(template -> queue.add(template.id(), Lane.BACKLOG));
+    }
+
+    private void reconcile(ObjectId id) {
+        // A template that is not cached yet announces itself when it is.
+        Document template = hub.templates().peek(id).orElse(null);
+        if (template == null) {
+            return;
+        }
+        Binding existing = hub.bindingOf(id).orElse(null);
+        if (existing != null && isLeftOver(existing, template)) {
+            // Its deletion wakes this template again.
+            if (!existing.metadata().terminating()) {
+                hub.events().warning(Subject.of(template), "ApplyPolicyFailed", "waiting for the binding of a deleted predecessor to be collected");
+            }
+            return;
+        }
+        Detection.Result detected = detection.decide(template, existing);
+        confirmRelease(template, detected.verdict());
+        Document marked = hub.templates().store(id.gvk()).update(template, detected.template());
+        if (detected.verdict().outcome() == Outcome.PREEMPTED) {
+            hub.events().normal(Subject.of(marked), "PreemptPolicySucceed", "taken over by " + detected.verdict().holder());
+        }
+        try {
+            bind(new Detection.Result(detected.verdict(), detected.activation(), marked), existing);
+        } catch (Bindings.Refused refused) {
+            hub.events().warning(Subject.of(marked), refused.reason(), refused.getMessage());
+            throw refused;
+        } catch (ApiException failure) {
+            if (!failure.conflict() && !failure.serverTrouble()) {
+                hub.events().warning(Subject.of(marked), "ApplyPolicyFailed", failure.getMessage());
+            }
+            throw failure;
+        }
+    }
+
+    private static boolean isLeftOver(Binding binding, Document template) {
+        // One with no owner was orphaned on purpose and will never be collected, so the new template adopts it.
+        boolean predecessors = !binding.spec().resource().uid().equals(template.metadata().uid()) && !binding.metadata().ownerReferences().isEmpty();
+        return predecessors || binding.metadata().terminating();
+    }
+
+    /** A claim that another leader wrote may be ahead of our cache of policies, and claims are sticky. */
+    private void confirmRelease(Document template, Verdict verdict) {
+        if (verdict.outcome() == Outcome.KEPT || verdict.outcome() == Outcome.PREEMPTED || verdict.outcome() == Outcome.OUT_OF_SCOPE) {
+            return;
+        }
+        Claim.on(template.metadata()).flatMap(claim -> hub.policies().live(claim.policy()))
+                .filter(policy -> !policy.metadata().terminating() && PolicyIndex.specificity(policy, template) > 0)
+                .ifPresent(policy -> {
+                    throw new NotReadyException(policy + " is newer on the hub than in the cache");
+                });
+    }
+
+    private void bind(Detection.Result detected, @Nullable Binding existing) {
+        Document template = detected.template();
+        Dependencies.Needs needs = needs(template, existing);
+        Binding current = existing == null ? null : hub.bindingStatus().view(existing.key()).map(view -> existing.withStatus(view.status())).orElse(existing);
+        Optional<Binding> wanted = bindings.decide(detected, current, needs,
+                name -> hub.bindings().find(new Key(template.key().namespace(), name))
+                        .filter(other -> !other.templateId().identity().equals(template.id().identity())).isPresent());
+        if (wanted.isEmpty()) {
+            return;
+        }
+        if (!wanted.get().equals(current)) {
+            announce(detected, current, scheduler.write(current, wanted.get()), needs);
+        }
+        if (wanted.get().spec().placement() == null && !needs.disagreements().isEmpty()) {
+            hub.bindingOf(template.id()).ifPresent(binding -> hub.events().warning(Subject.of(binding), "DependencyPolicyConflict",
+                    "the workloads that need " + template + " disagree on " + String.join(" and ", needs.disagreements())));
+        }
+    }
+
+    private Dependencies.Needs needs(Document template, @Nullable Binding existing) {
+        List<Binding> candidates = hub.scope().includes(template)
+                ? Dependencies.termsOf(template.id()).stream().flatMap(term -> hub.bindings().peek(parentsByReference.get(term)).stream()).toList()
+                : List.of();
+        return Dependencies.needs(template, candidates, existing,
+                parent -> hub.worksOf(parent).stream().map(Work::cluster).collect(Collectors.toSet()),
+                parent -> hub.bindings().find(parent).filter(binding -> !binding.metadata().terminating()).isPresent());
+    }
+
+    private void announce(Detection.Result detected, @Nullable Binding before, Binding after, Dependencies.Needs needs) {
+        Events events = hub.events();
+        Subject template = Subject.of(detected.template());
+        BindingSpec old = before == null ? BindingSpec.of(after.spec().resource()) : before.spec();
+        if (detected.activation() == Verdict.Activation.NOW) {
+            events.normal(template, "ApplyPolicySucceed", "placed by " + detected.verdict().holder());
+        }
+        if (old.replicas() != after.spec().replicas()) {
+            events.normal(template, "GetReplicasSucceed", "asks for " + after.spec().replicas() + " replicas");
+        }
+        if (!old.components().equals(after.spec().components())) {
+            events.normal(template, "GetComponentsSucceed", "has " + after.spec().components().size() + " components");
+        }
+        List<ResourceSelector> references = Dependencies.of(after);
+        if (!references.equals(before == null ? List.of() : Dependencies.of(before))) {
+            events.normal(template, "GetDependenciesSucceed", "refers to " + references.size() + " other objects");
+        }
+        for (Binding parent : needs.parents()) {
+            if (after.spec().requiredBy().stream().anyMatch(entry -> entry.key().equals(parent.key()) && !old.requiredBy().contains(entry))) {
+                events.normal(Subject.of(parent), "SyncScheduleResultToDependenciesSucceed", detected.template() + " follows it");
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.flotilla.render;
+
+import dev.flotilla.api.Document;
+import java.util.HashMap;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.api.Key;
+import java.util.List;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.Names;
+import org.jspecify.annotations.Nullable;
+import dev.flotilla.api.ObjectId;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.Set;
+import dev.flotilla.api.Work;
+/** Names, creates and updates the Works of bindings and of namespaces. */
+final class WorkWriter {
+    /**
+     * Where an object's Work in one cluster goes.
+     *
+     * @param existing the Work to update; null to create one
+     * @param inheritedId the permanent id to keep; empty for a new one
+     */
+    record Slot(String name, @Nullable Work existing, String inheritedId) {}
+
+    private final Hub hub;
+
+    WorkWriter(Hub hub) {
+        this.hub = hub;
+    }
+
+    /** Empty if a Work that is being deleted must go first; its deletion wakes the caller. */
+    Optional<Slot> slot(Document template, String cluster) {
+        ObjectId id = template.id();
+        List<Work> ours = hub.worksHolding(id).stream().filter(work -> work.cluster().equals(cluster) && isRendered(work)).toList();
+        Optional<Work> live = ours.stream().filter(work -> !work.metadata().terminating()).findFirst();
+        if (live.isPresent()) {
+            return Optional.of(new Slot(live.get().name(), live.get(), live.get().permanentId()));
+        }
+        // A predecessor's copy is deleted before the new template's is made.
+        if (ours.stream().anyMatch(work -> !work.templateUid().equals(template.metadata().uid()))) {
+            return Optional.empty();
+        }
+        // The same template is wanted again while its Work is being deleted. A successor takes the copy over, in place.
+        Predicate<String> taken = name -> hub.works().find(new Key(Names.executionNamespace(cluster), name)).isPresent();
+        String name = Names.work(id, taken);
+        return taken.test(name) ? Optional.empty() : Optional.of(new Slot(name, null, ours.isEmpty() ? "" : ours.get(0).permanentId()));
+    }
+
+    /** Returns whether anything was written. Others' labels, annotations and finalizers stay. */
+    boolean write(Slot slot, Work wanted) {
+        Work existing = slot.existing();
+        if (existing == null) {
+            hub.works().create(wanted);
+            return true;
+        }
+        var labels = new HashMap<>(existing.metadata().labels());
+        labels.putAll(wanted.metadata().labels());
+        var annotations = new HashMap<>(existing.metadata().annotations());
+        annotations.keySet().removeAll(Set.of(Marks.APPLIED_OVERRIDES, Marks.APPLIED_CLUSTER_OVERRIDES));
+        annotations.putAll(wanted.metadata().annotations());
+        Meta merged = existing.metadata().withLabels(labels).withAnnotations(annotations).withFinalizer(Marks.WORK_FINALIZER);
+        if (merged.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
+            return false;
+        }
+        // Replaced, because a merge patch would drop the nulls in a manifest.
+        hub.works().replace(new Work(merged, wanted.spec(), existing.status()));
+        return true;
+    }
+
+    /** As opposed to written by hand or by another controller. */
+    private static boolean isRendered(Work work) {
+        return work.binding().isPresent() || work.metadata().ownerReferences().stream().anyMatch(owner -> owner.kind().equals("Namespace"));
+    }
+}
