@@ -1,33 +1,33 @@
 package dev.flotilla.cli;
 
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
-import java.nio.file.Files;
 import dev.flotilla.api.Gvk;
-import java.util.HashSet;
+import dev.flotilla.api.Json;
+import dev.flotilla.render.KubernetesYaml;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import tools.jackson.core.JacksonException;
-import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import dev.flotilla.render.KubernetesYaml;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import java.io.ByteArrayInputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MappingIterator;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the objects that a command's {@code -f} options name. */
 public final class ObjectFiles {
@@ -128,7 +128,8 @@ public final class ObjectFiles {
         }
         if (failure instanceof JacksonException json) {
             TokenStreamLocation at = json.getLocation();
-            return (at == null || at.getLineNr() < 1 ? "" : ", line " + at.getLineNr()) + ": not valid JSON: " + json.getOriginalMessage();
+            return (at == null || at.getLineNr() < 1 ? "" : ", line " + at.getLineNr()) + ": not valid JSON: "
+                    + json.getOriginalMessage();
         }
         return failure.getCause() instanceof IOException
                 ? ": not UTF-8 or UTF-16 text"

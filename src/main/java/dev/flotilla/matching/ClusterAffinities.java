@@ -4,10 +4,11 @@ import dev.flotilla.api.Cluster;
 import dev.flotilla.api.ClusterSelection;
 import dev.flotilla.api.ClusterSpec;
 import dev.flotilla.api.LabelSelector;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.flotilla.api.Requirement;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Whether a cluster is among those that an affinity, a static weight or an override rule names. */
 public final class ClusterAffinities {
     private ClusterAffinities() {}
@@ -17,7 +18,8 @@ public final class ClusterAffinities {
         return selection == null
                 || (listed(selection, cluster)
                         && !selection.exclude().contains(cluster.name())
-                        && LabelSelectors.matches(selection.labelSelector(), cluster.metadata().labels())
+                        && LabelSelectors.matches(
+                                selection.labelSelector(), cluster.metadata().labels())
                         && unmetField(selection, cluster) == null);
     }
 
@@ -30,7 +32,9 @@ public final class ClusterAffinities {
             return Optional.of("it is not listed in clusterNames");
         }
         LabelSelector selector = selection.labelSelector();
-        List<String> unmet = selector == null ? List.of() : LabelSelectors.unmet(selector, cluster.metadata().labels());
+        List<String> unmet = selector == null
+                ? List.of()
+                : LabelSelectors.unmet(selector, cluster.metadata().labels());
         if (!unmet.isEmpty()) {
             return Optional.of("its labels do not satisfy " + String.join(", ", unmet));
         }

@@ -1,13 +1,14 @@
 package dev.flotilla.matching;
 
+import dev.flotilla.api.LabelSelector;
+import dev.flotilla.api.Requirement;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.flotilla.api.LabelSelector;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.flotilla.api.Requirement;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** Kubernetes label selectors. */
 public final class LabelSelectors {
     private LabelSelectors() {}

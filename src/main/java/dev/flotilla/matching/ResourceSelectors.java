@@ -1,9 +1,10 @@
 package dev.flotilla.matching;
 
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ResourceSelector;
+import java.util.List;
+import java.util.Map;
+
 /** Whether, and how specifically, a policy's selectors name an object. */
 public final class ResourceSelectors {
     public static final int NO_MATCH = 0;

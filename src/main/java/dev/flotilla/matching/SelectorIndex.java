@@ -1,23 +1,23 @@
 package dev.flotilla.matching;
 
+import dev.flotilla.api.Key;
+import dev.flotilla.api.LabelSelector;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.Requirement;
+import dev.flotilla.api.ResourceSelector;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.LabelSelector;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.flotilla.api.ObjectId;
 import java.util.Objects;
-import dev.flotilla.api.Requirement;
-import dev.flotilla.api.ResourceSelector;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the owners whose selectors match an object, without looking at the others. Thread-safe.
@@ -94,7 +94,10 @@ public final class SelectorIndex<T> {
             var owners = new TreeSet<Key>();
             collect(root.children.get(new Scope(object.apiVersion(), object.kind(), "")), facts, owners);
             if (!object.namespace().isEmpty()) {
-                collect(root.children.get(new Scope(object.apiVersion(), object.kind(), object.namespace())), facts, owners);
+                collect(
+                        root.children.get(new Scope(object.apiVersion(), object.kind(), object.namespace())),
+                        facts,
+                        owners);
             }
             var values = new ArrayList<T>(owners.size());
             for (Key owner : owners) {
@@ -156,7 +159,8 @@ public final class SelectorIndex<T> {
         var required = new ArrayList<List<Fact>>();
         LabelSelector labels = selector.labelSelector();
         if (labels != null) {
-            new TreeMap<>(labels.matchLabels()).forEach((key, value) -> required.add(List.of(new Labelled(key, value))));
+            new TreeMap<>(labels.matchLabels())
+                    .forEach((key, value) -> required.add(List.of(new Labelled(key, value))));
             for (Requirement requirement : labels.matchExpressions()) {
                 if (requirement.operator().equals("In")) {
                     required.add(requirement.values().stream()
@@ -173,7 +177,8 @@ public final class SelectorIndex<T> {
     private static List<List<Fact>> extend(List<List<Fact>> paths, List<Fact> choices) {
         return paths.stream()
                 .flatMap(path -> choices.stream()
-                        .map(choice -> Stream.concat(path.stream(), Stream.of(choice)).toList()))
+                        .map(choice ->
+                                Stream.concat(path.stream(), Stream.of(choice)).toList()))
                 .toList();
     }
 }

@@ -1,12 +1,13 @@
 package dev.flotilla.matching;
 
 import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Names;
 import java.util.Comparator;
 import java.util.Map;
-import dev.flotilla.api.Names;
 import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.TreeMap;
+
 /** Shares whole things out among clusters. */
 public final class Shares {
     private Shares() {}
@@ -41,14 +42,15 @@ public final class Shares {
      * @return a share for every name, which is zero where the weight is
      */
     public static SortedMap<String, Integer> apportion(int total, Map<String, Long> weights, String uid) {
-        Comparator<String> byName = uid.isEmpty() || (Names.fnv1a(uid) & 1) == 0
-                ? Comparator.naturalOrder()
-                : Comparator.reverseOrder();
+        Comparator<String> byName =
+                uid.isEmpty() || (Names.fnv1a(uid) & 1) == 0 ? Comparator.naturalOrder() : Comparator.reverseOrder();
         var queue = new PriorityQueue<Party>(Comparator.comparingDouble(Party::claim)
                 .reversed()
                 .thenComparingInt(party -> party.received)
                 .thenComparing(party -> party.name, byName));
-        double totalWeight = weights.values().stream().mapToDouble(weight -> Math.max(0, weight)).sum();
+        double totalWeight = weights.values().stream()
+                .mapToDouble(weight -> Math.max(0, weight))
+                .sum();
         var shares = new TreeMap<String, Integer>();
         int left = total;
         for (Map.Entry<String, Long> entry : weights.entrySet()) {

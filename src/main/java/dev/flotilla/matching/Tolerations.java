@@ -1,9 +1,10 @@
 package dev.flotilla.matching;
 
-import java.util.List;
-import java.util.Optional;
 import dev.flotilla.api.Taint;
 import dev.flotilla.api.Toleration;
+import java.util.List;
+import java.util.Optional;
+
 /** Kubernetes' rule for which toleration covers a taint. */
 public final class Tolerations {
     private Tolerations() {}

@@ -1,18 +1,21 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.render.FieldChange;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.util.List;
 import dev.flotilla.api.ObjectId;
+import dev.flotilla.render.FieldChange;
+import java.util.List;
+
 /** What a change would do to the members, and nothing that it would leave alone. It holds no data of a Secret. */
-public record Difference(@JsonInclude(JsonInclude.Include.ALWAYS) List<Effect> effects) {
+public record Difference(
+        @JsonInclude(JsonInclude.Include.ALWAYS) List<Effect> effects) {
     /**
      * What happens to one template.
      *
      * @param policyBefore as "Kind namespace/name"; empty for none
      * @param problem why it would be unplaced or held back; empty if it would not
      */
-    public record Effect(ObjectId template, String policyBefore, String policyAfter, String problem, List<CopyChange> copies) {}
+    public record Effect(
+            ObjectId template, String policyBefore, String policyAfter, String problem, List<CopyChange> copies) {}
 
     public enum Action {
         CREATE,

@@ -1,16 +1,17 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.scheduler.Account;
-import dev.flotilla.api.EvictionTask;
-import dev.flotilla.render.FieldChange;
-import dev.flotilla.scheduler.Filter;
-import dev.flotilla.api.Health;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.flotilla.api.EvictionTask;
+import dev.flotilla.api.Health;
 import dev.flotilla.api.Key;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.interpreter.Source;
+import dev.flotilla.render.FieldChange;
+import dev.flotilla.scheduler.Account;
+import dev.flotilla.scheduler.Filter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One account of a template's whole path, from policy to members. It holds no data of a Secret.
  *

@@ -3,14 +3,15 @@ package dev.flotilla.plan;
 import dev.flotilla.api.ApiObject;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Cluster;
-import java.util.Collection;
 import dev.flotilla.api.Customization;
 import dev.flotilla.api.Document;
-import java.util.List;
 import dev.flotilla.api.OverridePolicy;
 import dev.flotilla.api.Policy;
-import io.soabase.recordbuilder.core.RecordBuilder;
 import dev.flotilla.api.Work;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Collection;
+import java.util.List;
+
 /**
  * The objects that decisions are made from: some files, or as much of a hub as a question needs.
  *

@@ -1,9 +1,10 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.Key;
+import dev.flotilla.api.Overriders;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.Overriders;
+
 /** One override rule that ran on a manifest. */
 public final class AppliedOverride {
     private final Key policy;

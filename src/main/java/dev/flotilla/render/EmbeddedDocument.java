@@ -1,11 +1,11 @@
 package dev.flotilla.render;
 
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.core.JacksonException;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Overriders;
 import org.yaml.snakeyaml.error.YAMLException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 
@@ -31,7 +31,8 @@ final class EmbeddedDocument {
             document = yaml ? KubernetesYaml.read(text) : EXACT.readTree(text);
         } catch (JacksonException | YAMLException malformed) {
             // A parser's message quotes the text, which may be secret.
-            throw new RenderException(change.fieldPath() + " does not hold one " + (yaml ? "YAML" : "JSON") + " document");
+            throw new RenderException(
+                    change.fieldPath() + " does not hold one " + (yaml ? "YAML" : "JSON") + " document");
         }
         for (Overriders.FieldOperation operation : yaml ? change.yaml() : change.json()) {
             document = Patches.apply(document, operation.operator(), operation.subPath(), operation.value());

@@ -1,17 +1,17 @@
 package dev.flotilla.render;
 
-import java.util.ArrayList;
-import java.util.EnumSet;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.RawJson;
 import io.fabric8.zjsonpatch.DiffFlags;
 import io.fabric8.zjsonpatch.JsonDiff;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One difference between two versions of an object. Those of a Secret carry no values.
@@ -33,7 +33,8 @@ public record FieldChange(String operation, String path, String from, String to)
         flags.remove(DiffFlags.OMIT_VALUE_ON_REMOVE);
         var changes = new ArrayList<FieldChange>();
         // Through canonical bytes, so that neither key order nor the width of a number counts as a change.
-        for (JsonNode step : JsonDiff.asJson(RawJson.of(before).tree(), RawJson.of(after).tree(), flags)) {
+        for (JsonNode step :
+                JsonDiff.asJson(RawJson.of(before).tree(), RawJson.of(after).tree(), flags)) {
             String operation = step.path(JsonDiff.OP).asString();
             boolean removal = operation.equals("remove");
             changes.add(new FieldChange(

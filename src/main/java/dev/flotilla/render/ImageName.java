@@ -1,9 +1,10 @@
 package dev.flotilla.render;
 
-import java.util.regex.Matcher;
-import java.util.Objects;
 import dev.flotilla.api.Overriders;
+import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** A container image reference. An absent part is empty; no default registry or tag is assumed. */
 record ImageName(String registry, String repository, String tag, String digest) {
     private static final Pattern TAG = Pattern.compile("\\w[\\w.-]{0,127}");

@@ -1,20 +1,22 @@
 package dev.flotilla.render;
 
-import java.util.function.Consumer;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.io.Reader;
+import java.util.IdentityHashMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeId;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
+import tools.jackson.databind.JsonNode;
 
 /**
  * YAML as Kubernetes' tools read and write it: version 1.1, where {@code 0644} is octal and {@code yes} is true, but
@@ -54,11 +56,51 @@ public final class KubernetesYaml {
         var loading = new LoaderOptions();
         loading.setCodePointLimit(Integer.MAX_VALUE);
         loading.setAllowDuplicateKeys(false);
+        loading.setMaxAliasesForCollections(Integer.MAX_VALUE);
         loading.setNestingDepthLimit(200);
         var dumping = new DumperOptions();
         dumping.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
         dumping.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
-        return new Yaml(new SafeConstructor(loading), new Quoting(dumping), dumping, loading, new Scalars());
+        return new Yaml(new BoundedAliases(loading), new Quoting(dumping), dumping, loading, new Scalars());
+    }
+
+    /** Refuses aliases that refer to themselves, or that would blow a few lines up into millions of values. */
+    private static final class BoundedAliases extends SafeConstructor {
+        private static final int MOST_REPEATED_VALUES = 200_000;
+
+        private final IdentityHashMap<Node, Long> anchored = new IdentityHashMap<>();
+        private long values;
+        private long repeated;
+
+        BoundedAliases(LoaderOptions options) {
+            super(options);
+        }
+
+        @Override
+        protected Object constructObject(Node node) {
+            if (node.isTwoStepsConstruction()) {
+                throw new YAMLException("an alias refers to a value that contains it");
+            }
+            long before = values;
+            long again = anchored.getOrDefault(node, 0L);
+            values += Math.max(1, again);
+            repeated += again;
+            if (repeated > MOST_REPEATED_VALUES) {
+                throw new YAMLException("aliases repeat more than " + MOST_REPEATED_VALUES + " values");
+            }
+            Object value = super.constructObject(node);
+            // A merge key repeats the values inside an anchor without visiting the anchor itself.
+            if (node.getAnchor() != null || node.getNodeId() != NodeId.scalar) {
+                anchored.putIfAbsent(node, values - before);
+            }
+            return value;
+        }
+
+        @Override
+        public Object getData() {
+            anchored.clear();
+            return super.getData();
+        }
     }
 
     private static final class Scalars extends Resolver {
@@ -82,7 +124,8 @@ public final class KubernetesYaml {
         @Override
         protected Node representScalar(Tag tag, String value, DumperOptions.@Nullable ScalarStyle style) {
             boolean ambiguous = tag.equals(Tag.STR)
-                    && (!STANDARD.resolve(NodeId.scalar, value, true).equals(Tag.STR) || AMBIGUOUS.matcher(value).matches());
+                    && (!STANDARD.resolve(NodeId.scalar, value, true).equals(Tag.STR)
+                            || AMBIGUOUS.matcher(value).matches());
             return super.representScalar(tag, value, ambiguous ? DumperOptions.ScalarStyle.DOUBLE_QUOTED : style);
         }
     }

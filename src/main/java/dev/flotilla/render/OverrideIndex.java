@@ -1,15 +1,16 @@
 package dev.flotilla.render;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import dev.flotilla.api.Key;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.OverridePolicy;
 import dev.flotilla.matching.ResourceSelectors;
 import dev.flotilla.matching.SelectorIndex;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** The override policies, found by the objects that they select. Thread-safe. */
 public final class OverrideIndex {
     private final SelectorIndex<OverridePolicy> selective = new SelectorIndex<>();
@@ -25,7 +26,9 @@ public final class OverrideIndex {
             return;
         }
         if (policy.spec().resourceSelectors().isEmpty()) {
-            universal.computeIfAbsent(key.namespace(), ignored -> new HashMap<>()).put(key.name(), policy);
+            universal
+                    .computeIfAbsent(key.namespace(), ignored -> new HashMap<>())
+                    .put(key.name(), policy);
         } else {
             selective.put(key, policy.spec().resourceSelectors(), policy);
         }
@@ -41,12 +44,14 @@ public final class OverrideIndex {
 
     /** Whether any policy selects the object as it stands, in which case rendering it could fail. */
     public boolean selects(ObjectId object, Map<String, String> labels) {
-        return !matching("", object, labels).isEmpty() || !matching(object.namespace(), object, labels).isEmpty();
+        return !matching("", object, labels).isEmpty()
+                || !matching(object.namespace(), object, labels).isEmpty();
     }
 
     /** The policies of one namespace, or the cluster-scoped ones, in running order: the most specific writes last. */
     synchronized List<OverridePolicy> matching(String namespace, ObjectId object, Map<String, String> labels) {
-        var policies = new ArrayList<>(universal.getOrDefault(namespace, Map.of()).values());
+        var policies =
+                new ArrayList<>(universal.getOrDefault(namespace, Map.of()).values());
         for (OverridePolicy policy : selective.matching(object, labels)) {
             if (policy.key().namespace().equals(namespace)) {
                 policies.add(policy);

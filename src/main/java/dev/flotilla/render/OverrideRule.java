@@ -1,15 +1,16 @@
 package dev.flotilla.render;
 
-import tools.jackson.databind.node.ArrayNode;
-import java.util.function.Consumer;
 import dev.flotilla.api.Gvk;
-import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.Overriders;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.flotilla.api.ObjectId;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.Overriders;
+
 /** Runs the seven overriders of one rule. */
 final class OverrideRule {
     private static final Map<String, String> CONTAINERS = Map.of(
@@ -39,7 +40,10 @@ final class OverrideRule {
         each("labelsOverrider", overriders.labelsOverrider(), change -> rule.entries("labels", change));
         each("annotationsOverrider", overriders.annotationsOverrider(), change -> rule.entries("annotations", change));
         each("fieldOverrider", overriders.fieldOverrider(), rule::field);
-        each("plaintext", overriders.plaintext(), change -> rule.patch(change.operator(), change.path(), change.value()));
+        each(
+                "plaintext",
+                overriders.plaintext(),
+                change -> rule.patch(change.operator(), change.path(), change.value()));
         if (!ObjectId.of(rule.object).equals(ObjectId.of(original))) {
             throw new RenderException("an override may not change apiVersion, kind, namespace or name");
         }
@@ -66,18 +70,27 @@ final class OverrideRule {
     private void image(Overriders.Image change) {
         Overriders.ImagePredicate predicate = change.predicate();
         if (predicate != null) {
-            patch(Overriders.Operator.REPLACE, predicate.path(), object.stringNode(ImageName.parse(text(predicate.path())).with(change).toString()));
+            patch(
+                    Overriders.Operator.REPLACE,
+                    predicate.path(),
+                    object.stringNode(
+                            ImageName.parse(text(predicate.path())).with(change).toString()));
             return;
         }
         for (ObjectNode container : containers()) {
-            container.put("image", ImageName.parse(container.path("image").asString("")).with(change).toString());
+            container.put(
+                    "image",
+                    ImageName.parse(container.path("image").asString(""))
+                            .with(change)
+                            .toString());
         }
     }
 
     private void arguments(String field, Overriders.Arguments change) {
         for (ObjectNode container : containers()) {
             if (container.path("name").asString("").equals(change.containerName())) {
-                ArrayNode values = container.get(field) instanceof ArrayNode existing ? existing : container.putArray(field);
+                ArrayNode values =
+                        container.get(field) instanceof ArrayNode existing ? existing : container.putArray(field);
                 if (change.operator() == Overriders.ListOperator.ADD) {
                     change.value().forEach(values::add);
                 } else {
@@ -91,7 +104,8 @@ final class OverrideRule {
         ObjectNode metadata = object.withObjectProperty("metadata");
         change.value().forEach((key, value) -> {
             boolean present = metadata.path(field).has(key);
-            if (change.operator() == Overriders.Operator.ADD || (present && change.operator() == Overriders.Operator.REPLACE)) {
+            if (change.operator() == Overriders.Operator.ADD
+                    || (present && change.operator() == Overriders.Operator.REPLACE)) {
                 metadata.withObjectProperty(field).put(key, value);
             } else if (present) {
                 metadata.withObjectProperty(field).remove(key);
@@ -100,7 +114,10 @@ final class OverrideRule {
     }
 
     private void field(Overriders.Field change) {
-        patch(Overriders.Operator.REPLACE, change.fieldPath(), object.stringNode(EmbeddedDocument.patch(text(change.fieldPath()), change)));
+        patch(
+                Overriders.Operator.REPLACE,
+                change.fieldPath(),
+                object.stringNode(EmbeddedDocument.patch(text(change.fieldPath()), change)));
     }
 
     private void patch(Overriders.Operator operator, String path, @Nullable JsonNode value) {
@@ -122,6 +139,10 @@ final class OverrideRule {
         String path = CONTAINERS.get(Gvk.of(object).groupKind());
         return path == null
                 ? List.of()
-                : object.at(path).valueStream().filter(JsonNode::isObject).map(ObjectNode.class::cast).toList();
+                : object.at(path)
+                        .valueStream()
+                        .filter(JsonNode::isObject)
+                        .map(ObjectNode.class::cast)
+                        .toList();
     }
 }

@@ -1,19 +1,20 @@
 package dev.flotilla.render;
 
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
 import dev.flotilla.api.Cluster;
-import dev.flotilla.matching.ClusterAffinities;
-import java.util.Comparator;
-import java.util.HashMap;
 import dev.flotilla.api.Json;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.OverridePolicy;
 import dev.flotilla.api.Overriders;
+import dev.flotilla.matching.ClusterAffinities;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** A manifest after the override policies, and the rules that ran. */
 final class Overrides {
     private ObjectNode manifest;
@@ -42,11 +43,14 @@ final class Overrides {
     /** The annotations in which a Work lists the rules that shaped it. */
     Map<String, String> annotations() {
         var lists = new HashMap<String, ArrayNode>();
-        applied.stream().sorted(Comparator.comparing(rule -> rule.policy().name())).forEach(rule -> lists
-                .computeIfAbsent(rule.policy().namespaced() ? Marks.APPLIED_OVERRIDES : Marks.APPLIED_CLUSTER_OVERRIDES, ignored -> Json.array())
-                .addObject()
-                .put("policyName", rule.policy().name())
-                .set("overriders", Json.tree(rule.overriders())));
+        applied.stream()
+                .sorted(Comparator.comparing(rule -> rule.policy().name()))
+                .forEach(rule -> lists.computeIfAbsent(
+                                rule.policy().namespaced() ? Marks.APPLIED_OVERRIDES : Marks.APPLIED_CLUSTER_OVERRIDES,
+                                ignored -> Json.array())
+                        .addObject()
+                        .put("policyName", rule.policy().name())
+                        .set("overriders", Json.tree(rule.overriders())));
         var annotations = new HashMap<String, String>();
         lists.forEach((key, list) -> annotations.put(key, Json.text(list)));
         return annotations;

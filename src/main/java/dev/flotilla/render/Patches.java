@@ -1,17 +1,17 @@
 package dev.flotilla.render;
 
-import tools.jackson.databind.node.ArrayNode;
-import java.util.EnumSet;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.Overriders;
-import java.util.regex.Pattern;
 import io.fabric8.zjsonpatch.CompatibilityFlags;
 import io.fabric8.zjsonpatch.JsonPatch;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** JSON Patch as override policies write it, in which a negative index counts from the end of an array. */
 final class Patches {
@@ -28,11 +28,13 @@ final class Patches {
                     .put("path", withPlainIndexes(document, path, operator == Overriders.Operator.ADD));
             // In the key order that the hub stores, which shows in an embedded JSON document.
             step.set("value", value == null ? step.nullNode() : Json.MAPPER.readTree(Json.canonical(value)));
-            return JsonPatch.apply(Json.array().add(step), document, EnumSet.of(CompatibilityFlags.FORBID_REMOVE_MISSING_OBJECT));
+            return JsonPatch.apply(
+                    Json.array().add(step), document, EnumSet.of(CompatibilityFlags.FORBID_REMOVE_MISSING_OBJECT));
         } catch (RuntimeException failure) {
             // The library's message may quote the document, which may be a Secret.
             String missing = operator == Overriders.Operator.ADD ? "its parent does not exist" : "it does not exist";
-            throw new RenderException("cannot " + verb + " " + path + ": " + (path.startsWith("/") ? missing : "it is not a JSON pointer"));
+            throw new RenderException("cannot " + verb + " " + path + ": "
+                    + (path.startsWith("/") ? missing : "it is not a JSON pointer"));
         }
     }
 

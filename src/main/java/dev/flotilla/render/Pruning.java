@@ -1,15 +1,24 @@
 package dev.flotilla.render;
 
-import tools.jackson.databind.node.ArrayNode;
 import dev.flotilla.api.Gvk;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
+
 /** Removes from a manifest what belongs to the hub's copy alone. */
 public final class Pruning {
     private static final List<String> SERVER_METADATA = List.of(
-            "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "generation", "managedFields",
-            "resourceVersion", "selfLink", "uid", "ownerReferences", "finalizers");
+            "creationTimestamp",
+            "deletionTimestamp",
+            "deletionGracePeriodSeconds",
+            "generation",
+            "managedFields",
+            "resourceVersion",
+            "selfLink",
+            "uid",
+            "ownerReferences",
+            "finalizers");
 
     private Pruning() {}
 
@@ -18,12 +27,18 @@ public final class Pruning {
         manifest.remove("status");
         manifest.withObjectProperty("metadata").remove(SERVER_METADATA);
         switch (Gvk.of(manifest).groupKind()) {
-            case "Deployment.apps" -> remove(manifest, "/metadata/annotations", "deployment.kubernetes.io/revision", "deployment.kubernetes.io/revision-history");
+            case "Deployment.apps" ->
+                remove(
+                        manifest,
+                        "/metadata/annotations",
+                        "deployment.kubernetes.io/revision",
+                        "deployment.kubernetes.io/revision-history");
             case "Job.batch" -> pruneJob(manifest);
             case "Service." -> pruneService(manifest);
             case "ServiceAccount." -> pruneServiceAccount(manifest);
             case "Secret." -> pruneSecret(manifest);
-            case "PersistentVolumeClaim." -> remove(manifest, "/metadata/annotations", "volume.kubernetes.io/selected-node");
+            case "PersistentVolumeClaim." ->
+                remove(manifest, "/metadata/annotations", "volume.kubernetes.io/selected-node");
             default -> {}
         }
     }
@@ -32,7 +47,13 @@ public final class Pruning {
         remove(job, "/spec", "ttlSecondsAfterFinished");
         if (!job.at("/spec/manualSelector").asBoolean(false)) {
             remove(job, "/spec/selector/matchLabels", "controller-uid", "batch.kubernetes.io/controller-uid");
-            remove(job, "/spec/template/metadata/labels", "controller-uid", "batch.kubernetes.io/controller-uid", "job-name", "batch.kubernetes.io/job-name");
+            remove(
+                    job,
+                    "/spec/template/metadata/labels",
+                    "controller-uid",
+                    "batch.kubernetes.io/controller-uid",
+                    "job-name",
+                    "batch.kubernetes.io/job-name");
         }
     }
 

@@ -1,7 +1,8 @@
 package dev.flotilla.render;
 
-import java.util.List;
 import dev.flotilla.api.Work;
+import java.util.List;
+
 /**
  * The Work that one cluster must hold.
  *

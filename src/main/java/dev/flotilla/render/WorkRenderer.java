@@ -7,26 +7,27 @@ import dev.flotilla.api.ConflictResolution;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.EvictionTask;
 import dev.flotilla.api.Gvk;
-import java.util.HashMap;
-import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.interpreter.InterpreterException;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.Manifest;
-import java.util.Map;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.Names;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import dev.flotilla.api.Placement;
-import dev.flotilla.matching.Shares;
-import java.util.stream.Stream;
 import dev.flotilla.api.TargetCluster;
 import dev.flotilla.api.Work;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.InterpreterException;
+import dev.flotilla.matching.Shares;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * Builds the Work that one cluster must hold. Its manifest carries the same marks as Karmada's, so that either can
  * take over from the other without touching a member's object.
@@ -65,15 +66,23 @@ public final class WorkRenderer {
         shared.forEach(annotations::put);
         labels.put(binding.idLabel(), binding.permanentId());
         if (template.metadata().generation() > 0) {
-            annotations.put(Marks.TEMPLATE_GENERATION, Long.toString(template.metadata().generation()));
+            annotations.put(
+                    Marks.TEMPLATE_GENERATION, Long.toString(template.metadata().generation()));
         }
         preservedLabels(spec, cluster.name()).forEach(labels::put);
 
-        shared.put(Marks.SHARE, Integer.toString(target.map(TargetCluster::replicas).orElse(0)));
+        shared.put(
+                Marks.SHARE,
+                Integer.toString(target.map(TargetCluster::replicas).orElse(0)));
         Meta work = workMetadata(cluster, workName, workId)
                 .withLabel(binding.idLabel(), binding.permanentId())
                 .withAnnotations(shared);
-        return finish(work, template, overridden, spec.dispatchSuspendedOn(cluster.name()), Boolean.TRUE.equals(spec.preserveResourcesOnDeletion()));
+        return finish(
+                work,
+                template,
+                overridden,
+                spec.dispatchSuspendedOn(cluster.name()),
+                Boolean.TRUE.equals(spec.preserveResourcesOnDeletion()));
     }
 
     public Rendered renderNamespace(Document namespace, Cluster cluster, String workName) {
@@ -88,7 +97,8 @@ public final class WorkRenderer {
     }
 
     private static String newId(Document template, Cluster cluster) {
-        return Names.derivedId("work", template.id().identity(), template.metadata().uid(), cluster.name());
+        return Names.derivedId(
+                "work", template.id().identity(), template.metadata().uid(), cluster.name());
     }
 
     private static Meta workMetadata(Cluster cluster, String name, String id) {
@@ -97,7 +107,8 @@ public final class WorkRenderer {
                 .withFinalizer(Marks.WORK_FINALIZER);
     }
 
-    private static Rendered finish(Meta work, Document template, Overrides overridden, boolean suspended, boolean preserved) {
+    private static Rendered finish(
+            Meta work, Document template, Overrides overridden, boolean suspended, boolean preserved) {
         ObjectNode manifest = overridden.manifest();
         ObjectNode metadata = manifest.withObjectProperty("metadata");
         metadata.withObjectProperty("labels").put(Marks.MANAGED, "true").put(Marks.WORK_ID, work.label(Marks.WORK_ID));
@@ -133,7 +144,8 @@ public final class WorkRenderer {
                 && placement.divided()) {
             var weights = new HashMap<String, Long>();
             spec.clusters().forEach(each -> weights.put(each.name(), (long) each.replicas()));
-            Map<String, Integer> shares = Shares.apportion(completions.asInt(), weights, spec.resource().uid());
+            Map<String, Integer> shares = Shares.apportion(
+                    completions.asInt(), weights, spec.resource().uid());
             revised.withObjectProperty("spec").put("completions", shares.get(target.name()));
         }
         return revised;
@@ -162,6 +174,8 @@ public final class WorkRenderer {
             return Map.of();
         }
         EvictionTask last = tasks.get(tasks.size() - 1);
-        return last.keepsCopy() || last.clustersBeforeFailover().contains(cluster) ? Map.of() : last.preservedLabelState();
+        return last.keepsCopy() || last.clustersBeforeFailover().contains(cluster)
+                ? Map.of()
+                : last.preservedLabelState();
     }
 }

@@ -2,6 +2,7 @@ package dev.flotilla.scheduler;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The reasons behind a {@link Decision}.
  *
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param failedTerms each term that was tried in vain, with the reason
  * @param clusters every cluster of the fleet, in name order
  */
-public record Account(String trigger, String strategy, String affinityTerm, List<String> failedTerms, List<Entry> clusters) {
+public record Account(
+        String trigger, String strategy, String affinityTerm, List<String> failedTerms, List<Entry> clusters) {
     public enum Verdict {
         /** It is in the binding's clusters. */
         CHOSEN,
@@ -21,5 +23,6 @@ public record Account(String trigger, String strategy, String affinityTerm, List
     }
 
     /** One cluster: the filter that rejected it, or its share and the arithmetic. */
-    public record Entry(String cluster, Verdict verdict, @Nullable Filter filter, int replicas, String detail) {}
+    public record Entry(
+            String cluster, Verdict verdict, @Nullable Filter filter, int replicas, String detail) {}
 }

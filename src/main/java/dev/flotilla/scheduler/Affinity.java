@@ -1,12 +1,13 @@
 package dev.flotilla.scheduler;
 
 import dev.flotilla.api.Cluster;
-import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.api.ClusterSelection;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.Placement;
 import dev.flotilla.api.TargetCluster;
+import dev.flotilla.matching.ClusterAffinities;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One way in which a placement names clusters: its {@code clusterAffinity}, or a term of {@code clusterAffinities}.
  *
@@ -38,11 +39,15 @@ record Affinity(String name, @Nullable ClusterSelection selection, List<Placemen
 
     boolean covers(List<TargetCluster> targets, Fleet fleet) {
         return targets.stream()
-                .allMatch(target -> fleet.cluster(target.name()).filter(cluster -> tier(cluster) >= 0).isPresent());
+                .allMatch(target -> fleet.cluster(target.name())
+                        .filter(cluster -> tier(cluster) >= 0)
+                        .isPresent());
     }
 
     String objection(Cluster cluster) {
-        String why = selection == null ? "" : ClusterAffinities.objection(selection, cluster).orElse("");
+        String why = selection == null
+                ? ""
+                : ClusterAffinities.objection(selection, cluster).orElse("");
         return (name.isEmpty() ? "outside the cluster affinity: " : "outside the affinity term " + name + ": ") + why;
     }
 }

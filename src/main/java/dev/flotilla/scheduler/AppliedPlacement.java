@@ -1,11 +1,12 @@
 package dev.flotilla.scheduler;
 
 import dev.flotilla.api.Binding;
-import tools.jackson.core.JacksonException;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Marks;
-import java.util.Optional;
 import dev.flotilla.api.Placement;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
+
 /** The annotation that holds the placement with which a binding was last scheduled. */
 public final class AppliedPlacement {
     private AppliedPlacement() {}
@@ -14,7 +15,9 @@ public final class AppliedPlacement {
     public static Optional<Placement> of(Binding binding) {
         String text = binding.metadata().annotation(Marks.APPLIED_PLACEMENT);
         try {
-            return text.isEmpty() ? Optional.empty() : Optional.ofNullable(Json.MAPPER.readValue(text, Placement.class));
+            return text.isEmpty()
+                    ? Optional.empty()
+                    : Optional.ofNullable(Json.MAPPER.readValue(text, Placement.class));
         } catch (JacksonException unreadable) {
             return Optional.empty();
         }
@@ -32,7 +35,9 @@ public final class AppliedPlacement {
     private static Placement withOnlyTerm(Placement placement, String name) {
         return new Placement(
                 placement.clusterAffinity(),
-                placement.clusterAffinities().stream().filter(term -> term.affinityName().equals(name)).toList(),
+                placement.clusterAffinities().stream()
+                        .filter(term -> term.affinityName().equals(name))
+                        .toList(),
                 placement.clusterTolerations(),
                 placement.spreadConstraints(),
                 placement.replicaScheduling(),

@@ -1,17 +1,18 @@
 package dev.flotilla.scheduler;
 
-import java.util.function.ToIntFunction;
-import java.util.ArrayList;
 import dev.flotilla.api.Binding;
+import dev.flotilla.api.TargetCluster;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.flotilla.api.TargetCluster;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** One pass of filter, spread and divide, under one affinity. */
 final class Attempt {
     private final Request request;
@@ -103,7 +104,8 @@ final class Attempt {
         try {
             estimator = measures() ? request.estimator() : capacity -> 0;
         } catch (IllegalArgumentException | ArithmeticException malformed) {
-            return new Failure(Decision.SCHEDULER_ERROR, "a resource request is not a usable quantity: " + malformed.getMessage());
+            return new Failure(
+                    Decision.SCHEDULER_ERROR, "a resource request is not a usable quantity: " + malformed.getMessage());
         }
         var rejections = new EnumMap<Filter, Integer>(Filter.class);
         boolean sets = request.countsSets();
@@ -139,6 +141,7 @@ final class Attempt {
                 .collect(Collectors.joining(", "));
         return new Failure(
                 Decision.NO_CLUSTER_FIT,
-                "0/" + fleet.sites().size() + " clusters are available: " + (counts.isEmpty() ? "none has joined" : counts));
+                "0/" + fleet.sites().size() + " clusters are available: "
+                        + (counts.isEmpty() ? "none has joined" : counts));
     }
 }

@@ -2,6 +2,7 @@ package dev.flotilla.scheduler;
 
 import java.util.Comparator;
 import java.util.List;
+
 /**
  * A cluster that passed the filters.
  *

@@ -1,17 +1,18 @@
 package dev.flotilla.scheduler;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.ClusterSpec;
 import dev.flotilla.api.ClusterStatus;
+import dev.flotilla.api.Quantities;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.flotilla.api.Quantities;
-import io.fabric8.kubernetes.api.model.Quantity;
-import java.math.RoundingMode;
+
 /** What a cluster has left, in whole units: millicores for cpu, and the base unit for everything else. */
 final class Capacity {
     private static final String PODS = "pods";
@@ -36,10 +37,16 @@ final class Capacity {
         }
         try {
             var free = new HashMap<String, Long>();
-            summary.allocatable().forEach((resource, allocatable) -> free.put(resource, units(resource,
-                    Quantities.amount(allocatable)
-                            .subtract(Quantities.amount(summary.allocated().getOrDefault(resource, Quantities.ZERO)))
-                            .subtract(Quantities.amount(summary.allocating().getOrDefault(resource, Quantities.ZERO))))));
+            summary.allocatable()
+                    .forEach((resource, allocatable) -> free.put(
+                            resource,
+                            units(
+                                    resource,
+                                    Quantities.amount(allocatable)
+                                            .subtract(Quantities.amount(
+                                                    summary.allocated().getOrDefault(resource, Quantities.ZERO)))
+                                            .subtract(Quantities.amount(
+                                                    summary.allocating().getOrDefault(resource, Quantities.ZERO))))));
             return new Capacity(free, grades(cluster.spec().resourceModels(), summary.allocatableModelings()));
         } catch (IllegalArgumentException | ArithmeticException malformed) {
             // One cluster's bad figures must not stop scheduling on the others.
@@ -85,9 +92,12 @@ final class Capacity {
             if (part.replicas() > 0) {
                 pods += part.replicas();
                 sets = Math.min(sets, replicas(part.demand()) / part.replicas());
-                part.demand().forEach((resource, amount) -> sum.merge(
-                        resource, saturated(BigDecimal.valueOf(amount).multiply(BigDecimal.valueOf(part.replicas()))),
-                        (left, right) -> saturated(BigDecimal.valueOf(left).add(BigDecimal.valueOf(right)))));
+                part.demand()
+                        .forEach((resource, amount) -> sum.merge(
+                                resource,
+                                saturated(BigDecimal.valueOf(amount).multiply(BigDecimal.valueOf(part.replicas()))),
+                                (left, right) ->
+                                        saturated(BigDecimal.valueOf(left).add(BigDecimal.valueOf(right)))));
             }
         }
         return (int) fit(free, sum, Math.min(sets, pods() / Math.max(1, pods)));

@@ -2,14 +2,15 @@ package dev.flotilla.scheduler;
 
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingStatus;
-import java.util.stream.Collectors;
 import dev.flotilla.api.Condition;
+import dev.flotilla.api.TargetCluster;
+import dev.flotilla.matching.Shares;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.flotilla.matching.Shares;
 import java.util.function.Supplier;
-import dev.flotilla.api.TargetCluster;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** What the scheduler makes of a binding: its spec, its part of the status, and the reasons. */
 public final class Decision {
     public static final String SUCCESS = "Success";

@@ -1,19 +1,20 @@
 package dev.flotilla.scheduler;
 
-import java.util.function.ToLongFunction;
-import java.util.ArrayList;
-import java.math.BigInteger;
+import dev.flotilla.api.Placement;
 import dev.flotilla.matching.ClusterAffinities;
-import java.util.stream.Collectors;
+import dev.flotilla.matching.Shares;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import dev.flotilla.api.Placement;
-import dev.flotilla.matching.Shares;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
 /** Assigns replicas to the selected clusters, and keeps the figures that show how. */
 final class Division {
     /** One use of Webster's method. */
@@ -28,7 +29,8 @@ final class Division {
         this.request = request;
         selected.forEach(candidate -> shares.put(candidate.name(), 0));
         int replicas = request.spec().replicas();
-        boolean overflows = request.strategy().followsCapacity() && selected.stream().anyMatch(each -> each.tier() > 0);
+        boolean overflows =
+                request.strategy().followsCapacity() && selected.stream().anyMatch(each -> each.tier() > 0);
         this.complete = overflows ? assignByTier(selected, replicas) : assign(selected, replicas);
     }
 
@@ -56,14 +58,21 @@ final class Division {
         for (Round round : rounds) {
             Long weight = round.weights().get(candidate.name());
             if (weight != null) {
-                BigInteger total = round.weights().values().stream().map(BigInteger::valueOf).reduce(BigInteger.ZERO, BigInteger::add);
+                BigInteger total = round.weights().values().stream()
+                        .map(BigInteger::valueOf)
+                        .reduce(BigInteger.ZERO, BigInteger::add);
                 int kept = round.added() ? candidate.held() : 0;
-                String quota = String.format(Locale.ROOT, "%.2f", (double) round.count() * weight / Math.max(1, total.doubleValue()));
-                return tier + round.count() + " replicas x " + weight + "/" + total + " (" + round.basis() + ") = " + quota
-                        + ", rounded to " + (share - kept) + (kept > 0 ? ", added to the " + kept + " it had" : "");
+                String quota = String.format(
+                        Locale.ROOT, "%.2f", (double) round.count() * weight / Math.max(1, total.doubleValue()));
+                return tier + round.count() + " replicas x " + weight + "/" + total + " (" + round.basis() + ") = "
+                        + quota + ", rounded to " + (share - kept)
+                        + (kept > 0 ? ", added to the " + kept + " it had" : "");
             }
         }
-        return tier + (share > 0 ? "it keeps the " + share + " it has" : "it is not needed: the others hold all the replicas");
+        return tier
+                + (share > 0
+                        ? "it keeps the " + share + " it has"
+                        : "it is not needed: the others hold all the replicas");
     }
 
     /** Fills each overflow tier before the next gets anything. */
@@ -103,7 +112,8 @@ final class Division {
         for (Candidate candidate : clusters) {
             long weight = 0;
             for (Placement.StaticWeight entry : entries) {
-                if (ClusterAffinities.matches(entry.targetCluster(), candidate.site().cluster())) {
+                if (ClusterAffinities.matches(
+                        entry.targetCluster(), candidate.site().cluster())) {
                     weight = Math.max(weight, entry.weight());
                 }
             }
@@ -123,7 +133,10 @@ final class Division {
         long held = clusters.stream().mapToLong(Candidate::held).sum();
         if (held > count) {
             Map<String, Candidate> byName = clusters.stream().collect(Collectors.toMap(Candidate::name, each -> each));
-            List<Candidate> holders = request.current().keySet().stream().map(byName::get).filter(Objects::nonNull).toList();
+            List<Candidate> holders = request.current().keySet().stream()
+                    .map(byName::get)
+                    .filter(Objects::nonNull)
+                    .toList();
             return share(holders, count, Candidate::held, "current replicas", false);
         }
         clusters.forEach(candidate -> shares.put(candidate.name(), candidate.held()));
@@ -156,7 +169,10 @@ final class Division {
 
     private void apportion(Round round) {
         rounds.add(round);
-        Shares.apportion(round.count(), round.weights(), request.spec().resource().uid())
+        Shares.apportion(
+                        round.count(),
+                        round.weights(),
+                        request.spec().resource().uid())
                 .forEach((name, share) -> shares.merge(name, share, Integer::sum));
     }
 }

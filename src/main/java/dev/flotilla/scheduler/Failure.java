@@ -10,6 +10,7 @@ record Failure(String reason, String message) {
     }
 
     static Failure capacity(int replicas) {
-        return new Failure(Decision.UNSCHEDULABLE, "the eligible clusters do not have room for " + replicas + " replicas");
+        return new Failure(
+                Decision.UNSCHEDULABLE, "the eligible clusters do not have room for " + replicas + " replicas");
     }
 }

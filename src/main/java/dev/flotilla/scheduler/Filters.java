@@ -3,19 +3,20 @@ package dev.flotilla.scheduler;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.Cluster;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.util.HashSet;
 import dev.flotilla.api.Key;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.Placement;
-import java.util.Set;
 import dev.flotilla.api.Taint;
 import dev.flotilla.api.TargetCluster;
 import dev.flotilla.matching.Tolerations;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Tests clusters for one request, under one affinity. */
 final class Filters {
     private final Request request;
@@ -80,7 +81,8 @@ final class Filters {
             case API -> "it does not serve " + request.kind();
             case TAINT -> "its taint " + untolerated(cluster) + " is not tolerated";
             case WORKLOAD_AFFINITY -> "binding " + absentCompanion(site) + " of the same affinity group is not there";
-            case WORKLOAD_ANTI_AFFINITY -> "binding " + rivals.get(site.name()) + " of the same anti-affinity group is there";
+            case WORKLOAD_ANTI_AFFINITY ->
+                "binding " + rivals.get(site.name()) + " of the same anti-affinity group is there";
         };
     }
 
@@ -92,12 +94,14 @@ final class Filters {
                 || !peer.key().namespace().equals(request.key().namespace())) {
             return;
         }
-        Set<String> clusters = peer.spec().clusters().stream().map(TargetCluster::name).collect(Collectors.toSet());
+        Set<String> clusters =
+                peer.spec().clusters().stream().map(TargetCluster::name).collect(Collectors.toSet());
         if (!own.affinityGroup().isEmpty() && own.affinityGroup().equals(theirs.affinityGroup())) {
             companions.put(peer.key(), clusters);
         }
         if (!own.antiAffinityGroup().isEmpty() && own.antiAffinityGroup().equals(theirs.antiAffinityGroup())) {
-            clusters.forEach(cluster -> rivals.merge(cluster, peer.key(), (left, right) -> left.compareTo(right) < 0 ? left : right));
+            clusters.forEach(cluster ->
+                    rivals.merge(cluster, peer.key(), (left, right) -> left.compareTo(right) < 0 ? left : right));
         }
     }
 
@@ -113,7 +117,8 @@ final class Filters {
     private @Nullable String missingField(Cluster cluster) {
         for (Placement.SpreadConstraint constraint : request.placement().spreadConstraints()) {
             Placement.SpreadField field = constraint.spreadByField();
-            if (field == Placement.SpreadField.PROVIDER && cluster.spec().provider().isEmpty()) {
+            if (field == Placement.SpreadField.PROVIDER
+                    && cluster.spec().provider().isEmpty()) {
                 return "provider";
             }
             if (field == Placement.SpreadField.REGION && cluster.spec().region().isEmpty()) {
@@ -128,8 +133,11 @@ final class Filters {
 
     private @Nullable Taint untolerated(Cluster cluster) {
         for (Taint taint : cluster.spec().taints()) {
-            boolean repels = taint.effect().equals(Taint.NO_SCHEDULE) || taint.effect().equals(Taint.NO_EXECUTE);
-            if (repels && Tolerations.firstMatch(request.placement().clusterTolerations(), taint).isEmpty()) {
+            boolean repels =
+                    taint.effect().equals(Taint.NO_SCHEDULE) || taint.effect().equals(Taint.NO_EXECUTE);
+            if (repels
+                    && Tolerations.firstMatch(request.placement().clusterTolerations(), taint)
+                            .isEmpty()) {
                 return taint;
             }
         }

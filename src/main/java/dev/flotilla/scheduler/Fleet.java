@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+
 /** An immutable view of the member clusters, with what scheduling asks of each worked out once. */
 public final class Fleet {
     private final List<Site> sites;
@@ -14,8 +15,11 @@ public final class Fleet {
     private final List<Cluster> clusters;
 
     private Fleet(Collection<Cluster> clusters, boolean optimistic) {
-        this.clusters = clusters.stream().sorted(Comparator.comparing(Cluster::name)).toList();
-        this.sites = this.clusters.stream().map(cluster -> new Site(cluster, optimistic)).toList();
+        this.clusters =
+                clusters.stream().sorted(Comparator.comparing(Cluster::name)).toList();
+        this.sites = this.clusters.stream()
+                .map(cluster -> new Site(cluster, optimistic))
+                .toList();
         sites.forEach(site -> byName.put(site.name(), site));
     }
 

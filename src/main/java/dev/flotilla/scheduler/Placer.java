@@ -1,21 +1,22 @@
 package dev.flotilla.scheduler;
 
-import java.util.ArrayList;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingStatus;
-import java.time.temporal.ChronoUnit;
-import java.util.Collection;
 import dev.flotilla.api.Condition;
-import java.util.HashSet;
-import java.time.Instant;
 import dev.flotilla.api.Json;
-import java.util.List;
 import dev.flotilla.api.Marks;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.flotilla.api.Placement;
-import java.util.function.Supplier;
 import dev.flotilla.api.TargetCluster;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Decides whether a binding needs scheduling and, if so, where it goes. Deciding again on the result changes nothing. */
 public final class Placer {
     private static final int MOST_PASSES = 5;
@@ -35,7 +36,8 @@ public final class Placer {
     public Decision decide(Binding binding, Fleet fleet, Collection<Binding> peers, Instant now) {
         Placement placement = binding.spec().placement();
         if (placement == null || !binding.oursToSchedule()) {
-            return new Decision(binding, null, null, "", () -> new Account(whyNotOurs(binding), "", "", List.of(), List.of()));
+            return new Decision(
+                    binding, null, null, "", () -> new Account(whyNotOurs(binding), "", "", List.of(), List.of()));
         }
         Decision decision = new Pass(binding, placement, fleet, peers, now).decide();
         // Where a binding is affects how clusters rank, so a result that will be computed again is first let settle.
@@ -92,7 +94,8 @@ public final class Placer {
             this.peers = peers;
             this.now = now.truncatedTo(ChronoUnit.SECONDS);
             List<TargetCluster> clusters = binding.spec().clusters();
-            this.surviving = clusters.stream().filter(target -> fleet.has(target.name())).toList();
+            this.surviving =
+                    clusters.stream().filter(target -> fleet.has(target.name())).toList();
             this.affinities = Affinity.of(placement, binding.spec().workload());
             this.applied = AppliedPlacement.of(binding).orElse(null);
             this.edited = applied == null
@@ -105,14 +108,20 @@ public final class Placer {
             int first = firstAffinity();
             if (trigger == Trigger.NONE) {
                 Affinity inForce = affinities.get(first);
-                return succeed(binding, inForce, () -> account(new Attempt(request, inForce, fleet, peers), List.of(), surviving));
+                return succeed(
+                        binding,
+                        inForce,
+                        () -> account(new Attempt(request, inForce, fleet, peers), List.of(), surviving));
             }
             var failed = new ArrayList<Attempt>();
             for (int offset = 0; offset < affinities.size(); offset++) {
                 var attempt = new Attempt(request, affinities.get((first + offset) % affinities.size()), fleet, peers);
                 if (attempt.failure() == null) {
                     List<TargetCluster> targets = attempt.targets(keepEmptyShares);
-                    return succeed(recordPlacement(withClusters(targets)), attempt.affinity(), () -> account(attempt, failed, targets));
+                    return succeed(
+                            recordPlacement(withClusters(targets)),
+                            attempt.affinity(),
+                            () -> account(attempt, failed, targets));
                 }
                 failed.add(attempt);
             }
@@ -124,11 +133,16 @@ public final class Placer {
             if (affinities.size() == 1 || trigger == Trigger.RESCHEDULE) {
                 return 0;
             }
-            int recorded = affinities.stream().map(Affinity::name).toList().indexOf(status.schedulerObservingAffinityName());
+            int recorded =
+                    affinities.stream().map(Affinity::name).toList().indexOf(status.schedulerObservingAffinityName());
             // The status is written after the spec, so it may be missing or describe an earlier result.
-            boolean behind = status.schedulerObservedGeneration() != binding.metadata().generation();
-            boolean resultStands = trigger == Trigger.NONE || trigger == Trigger.FOLLOWS_FLEET || trigger == Trigger.RETRY;
-            boolean doubtful = recorded < 0 ? !edited : behind && resultStands && !affinities.get(recorded).covers(surviving, fleet);
+            boolean behind =
+                    status.schedulerObservedGeneration() != binding.metadata().generation();
+            boolean resultStands =
+                    trigger == Trigger.NONE || trigger == Trigger.FOLLOWS_FLEET || trigger == Trigger.RETRY;
+            boolean doubtful = recorded < 0
+                    ? !edited
+                    : behind && resultStands && !affinities.get(recorded).covers(surviving, fleet);
             for (int index = 0; doubtful && index < affinities.size(); index++) {
                 if (affinities.get(index).covers(surviving, fleet)) {
                     return index;
@@ -147,7 +161,8 @@ public final class Placer {
                 Instant asked = binding.spec().rescheduleTriggeredAt();
                 time = asked != null && asked.isAfter(now) ? asked : now;
             }
-            Condition scheduled = Condition.of(BindingStatus.SCHEDULED, true, Decision.SUCCESS, "the binding is placed", now);
+            Condition scheduled =
+                    Condition.of(BindingStatus.SCHEDULED, true, Decision.SUCCESS, "the binding is placed", now);
             return new Decision(result, scheduled, time, affinity.name(), account);
         }
 
@@ -155,7 +170,8 @@ public final class Placer {
             Attempt first = failed.get(0);
             Failure failure = Objects.requireNonNull(first.failure());
             // If the policy is as it was, its clusters have left it. If it was edited, that may be a typing error.
-            List<TargetCluster> kept = failure.reason().equals(Decision.NO_CLUSTER_FIT) && !edited ? List.of() : surviving;
+            List<TargetCluster> kept =
+                    failure.reason().equals(Decision.NO_CLUSTER_FIT) && !edited ? List.of() : surviving;
             String term = first.affinity().name();
             String message = (term.isEmpty() ? "" : "no affinity term fits; under " + term + ", ")
                     + failure.message()
@@ -169,19 +185,23 @@ public final class Placer {
         }
 
         private Binding withClusters(List<TargetCluster> targets) {
-            return sameClusters(targets, binding.spec().clusters()) ? binding : binding.withSpec(binding.spec().withClusters(targets));
+            return sameClusters(targets, binding.spec().clusters())
+                    ? binding
+                    : binding.withSpec(binding.spec().withClusters(targets));
         }
 
         private Binding recordPlacement(Binding result) {
             return placement.equals(applied)
                     ? result
-                    : result.withMetadata(result.metadata().withAnnotation(Marks.APPLIED_PLACEMENT, Json.text(placement)));
+                    : result.withMetadata(
+                            result.metadata().withAnnotation(Marks.APPLIED_PLACEMENT, Json.text(placement)));
         }
 
         private Account account(Attempt attempt, List<Attempt> failed, List<TargetCluster> outcome) {
             List<String> failedTerms = failed.stream()
                     .filter(each -> !each.affinity().name().isEmpty())
-                    .map(each -> each.affinity().name() + ": " + Objects.requireNonNull(each.failure()).message())
+                    .map(each -> each.affinity().name() + ": "
+                            + Objects.requireNonNull(each.failure()).message())
                     .toList();
             boolean followed = attempt.failure() == null && sameClusters(attempt.targets(keepEmptyShares), outcome);
             return new Account(

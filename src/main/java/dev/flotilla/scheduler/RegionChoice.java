@@ -6,9 +6,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the best set of regions within the spread constraints.
  *
@@ -25,12 +26,14 @@ final class RegionChoice {
 
     private static final Comparator<Region> BY_SCORE =
             Comparator.comparingLong(Region::score).reversed().thenComparing(Region::name);
-    private static final Comparator<Region> BY_SIZE = Comparator.comparingInt(Region::size).thenComparing(BY_SCORE);
+    private static final Comparator<Region> BY_SIZE =
+            Comparator.comparingInt(Region::size).thenComparing(BY_SCORE);
 
     private record State(int next, int regions, int clusters) {}
 
     /** The regions that complete a partial set, as a linked list with its totals. */
-    private record Completion(@Nullable Region first, @Nullable Completion rest, long score, int clusters) {}
+    private record Completion(
+            @Nullable Region first, @Nullable Completion rest, long score, int clusters) {}
 
     private static final Completion NOTHING_MORE = new Completion(null, null, 0, 0);
 
@@ -77,9 +80,11 @@ final class RegionChoice {
             Region region = regions.get(state.next());
             int clusters = Math.min(fewestClusters, state.clusters() + region.size());
             Optional<Completion> with = complete(new State(state.next() + 1, state.regions() + 1, clusters))
-                    .map(rest -> new Completion(region, rest, rest.score() + region.score(), rest.clusters() + region.size()));
+                    .map(rest -> new Completion(
+                            region, rest, rest.score() + region.score(), rest.clusters() + region.size()));
             Optional<Completion> without = complete(new State(state.next() + 1, state.regions(), state.clusters()));
-            best = Stream.concat(with.stream(), without.stream()).reduce((left, right) -> better(right, left) ? right : left);
+            best = Stream.concat(with.stream(), without.stream())
+                    .reduce((left, right) -> better(right, left) ? right : left);
             known.put(state, best);
         }
         return best;
@@ -92,7 +97,9 @@ final class RegionChoice {
     /** Whether the search would have stopped at this very set: it is enough, and was not before its last region. */
     private boolean justEnough(List<Region> set) {
         int clusters = set.stream().mapToInt(Region::size).sum();
-        return enough(set.size(), clusters) && !enough(set.size() - 1, clusters - Collections.max(set, BY_SIZE).size());
+        return enough(set.size(), clusters)
+                && !enough(
+                        set.size() - 1, clusters - Collections.max(set, BY_SIZE).size());
     }
 
     private boolean enough(int regionCount, int clusterCount) {

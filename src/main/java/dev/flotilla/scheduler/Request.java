@@ -1,21 +1,21 @@
 package dev.flotilla.scheduler;
 
-import java.util.function.ToIntFunction;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.Component;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Key;
+import dev.flotilla.api.Placement;
+import dev.flotilla.api.Placement.SpreadConstraint;
+import dev.flotilla.api.Placement.SpreadField;
+import dev.flotilla.api.ReplicaRequirements;
+import dev.flotilla.api.TargetCluster;
+import dev.flotilla.matching.Shares;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.ReplicaRequirements;
-import dev.flotilla.matching.Shares;
-import dev.flotilla.api.TargetCluster;
-import dev.flotilla.api.Placement.SpreadConstraint;
-import dev.flotilla.api.Placement.SpreadField;
+import java.util.function.ToIntFunction;
 
 /** What one scheduling run is asked for, in the forms that its steps need. */
 final class Request {
@@ -83,7 +83,9 @@ final class Request {
     /** Whether capacity is counted in whole sets of components, which is so when they all go to one cluster. */
     boolean countsSets() {
         return !spec().components().isEmpty()
-                && constraint(SpreadField.CLUSTER).filter(bounds -> bounds.maxGroups() == 1).isPresent();
+                && constraint(SpreadField.CLUSTER)
+                        .filter(bounds -> bounds.maxGroups() == 1)
+                        .isPresent();
     }
 
     /** The room that the selected clusters must have between them. */
@@ -99,7 +101,8 @@ final class Request {
     ToIntFunction<Capacity> estimator() {
         BindingSpec spec = spec();
         if (countsSets()) {
-            List<Capacity.Part> parts = spec.components().stream().map(Request::part).toList();
+            List<Capacity.Part> parts =
+                    spec.components().stream().map(Request::part).toList();
             return capacity -> capacity.sets(parts);
         }
         if (spec.replicas() == 0 && spec.components().isEmpty()) {
@@ -116,6 +119,7 @@ final class Request {
     private static Capacity.Part part(Component component) {
         Component.Requirements requirements = component.replicaRequirements();
         return new Capacity.Part(
-                component.replicas(), requirements == null ? Map.of() : Capacity.demand(requirements.resourceRequest()));
+                component.replicas(),
+                requirements == null ? Map.of() : Capacity.demand(requirements.resourceRequest()));
     }
 }

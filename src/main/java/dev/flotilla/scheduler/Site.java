@@ -5,6 +5,7 @@ import dev.flotilla.api.ClusterStatus;
 import dev.flotilla.api.Gvk;
 import java.util.HashSet;
 import java.util.Set;
+
 /** One cluster of a {@link Fleet}. */
 final class Site {
     private final Cluster cluster;

@@ -1,13 +1,13 @@
 package dev.flotilla.scheduler;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.Placement.SpreadConstraint;
 import dev.flotilla.api.Placement.SpreadField;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses among candidates by the spread constraints. Bounds on zones and providers choose nothing, as in Karmada. */
 final class Spread {
@@ -62,21 +62,28 @@ final class Spread {
         }
         if (room < request.needed()) {
             String what = request.countsSets() ? "all the components" : request.needed() + " replicas";
-            return Selection.failed("there is no room for " + what + " within the spread constraint's " + count + " cluster(s)");
+            return Selection.failed(
+                    "there is no room for " + what + " within the spread constraint's " + count + " cluster(s)");
         }
         return new Selection(picks, null);
     }
 
     private static Selection byRegion(
-            Request request, List<Candidate> candidates, SpreadConstraint regionBounds, SpreadConstraint clusterBounds) {
+            Request request,
+            List<Candidate> candidates,
+            SpreadConstraint regionBounds,
+            SpreadConstraint clusterBounds) {
         Map<String, List<Candidate>> members = candidates.stream()
-                .collect(Collectors.groupingBy(candidate -> candidate.site().cluster().spec().region()));
+                .collect(Collectors.groupingBy(
+                        candidate -> candidate.site().cluster().spec().region()));
         if (members.size() < regionBounds.minGroups()) {
             return Selection.failed("the spread constraint needs " + regionBounds.minGroups()
                     + " regions, and the number eligible is " + members.size());
         }
         var regions = new ArrayList<RegionChoice.Region>();
-        members.forEach((name, clusters) -> regions.add(new RegionChoice.Region(name, clusters,
+        members.forEach((name, clusters) -> regions.add(new RegionChoice.Region(
+                name,
+                clusters,
                 request.placement().divided()
                         ? dividedScore(clusters, request.spec().replicas(), regionBounds, clusterBounds)
                         : duplicatedScore(clusters, request.spec().replicas()))));
@@ -99,7 +106,8 @@ final class Spread {
 
     /** Prefers regions with more clusters that can hold a full copy. */
     private static long duplicatedScore(List<Candidate> clusters, int replicas) {
-        List<Candidate> fitting = clusters.stream().filter(each -> each.room() >= replicas).toList();
+        List<Candidate> fitting =
+                clusters.stream().filter(each -> each.room() >= replicas).toList();
         return fitting.isEmpty() ? 0 : 1000L * fitting.size() + meanScore(fitting);
     }
 

@@ -1,6 +1,7 @@
 package dev.flotilla.scheduler;
 
 import dev.flotilla.api.Placement;
+
 /** How replicas are assigned to the selected clusters. */
 enum Strategy {
     WHOLE("Whole copies"),

@@ -4,10 +4,11 @@ import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.BindingStatus;
 import dev.flotilla.api.Condition;
-import java.time.Instant;
 import dev.flotilla.api.Placement;
-import dev.flotilla.matching.Shares;
 import dev.flotilla.api.TargetCluster;
+import dev.flotilla.matching.Shares;
+import java.time.Instant;
+
 /** Why scheduling runs. A Divided workload stays where it is for as long as none of these holds. */
 enum Trigger {
     RESCHEDULE("a reschedule was asked for"),
@@ -40,7 +41,9 @@ enum Trigger {
         if (placement.divided() && spec.workload() && !holdsItsReplicas(spec)) {
             return REPLICAS;
         }
-        if (Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED).filter(each -> !each.holds()).isPresent()) {
+        if (Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED)
+                .filter(each -> !each.holds())
+                .isPresent()) {
             return RETRY;
         }
         return placement.divided() && spec.workload() ? NONE : FOLLOWS_FLEET;
