@@ -27,7 +27,10 @@ final class LuaHost {
     private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
 
     private static final long WATCH_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-    private static final double NANOS_PER_MILLI = 1e6;
+
+    /** A script pays this much of each wait for the parent. The rest, such as class loading, is not its doing. */
+    private static final long CHARGED_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
     private static final int LUA_GCCOUNT = 3;
 
     private final Lua lua = new Lua51();
@@ -35,6 +38,7 @@ final class LuaHost {
     private final Thread watchdog = new Thread(this::watch, "watchdog");
     private boolean armed;
     private long deadline;
+    private long disarmedAt;
 
     private LuaHost() {}
 
@@ -52,23 +56,29 @@ final class LuaHost {
         }
         lua.push((JFunction) this::arm);
         lua.push((JFunction) this::disarm);
+        lua.push((JFunction) this::rearm);
         lua.push((JFunction) this::overdue);
-        lua.push(TIME_LIMIT_MILLIS);
         lua.push(RESULT_LIMIT_BYTES);
         lua.pCall(5, 0);
     }
 
     private synchronized int arm(Lua caller) {
-        deadline = System.nanoTime() + (long) (caller.toNumber(1) * NANOS_PER_MILLI);
-        armed = true;
-        LockSupport.unpark(watchdog);
-        return 0;
+        disarmedAt = System.nanoTime();
+        deadline = disarmedAt + TimeUnit.MILLISECONDS.toNanos(TIME_LIMIT_MILLIS);
+        return rearm(caller);
     }
 
     private synchronized int disarm(Lua caller) {
         armed = false;
-        caller.push(Double.valueOf((deadline - System.nanoTime()) / NANOS_PER_MILLI));
-        return 1;
+        disarmedAt = System.nanoTime();
+        return 0;
+    }
+
+    private synchronized int rearm(Lua caller) {
+        deadline += Math.max(0, System.nanoTime() - disarmedAt - CHARGED_WAIT_NANOS);
+        armed = true;
+        LockSupport.unpark(watchdog);
+        return 0;
     }
 
     private synchronized int overdue(Lua caller) {

@@ -5,6 +5,7 @@ import tools.jackson.databind.node.ArrayNode;
 import java.util.Arrays;
 import java.util.HashMap;
 import dev.flotilla.api.Json;
+import dev.flotilla.interpreter.RuleFailure;
 import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class LuaValues {
     private static final char END = '.';
     private static final double FIRST_INEXACT_INTEGER = 0x1p53;
     private static final double BEYOND_LONG = 0x1p63;
+    private static final int MOST_RESTORED_ENTRIES = 2_000_000;
 
     private final boolean tracking;
     private final List<JsonNode> tables = new ArrayList<>(List.of(NullNode.getInstance()));
@@ -146,6 +148,9 @@ final class LuaValues {
         /** The keys down to the value being read; list positions do not count. */
         private final List<String> path = new ArrayList<>();
 
+        private @Nullable Map<List<String>, JsonNode> emptyValues;
+        private int restoredEntries;
+
         Reader(ByteBuffer bytes, List<JsonNode> models) {
             this.bytes = bytes;
             this.models = models;
@@ -159,8 +164,8 @@ final class LuaValues {
                 case STRING -> StringNode.valueOf(text(number));
                 case NUMBER -> number(Double.parseDouble(text(number)), before);
                 case TRUE, FALSE -> BooleanNode.valueOf(tag == TRUE);
-                case LIST -> list(tables.get(number));
-                case MAP -> atEnd() ? empty(tables.get(number)) : map(tables.get(number));
+                case LIST -> list(original(number));
+                case MAP -> atEnd() ? empty(original(number)) : map(original(number));
                 default -> NullNode.getInstance();
             };
         }
@@ -238,20 +243,39 @@ final class LuaValues {
             if (original.isContainer() && visible(original).isEmpty()) {
                 return original.deepCopy();
             }
-            if (models.stream().anyMatch(model -> holds(model, 0, Json.object()))) {
-                return Json.object();
+            if (emptyValues == null) {
+                emptyValues = new HashMap<>();
+                for (JsonNode model : models) {
+                    findEmptyValues(model, new ArrayList<>(), emptyValues);
+                }
             }
-            return models.stream().anyMatch(model -> holds(model, 0, Json.array())) ? Json.array() : null;
+            JsonNode model = emptyValues.get(path);
+            return model == null ? null : model.deepCopy();
         }
 
-        private boolean holds(JsonNode model, int depth, JsonNode wanted) {
-            if (depth == path.size() && model.equals(wanted)) {
-                return true;
+        /** A result can name one large table many times, and restoring it each time must stay bounded. */
+        private JsonNode original(int number) {
+            JsonNode original = tables.get(number);
+            restoredEntries += original.size();
+            if (restoredEntries > MOST_RESTORED_ENTRIES) {
+                throw RuleFailure.error("the result repeats its arguments too often");
             }
-            if (model.isArray()) {
-                return model.valueStream().anyMatch(item -> holds(item, depth, wanted));
+            return original;
+        }
+    }
+
+    /** Where an empty object and an empty list share a path, the object wins. */
+    private static void findEmptyValues(JsonNode value, List<String> path, Map<List<String>, JsonNode> found) {
+        if (value.isContainer() && value.isEmpty()) {
+            found.merge(List.copyOf(path), value, (one, other) -> one.isObject() ? one : other);
+        } else if (value.isArray()) {
+            value.forEach(item -> findEmptyValues(item, path, found));
+        } else {
+            for (Map.Entry<String, JsonNode> entry : value.properties()) {
+                path.add(entry.getKey());
+                findEmptyValues(entry.getValue(), path, found);
+                path.remove(path.size() - 1);
             }
-            return model.isObject() && depth < path.size() && holds(model.path(path.get(depth)), depth + 1, wanted);
         }
     }
 }

@@ -5,8 +5,8 @@ local byte, char, find, format, gsub, match, sub =
 local concat, floor, huge = table.concat, math.floor, math.huge
 local next, type = next, type
 
--- From LuaHost.java. arm(milliseconds) starts the watchdog, disarm() stops it and returns the time that was left.
-local arm, disarm, overdue, TIME_LIMIT, RESULT_LIMIT = ...
+-- From LuaHost.java. The watchdog runs from arm() or rearm() until disarm(); only arm() resets its clock.
+local arm, disarm, rearm, overdue, RESULT_LIMIT = ...
 
 local MAX_DEPTH = 500
 local INSTRUCTIONS_PER_CHECK = 50000
@@ -138,10 +138,10 @@ end
 local function parentFunction(name)
   return function(...)
     local question = encodeAll(name, ...)
-    local timeLeft = disarm()
+    disarm()
     send("Q", question)
     local tag, payload = receive()
-    arm(timeLeft)
+    rearm()
     local answer = decodeAll(payload, 1)
     if tag == "E" then error(answer, 2) end
     return answer
@@ -258,7 +258,7 @@ end
 
 local function serve(tag, payload)
   exhausted, failedLine = nil, 0
-  arm(TIME_LIMIT)
+  arm()
   local ok, outcome = xpcall(function()
     debug.sethook(checkTime, "", INSTRUCTIONS_PER_CHECK)
     local results = ""

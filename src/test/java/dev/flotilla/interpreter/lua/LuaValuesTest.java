@@ -44,6 +44,17 @@ class LuaValuesTest {
         assertThat(edit(Operation.REVISE_REPLICAS, object, "")).isEqualTo(object);
     }
 
+    @Test
+    void restoredNullsCannotInflateAResultWithoutBound() {
+        ObjectNode object = Json.object();
+        ArrayNode nulls = object.putArray("a");
+        for (int index = 0; index < 10_000; index++) {
+            nulls.addNull();
+        }
+        assertThatThrownBy(() -> edit(Operation.REVISE_REPLICAS, object, "o.b = {} for i = 1, 50000 do o.b[i] = o.a end"))
+                .hasMessage("the result repeats its arguments too often");
+    }
+
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             a moved integer keeps its digits | {a: 9007199254740993}  | o.b, o.a = o.a, nil          | {b: 9007199254740993}

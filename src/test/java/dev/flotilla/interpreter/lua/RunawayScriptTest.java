@@ -16,6 +16,7 @@ import static dev.flotilla.interpreter.Fixtures.object;
 import static dev.flotilla.interpreter.Fixtures.widget;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import java.io.BufferedReader;
@@ -79,7 +80,7 @@ class RunawayScriptTest {
         } while (!workers.isTerminated());
 
         List<String> messages = calls.stream()
-                .map(call -> org.assertj.core.api.Assertions.catchThrowable(call::get).getMessage())
+                .map(call -> catchThrowable(call::get).getMessage())
                 .toList();
         assertThat(messages).filteredOn(message -> message.contains("InterpretHealth: exceeded")).hasSizeBetween(1, 2);
 

@@ -1,0 +1,115 @@
+package dev.flotilla.interpreter.webhook;
+
+import java.util.Base64;
+import dev.flotilla.interpreter.Fixtures;
+import java.io.IOException;
+import dev.flotilla.api.Json;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.security.KeyStore;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+
+/** A webhook server on loopback, whose certificate is good for 127.0.0.1 and for hooks.tools.svc. */
+final class HttpsStub implements AutoCloseable {
+    interface Handler {
+        void handle(JsonNode request, HttpExchange exchange) throws IOException, InterruptedException;
+    }
+
+    private static final String PASSWORD = "changeit";
+
+    final List<ObjectNode> received = new CopyOnWriteArrayList<>();
+    final String caBundle;
+    volatile Handler handler;
+
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final HttpsServer server;
+
+    HttpsStub(Path directory) throws Exception {
+        KeyStore keys = keys(directory);
+        caBundle = caBundle(keys);
+        var managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        managers.init(keys, PASSWORD.toCharArray());
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(managers.getKeyManagers(), null, null);
+        server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        server.setExecutor(threads);
+        server.createContext("/interpret", exchange -> {
+            try (exchange) {
+                ObjectNode context = Json.parse(exchange.getRequestBody().readAllBytes());
+                received.add(context);
+                handler.handle(context.path("request"), exchange);
+            } catch (InterruptedException closing) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        server.start();
+    }
+
+    static KeyStore keys(Path directory) throws Exception {
+        Path store = directory.resolve(UUID.randomUUID() + ".p12");
+        Process keytool = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                        "-genkeypair", "-alias", "server", "-keyalg", "EC", "-dname", "CN=stub",
+                        "-ext", "san=ip:127.0.0.1,dns:hooks.tools.svc",
+                        "-keystore", store.toString(), "-storepass", PASSWORD)
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(keytool.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        if (keytool.waitFor() != 0) {
+            throw new IOException(output);
+        }
+        return KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
+    }
+
+    static String caBundle(KeyStore keys) throws Exception {
+        String body = Base64.getMimeEncoder().encodeToString(keys.getCertificate("server").getEncoded());
+        return base64("-----BEGIN CERTIFICATE-----\n" + body + "\n-----END CERTIFICATE-----\n");
+    }
+
+    static String base64(String text) {
+        return Base64.getEncoder().encodeToString(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Succeeds with these fields in the response, given in YAML; they may replace the uid and the success too. */
+    static Handler answering(String fields) {
+        return (request, exchange) -> {
+            ObjectNode context = Json.object().put("apiVersion", "config.karmada.io/v1alpha1").put("kind", "ResourceInterpreterContext");
+            context.putObject("response")
+                    .put("uid", request.path("uid").asString())
+                    .put("successful", true)
+                    .setAll((ObjectNode) Fixtures.yaml(fields));
+            sending(200, Json.bytes(context)).handle(request, exchange);
+        };
+    }
+
+    static Handler sending(int status, byte[] body) {
+        return (request, exchange) -> {
+            exchange.sendResponseHeaders(status, 0);
+            exchange.getResponseBody().write(body);
+        };
+    }
+
+    int port() {
+        return server.getAddress().getPort();
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        server.stop(0);
+    }
+}
