@@ -1,12 +1,22 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** A ResourceBinding, or a ClusterResourceBinding if it has no namespace. */
 @RecordBuilder
-public record Binding(Meta metadata, BindingSpec spec, BindingStatus status) implements ApiObject, BindingBuilder.With {
+public record Binding(
+        Meta metadata,
+
+        @JsonPropertyDescription("The template, what its policy asks for, and the clusters chosen.") @Required
+        BindingSpec spec,
+
+        @JsonPropertyDescription("How scheduling went, and what the clusters report.")
+        BindingStatus status)
+        implements ApiObject, BindingBuilder.With {
     public Binding {
         status = Objects.requireNonNullElse(status, BindingStatus.EMPTY);
     }

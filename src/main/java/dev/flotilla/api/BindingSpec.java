@@ -1,5 +1,8 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
@@ -12,23 +15,57 @@ import org.jspecify.annotations.Nullable;
 /** What a binding asks for, and the clusters that the scheduler gave it. */
 @RecordBuilder
 public record BindingSpec(
-        Reference resource,
+        @JsonPropertyDescription("The template.") @Required Reference resource,
+
+        @JsonPropertyDescription("Whether what the template refers to follows it.")
         boolean propagateDeps,
-        @Nullable ReplicaRequirements replicaRequirements,
+
+        @JsonPropertyDescription("What one replica needs of a cluster.") @Nullable
+        ReplicaRequirements replicaRequirements,
+
+        @JsonPropertyDescription("How many replicas the template asks for.")
         int replicas,
+
+        @JsonPropertyDescription("The parts of a workload that has several pod templates.")
         List<Component> components,
+
+        @JsonPropertyDescription("The scheduler's result: the clusters and their shares.")
         List<TargetCluster> clusters,
-        @Nullable Placement placement,
+
+        @JsonPropertyDescription("The placement, copied from the policy.") @Nullable
+        Placement placement,
+
+        @JsonPropertyDescription("The clusters that the workload is leaving.")
         List<EvictionTask> gracefulEvictionTasks,
+
+        @JsonPropertyDescription("The bindings that depend on this object; it is delivered to their clusters too.")
         List<Parent> requiredBy,
+
+        @JsonPropertyDescription("The scheduler that places this binding.")
         String schedulerName,
-        @Nullable Failover failover,
+
+        @JsonPropertyDescription("The failover rules, copied from the policy.") @Nullable
+        Failover failover,
+
+        @JsonPropertyDescription(
+                "Whether to leave alone (Abort) or take over (Overwrite) an object that a member already has.")
+        @Default("Abort")
         ConflictResolution conflictResolution,
-        @Nullable Instant rescheduleTriggeredAt,
-        @Nullable Suspension suspension,
-        @Nullable Boolean preserveResourcesOnDeletion,
-        @Nullable Priority schedulePriority,
-        @Nullable AffinityGroups workloadAffinityGroups)
+
+        @JsonPropertyDescription("A time after status.lastScheduledTime asks for placement from scratch.") @Nullable
+        Instant rescheduleTriggeredAt,
+
+        @JsonPropertyDescription("Pauses scheduling or delivery.") @Nullable
+        Suspension suspension,
+
+        @JsonPropertyDescription("Leaves members' copies in place when their Works are deleted.") @Nullable
+        Boolean preserveResourcesOnDeletion,
+
+        @JsonPropertyDescription("The binding's rank in the scheduler's queue.") @Nullable
+        Priority schedulePriority,
+
+        @JsonPropertyDescription("The groups that workload affinity puts the template in.") @Nullable
+        AffinityGroups workloadAffinityGroups)
         implements BindingSpecBuilder.With {
 
     public BindingSpec {
@@ -36,7 +73,22 @@ public record BindingSpec(
     }
 
     public record Reference(
-            String apiVersion, String kind, String namespace, String name, String uid, String resourceVersion) {
+            @JsonPropertyDescription("The template's API version.") @Required
+            String apiVersion,
+
+            @JsonPropertyDescription("The template's kind.") @Required
+            String kind,
+
+            @JsonPropertyDescription("The template's namespace, if it has one.")
+            String namespace,
+
+            @JsonPropertyDescription("The template's name.") @Required
+            String name,
+
+            @JsonPropertyDescription("The template's UID.") String uid,
+
+            @JsonPropertyDescription("The version of the template that the binding was last refreshed from.")
+            String resourceVersion) {
         public static Reference to(Document template) {
             Meta meta = template.metadata();
             return new Reference(
@@ -53,20 +105,40 @@ public record BindingSpec(
         }
     }
 
-    public record Parent(String namespace, String name, List<TargetCluster> clusters) {
+    public record Parent(
+            @JsonPropertyDescription("The namespace of the dependent binding.")
+            String namespace,
+
+            @JsonPropertyDescription("The name of the dependent binding.") @Required
+            String name,
+
+            @JsonPropertyDescription("The clusters that it is placed on.")
+            List<TargetCluster> clusters) {
         public Key key() {
             return new Key(namespace, name);
         }
     }
 
     public record Suspension(
-            @Nullable Boolean dispatching,
-            @Nullable ClusterNames dispatchingOnClusters,
-            @Nullable Boolean scheduling) {}
+            @JsonPropertyDescription("Pauses delivery to every cluster.") @Nullable
+            Boolean dispatching,
 
-    public record Priority(int priority) {}
+            @JsonPropertyDescription("Pauses delivery to the named clusters.") @Nullable
+            ClusterNames dispatchingOnClusters,
 
-    public record AffinityGroups(String affinityGroup, String antiAffinityGroup) {}
+            @JsonPropertyDescription("Keeps the scheduler away from this binding.") @Nullable
+            Boolean scheduling) {}
+
+    public record Priority(
+            @JsonPropertyDescription("Higher values are scheduled first.") @Default("0")
+            int priority) {}
+
+    public record AffinityGroups(
+            @JsonPropertyDescription("The group to stay with, as label=value.")
+            String affinityGroup,
+
+            @JsonPropertyDescription("The group to stay away from, as label=value.")
+            String antiAffinityGroup) {}
 
     /** A spec that names its template and asks for nothing yet. */
     public static BindingSpec of(Reference resource) {

@@ -1,5 +1,6 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
@@ -7,10 +8,20 @@ import org.jspecify.annotations.Nullable;
 
 @RecordBuilder
 public record BindingStatus(
+        @JsonPropertyDescription("The latest generation that the scheduler has dealt with.")
         long schedulerObservedGeneration,
+
+        @JsonPropertyDescription("The entry of clusterAffinities in use.")
         String schedulerObservingAffinityName,
-        @Nullable Instant lastScheduledTime,
+
+        @JsonPropertyDescription("When the binding was last placed.") @Nullable
+        Instant lastScheduledTime,
+
+        @JsonPropertyDescription(
+                "Scheduled says whether clusters were found; FullyApplied, whether all of them have a copy.")
         List<Condition> conditions,
+
+        @JsonPropertyDescription("What each cluster reports.")
         List<MemberStatus> aggregatedStatus)
         implements BindingStatusBuilder.With {
 

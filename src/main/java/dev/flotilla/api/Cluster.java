@@ -1,11 +1,30 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.ValidationRule;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Objects;
 
 /** A member cluster. */
 @RecordBuilder
-public record Cluster(Meta metadata, ClusterSpec spec, ClusterStatus status) implements ApiObject, ClusterBuilder.With {
+@ValidationRule(
+        value = "self.metadata.name.matches('^" + Cluster.NAME + "$')",
+        message = "metadata.name " + Cluster.NAME_MESSAGE)
+public record Cluster(
+        Meta metadata,
+
+        @JsonPropertyDescription("How to reach the cluster, where it is, and what it repels.") @Required
+        ClusterSpec spec,
+
+        @JsonPropertyDescription("What the control plane last saw of the cluster.")
+        ClusterStatus status)
+        implements ApiObject, ClusterBuilder.With {
+    /** Short enough to be part of the name of its execution namespace. */
+    static final String NAME = "[a-z0-9]([-a-z0-9]{0,46}[a-z0-9])?";
+
+    static final String NAME_MESSAGE = "must be a DNS label of at most 48 characters";
+
     public Cluster {
         status = Objects.requireNonNullElse(status, ClusterStatus.EMPTY);
     }

@@ -1,11 +1,19 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 public record ClusterAffinity(
-        @Nullable LabelSelector labelSelector,
-        @Nullable FieldSelector fieldSelector,
+        @JsonPropertyDescription("Keeps the clusters that have these labels.") @Nullable
+        LabelSelector labelSelector,
+
+        @JsonPropertyDescription("Keeps the clusters in these providers, regions or zones.") @Nullable
+        FieldSelector fieldSelector,
+
+        @JsonPropertyDescription("Keeps the clusters with these names.")
         List<String> clusterNames,
+
+        @JsonPropertyDescription("Leaves out the clusters with these names.")
         List<String> exclude)
         implements ClusterSelection {}

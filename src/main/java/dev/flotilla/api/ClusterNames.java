@@ -1,5 +1,8 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
 
-public record ClusterNames(List<String> clusterNames) {}
+public record ClusterNames(
+        @JsonPropertyDescription("Names of Cluster objects.")
+        List<String> clusterNames) {}

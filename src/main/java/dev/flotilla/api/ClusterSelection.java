@@ -1,5 +1,7 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.flotilla.api.Schema.ItemRule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,5 +17,15 @@ public interface ClusterSelection {
 
     List<String> exclude();
 
-    record FieldSelector(List<Requirement> matchExpressions) {}
+    record FieldSelector(
+            @JsonPropertyDescription("In or NotIn conditions on provider, region or zone, all of which must hold.")
+            @ItemRule(
+                    value = "self.key == 'provider' || self.key == 'region' || self.key == 'zone'",
+                    fieldPath = ".key",
+                    message = "must be provider, region or zone")
+            @ItemRule(
+                    value = "self.operator == 'In' || self.operator == 'NotIn'",
+                    fieldPath = ".operator",
+                    message = "must be In or NotIn")
+            List<Requirement> matchExpressions) {}
 }

@@ -1,6 +1,8 @@
 package dev.flotilla.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -9,11 +11,22 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 public record Condition(
+        @JsonPropertyDescription("What the condition is about.") @Required
         String type,
+
+        @JsonPropertyDescription("True, False or Unknown.") @Required
         String status,
+
+        @JsonPropertyDescription("The cause, as one word for programs.") @Required
         String reason,
-        @JsonInclude(JsonInclude.Include.ALWAYS) String message,
-        @Nullable Instant lastTransitionTime,
+
+        @JsonPropertyDescription("The cause, for people.") @Required @JsonInclude(JsonInclude.Include.ALWAYS)
+        String message,
+
+        @JsonPropertyDescription("When the status last changed.") @Required @Nullable
+        Instant lastTransitionTime,
+
+        @JsonPropertyDescription("The generation of the object that the condition describes.")
         long observedGeneration) {
 
     public static final String TRUE = "True";

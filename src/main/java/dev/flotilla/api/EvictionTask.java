@@ -1,5 +1,7 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
@@ -9,16 +11,36 @@ import org.jspecify.annotations.Nullable;
 /** A workload on its way out of one cluster. */
 @RecordBuilder
 public record EvictionTask(
+        @JsonPropertyDescription("The cluster being left.") @Required
         String fromCluster,
-        @Nullable PurgeMode purgeMode,
-        @Nullable Integer replicas,
+
+        @JsonPropertyDescription("When the old copy goes.") @Nullable
+        PurgeMode purgeMode,
+
+        @JsonPropertyDescription("The share that the cluster had.") @Nullable
+        Integer replicas,
+
+        @JsonPropertyDescription("The cause, as one word for programs.") @Required
         String reason,
-        String message,
+
+        @JsonPropertyDescription("The cause, for people.") String message,
+
+        @JsonPropertyDescription("Who asked for the eviction.") @Required
         String producer,
-        @Nullable Integer gracePeriodSeconds,
-        @Nullable Boolean suppressDeletion,
+
+        @JsonPropertyDescription("How long to wait for a healthy replacement.") @Nullable
+        Integer gracePeriodSeconds,
+
+        @JsonPropertyDescription("True keeps the old copy until this is set to false.") @Nullable
+        Boolean suppressDeletion,
+
+        @JsonPropertyDescription("Labels for the new copy, taken from the old one's status.")
         Map<String, String> preservedLabelState,
-        @Nullable Instant creationTimestamp,
+
+        @JsonPropertyDescription("When the grace period began.") @Nullable
+        Instant creationTimestamp,
+
+        @JsonPropertyDescription("Where the workload ran before the eviction.")
         List<String> clustersBeforeFailover)
         implements EvictionTaskBuilder.With {
 

@@ -1,10 +1,24 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
 import java.util.Comparator;
 import tools.jackson.databind.JsonNode;
 
 /** An object of any kind, by name. */
-public record ObjectId(String apiVersion, String kind, String namespace, String name) implements Comparable<ObjectId> {
+public record ObjectId(
+        @JsonPropertyDescription("The object's API version.") @Required
+        String apiVersion,
+
+        @JsonPropertyDescription("The object's kind.") @Required
+        String kind,
+
+        @JsonPropertyDescription("The object's namespace, if it has one.")
+        String namespace,
+
+        @JsonPropertyDescription("The object's name.") @Required
+        String name)
+        implements Comparable<ObjectId> {
     private static final Comparator<ObjectId> ORDER = Comparator.comparing(ObjectId::apiVersion)
             .thenComparing(ObjectId::kind)
             .thenComparing(ObjectId::namespace)

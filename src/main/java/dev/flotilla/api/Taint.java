@@ -1,10 +1,26 @@
 package dev.flotilla.api;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.flotilla.api.Schema.Formatted;
+import dev.flotilla.api.Schema.OneOf;
+import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 public record Taint(
-        String key, String value, String effect, @Nullable Instant timeAdded) {
+        @JsonPropertyDescription("What tolerations match on.") @Required @Formatted(TextFormat.LABEL_KEY)
+        String key,
+
+        @JsonPropertyDescription("A value that an Equal toleration must repeat.") @Formatted(TextFormat.LABEL_VALUE)
+        String value,
+
+        @JsonPropertyDescription("NoSchedule keeps new workloads away; NoExecute also evicts those that run.")
+        @Required
+        @OneOf({"NoSchedule", "NoExecute"})
+        String effect,
+
+        @JsonPropertyDescription("When the taint was added. Tolerations with a time limit count from here.") @Nullable
+        Instant timeAdded) {
     public static final String NO_SCHEDULE = "NoSchedule";
     public static final String NO_EXECUTE = "NoExecute";
 

@@ -1,6 +1,8 @@
 package dev.flotilla.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
@@ -10,7 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects that one member cluster must hold, and what it reports of them. */
 @RecordBuilder
-public record Work(Meta metadata, Spec spec, Status status) implements ApiObject, WorkBuilder.With {
+public record Work(
+        Meta metadata,
+
+        @JsonPropertyDescription("What the cluster must hold.") @Required
+        Spec spec,
+
+        @JsonPropertyDescription("What the cluster reports.")
+        Status status)
+        implements ApiObject, WorkBuilder.With {
     public static final String APPLIED = "Applied";
     public static final String DISPATCHING = "Dispatching";
 
@@ -19,36 +29,73 @@ public record Work(Meta metadata, Spec spec, Status status) implements ApiObject
     }
 
     public record Spec(
+            @JsonPropertyDescription("The objects to deliver.")
             Workload workload,
-            @JsonInclude(JsonInclude.Include.ALWAYS) boolean suspendDispatching,
-            @JsonInclude(JsonInclude.Include.ALWAYS) boolean preserveResourcesOnDeletion) {
+
+            @JsonPropertyDescription("Pauses writes to the cluster. Status is still collected.")
+            @JsonInclude(JsonInclude.Include.ALWAYS)
+            boolean suspendDispatching,
+
+            @JsonPropertyDescription("Leaves the objects in the cluster when this Work is deleted.")
+            @JsonInclude(JsonInclude.Include.ALWAYS)
+            boolean preserveResourcesOnDeletion) {
         public Spec {
             workload = Objects.requireNonNullElse(workload, new Workload(List.of()));
         }
     }
 
-    public record Workload(List<Manifest> manifests) {}
+    public record Workload(
+            @JsonPropertyDescription("Whole objects, with this cluster's replicas and overrides applied.")
+            List<Manifest> manifests) {}
 
-    public record Status(List<Condition> conditions, List<ManifestStatus> manifestStatuses) {
+    public record Status(
+            @JsonPropertyDescription(
+                    "Applied says whether the objects were written; Dispatching, whether writes are paused.")
+            List<Condition> conditions,
+
+            @JsonPropertyDescription("One entry for each delivered object.")
+            List<ManifestStatus> manifestStatuses) {
         public static final Status EMPTY = new Status(List.of(), List.of());
     }
 
     /** Beyond Karmada's fields: a hash of the member's object as last written, and when it turned unhealthy. */
     public record ManifestStatus(
+            @JsonPropertyDescription("The object.") @Required
             Identifier identifier,
-            @Nullable RawJson status,
-            @Nullable Health health,
+
+            @JsonPropertyDescription("The status reflected from it.") @Nullable
+            RawJson status,
+
+            @JsonPropertyDescription("The interpreter's verdict on it.") @Nullable
+            Health health,
+
+            @JsonPropertyDescription(
+                    "A hash of the object as last written, by which drift is recognised after a restart.")
             String fingerprint,
-            @Nullable Instant unhealthySince) {}
+
+            @JsonPropertyDescription("When it turned unhealthy. Application failover counts from here.") @Nullable
+            Instant unhealthySince) {}
 
     public record Identifier(
-            @JsonInclude(JsonInclude.Include.ALWAYS) int ordinal,
-            String group,
+            @JsonPropertyDescription("The object's index in spec.workload.manifests.")
+            @Required
+            @JsonInclude(JsonInclude.Include.ALWAYS)
+            int ordinal,
+
+            @JsonPropertyDescription("Its API group.") String group,
+
+            @JsonPropertyDescription("Its API version.") @Required
             String version,
-            String kind,
-            @JsonInclude(JsonInclude.Include.ALWAYS) String resource,
+
+            @JsonPropertyDescription("Its kind.") @Required String kind,
+
+            @JsonPropertyDescription("Its resource name.") @Required @JsonInclude(JsonInclude.Include.ALWAYS)
+            String resource,
+
+            @JsonPropertyDescription("Its namespace, if it has one.")
             String namespace,
-            String name) {}
+
+            @JsonPropertyDescription("Its name.") @Required String name) {}
 
     public String cluster() {
         return Names.clusterOf(metadata.namespace());

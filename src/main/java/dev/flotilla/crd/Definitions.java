@@ -1,0 +1,32 @@
+package dev.flotilla.crd;
+
+import dev.flotilla.api.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The objects to install on a hub. Each call returns new trees, which are equal from one start to the next. */
+public final class Definitions {
+    static final String RESOURCE = "definitions.json";
+
+    private Definitions() {}
+
+    /** CustomResourceDefinitions, ready to create. */
+    public static List<ObjectNode> customResources() {
+        try (InputStream json = Definitions.class.getResourceAsStream(RESOURCE)) {
+            if (json == null) {
+                throw new IllegalStateException("the CRDs were not generated; run: mvn process-classes");
+            }
+            return List.of(Json.MAPPER.readValue(json, ObjectNode[].class));
+        } catch (IOException unreadable) {
+            throw new UncheckedIOException(unreadable);
+        }
+    }
+
+    /** ValidatingAdmissionPolicies, each followed by its binding. */
+    public static List<ObjectNode> admissionPolicies() {
+        return AdmissionPolicies.all();
+    }
+}

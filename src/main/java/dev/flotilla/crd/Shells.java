@@ -1,0 +1,79 @@
+package dev.flotilla.crd;
+
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingStatus;
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.ClusterStatus;
+import dev.flotilla.api.Customization;
+import dev.flotilla.api.InterpreterWebhooks;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.OverridePolicy;
+import dev.flotilla.api.Policy;
+import dev.flotilla.api.Rebalancer;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.TaintPolicy;
+import dev.flotilla.api.Work;
+import dev.flotilla.crd.Shell.Column;
+import java.util.List;
+
+/** Every kind that Flotilla defines on the hub. A new kind needs its record in {@code api} and one entry here. */
+final class Shells {
+    private static final Column AGE = Column.age("AGE");
+
+    static final List<Shell> ALL = List.of(
+            Shell.of(Kinds.CLUSTER, Cluster.class, "A member cluster that workloads can be placed on.")
+                    .showing(
+                            Column.text("Version", ".status.kubernetesVersion"),
+                            Column.text("Mode", ".spec.syncMode"),
+                            Column.condition("Ready", ClusterStatus.READY),
+                            Column.age("Age")),
+            policy(Kinds.POLICY, "pp", "Places templates of its own namespace on member clusters."),
+            policy(Kinds.CLUSTER_POLICY, "cpp", "Places templates of any namespace, or of none, on member clusters."),
+            Shell.of(Kinds.OVERRIDE, OverridePolicy.class, "Changes its namespace's templates for some clusters.")
+                    .listed("op"),
+            Shell.of(Kinds.CLUSTER_OVERRIDE, OverridePolicy.class, "Changes any templates for some clusters.")
+                    .listed("cop"),
+            binding(Kinds.BINDING, "rb", "Records where a namespaced template is placed, and how it fares."),
+            binding(
+                    Kinds.CLUSTER_BINDING,
+                    "crb",
+                    "Records where a cluster-scoped template is placed, and how it fares."),
+            Shell.of(Kinds.WORK, Work.class, "The objects that one member cluster must hold.")
+                    .listed("wk")
+                    .withLean(true)
+                    .showing(
+                            Column.text("WORKLOAD-KIND", ".spec.workload.manifests[*].kind"),
+                            Column.condition("APPLIED", Work.APPLIED),
+                            AGE),
+            Shell.of(Kinds.CUSTOMIZATION, Customization.class, "Lua scripts that say what one kind means.")
+                    .listed("ric")
+                    .showing(
+                            Column.text("TARGET-API-VERSION", ".spec.target.apiVersion"),
+                            Column.text("TARGET-KIND", ".spec.target.kind"),
+                            AGE),
+            Shell.of(Kinds.INTERPRETER_WEBHOOK, InterpreterWebhooks.class, "HTTPS servers that say what kinds mean.")
+                    .listed(),
+            Shell.of(Kinds.TAINT_POLICY, TaintPolicy.class, "Taints clusters according to their conditions."),
+            Shell.of(Kinds.REBALANCER, Rebalancer.class, "Asks for workloads to be placed afresh."));
+
+    private Shells() {}
+
+    private static Shell policy(ResourceType type, String shortName, String description) {
+        return Shell.of(type, Policy.class, description)
+                .listed(shortName)
+                .showing(
+                        Column.text("CONFLICT-RESOLUTION", ".spec.conflictResolution"),
+                        new Column("PRIORITY", "integer", ".spec.priority"),
+                        AGE);
+    }
+
+    private static Shell binding(ResourceType type, String shortName, String description) {
+        return Shell.of(type, Binding.class, description)
+                .listed(shortName)
+                .withLean(true)
+                .showing(
+                        Column.condition("SCHEDULED", BindingStatus.SCHEDULED),
+                        Column.condition("FULLYAPPLIED", BindingStatus.FULLY_APPLIED),
+                        AGE);
+    }
+}
