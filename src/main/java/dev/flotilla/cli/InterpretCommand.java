@@ -1,27 +1,26 @@
 package dev.flotilla.cli;
 
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
-import java.util.Arrays;
 import dev.flotilla.api.Customization;
-import dev.flotilla.interpreter.Failure;
 import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.MemberStatus;
+import dev.flotilla.interpreter.Failure;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import dev.flotilla.api.MemberStatus;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Objects;
 import dev.flotilla.interpreter.Operation;
-import java.util.Optional;
 import dev.flotilla.interpreter.Replicas;
 import dev.flotilla.interpreter.Source;
+import dev.flotilla.render.KubernetesYaml;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,8 +28,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import tools.jackson.core.JacksonException;
-import java.util.stream.Collectors;
-import dev.flotilla.render.KubernetesYaml;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @Command(name = "interpret", description = "Run or check a customization's scripts on files, with no cluster.")
 final class InterpretCommand implements Callable<Integer> {
@@ -74,7 +74,10 @@ final class InterpretCommand implements Callable<Integer> {
     @Option(names = "--desired-replica", paramLabel = "COUNT", description = "For ReviseReplica: the cluster's share.")
     private int desiredReplica;
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FORMAT", description = "yaml (the default) or json.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "yaml (the default) or json.")
     private Format format = Format.YAML;
 
     @Override
@@ -101,7 +104,8 @@ final class InterpretCommand implements Callable<Integer> {
         boolean valid = true;
         for (Customization customization : customizations) {
             List<Failure> failures = interpreters.compileErrors(customization);
-            ArrayNode errors = checked.addObject().put("name", customization.name()).putArray("errors");
+            ArrayNode errors =
+                    checked.addObject().put("name", customization.name()).putArray("errors");
             failures.forEach(failure -> errors.add(failure.message()));
             valid &= failures.isEmpty();
         }
@@ -127,7 +131,8 @@ final class InterpretCommand implements Callable<Integer> {
             case COMPONENTS -> result.set("components", tree(interpreter.components(object)));
             case REVISE_REPLICAS -> result.set("revised", interpreter.reviseReplicas(object, desiredReplica));
             case RETAIN -> result.set("retained", interpreter.retain(object, only(observedFile)));
-            case REFLECT_STATUS -> result.set("status", tree(interpreter.reflectStatus(object).orElse(null)));
+            case REFLECT_STATUS ->
+                result.set("status", tree(interpreter.reflectStatus(object).orElse(null)));
             case AGGREGATE_STATUS -> result.set("aggregatedStatus", interpreter.aggregateStatus(object, members()));
             case HEALTH -> result.put("healthy", interpreter.healthy(object));
             case DEPENDENCIES -> result.set("dependencies", tree(interpreter.dependencies(object)));
@@ -137,8 +142,10 @@ final class InterpretCommand implements Callable<Integer> {
     /** Otherwise a mistyped target would pass, with somebody else's answer. */
     private void requireRule(Interpreter interpreter, Gvk kind, Operation asked) {
         Optional<Source> source = interpreter.source(kind, asked);
-        if (source.filter(found -> files.isEmpty() || found.origin() == Source.Origin.LUA).isEmpty()) {
-            String who = files.isEmpty() ? "no shipped or built-in rule" : "no customization in " + String.join(", ", files);
+        if (source.filter(found -> files.isEmpty() || found.origin() == Source.Origin.LUA)
+                .isEmpty()) {
+            String who =
+                    files.isEmpty() ? "no shipped or built-in rule" : "no customization in " + String.join(", ", files);
             throw new IllegalArgumentException(who + " defines " + asked.wireName() + " for " + kind);
         }
     }
@@ -149,7 +156,8 @@ final class InterpretCommand implements Callable<Integer> {
         }
         List<Customization> customizations = ObjectFiles.read(files).stream()
                 .filter(entry -> Gvk.of(entry.object()).kind().equals(CUSTOMIZATION))
-                .map(entry -> read(entry, Customization.class, "metadata.name", "spec.target.apiVersion", "spec.target.kind"))
+                .map(entry ->
+                        read(entry, Customization.class, "metadata.name", "spec.target.apiVersion", "spec.target.kind"))
                 .toList();
         if (customizations.isEmpty()) {
             throw new IllegalArgumentException("no " + CUSTOMIZATION + " in " + String.join(", ", files));
@@ -168,7 +176,9 @@ final class InterpretCommand implements Callable<Integer> {
     private List<MemberStatus> members() {
         return statusFile == null
                 ? List.of()
-                : ObjectFiles.read(List.of(statusFile)).stream().map(entry -> read(entry, MemberStatus.class, "clusterName")).toList();
+                : ObjectFiles.read(List.of(statusFile)).stream()
+                        .map(entry -> read(entry, MemberStatus.class, "clusterName"))
+                        .toList();
     }
 
     private static <T> T read(ObjectFiles.Entry entry, Class<T> type, String... requiredFields) {
@@ -183,7 +193,8 @@ final class InterpretCommand implements Callable<Integer> {
             String field = mismatch.getPath().stream()
                     .map(step -> Objects.requireNonNullElse(step.getPropertyName(), "[]"))
                     .collect(Collectors.joining("."));
-            throw new IllegalArgumentException(entry.origin() + ": " + field + " has a value that does not fit", mismatch);
+            throw new IllegalArgumentException(
+                    entry.origin() + ": " + field + " has a value that does not fit", mismatch);
         }
     }
 
@@ -195,7 +206,10 @@ final class InterpretCommand implements Callable<Integer> {
         // Lua tables have no order, so sorting is what makes the output readable.
         ObjectNode sorted = Json.parse(Json.canonical(result));
         PrintWriter out = spec.commandLine().getOut();
-        out.println(format == Format.JSON ? sorted.toPrettyString() : KubernetesYaml.write(sorted).stripTrailing());
+        out.println(
+                format == Format.JSON
+                        ? sorted.toPrettyString()
+                        : KubernetesYaml.write(sorted).stripTrailing());
         out.flush();
     }
 
@@ -209,7 +223,8 @@ final class InterpretCommand implements Callable<Integer> {
             return Arrays.stream(Operation.values())
                     .filter(operation -> operation.wireName().equalsIgnoreCase(name))
                     .findFirst()
-                    .orElseThrow(() -> new CommandLine.TypeConversionException("expected one of " + String.join(", ", this)));
+                    .orElseThrow(() ->
+                            new CommandLine.TypeConversionException("expected one of " + String.join(", ", this)));
         }
 
         @Override

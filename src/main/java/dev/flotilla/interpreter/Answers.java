@@ -1,28 +1,29 @@
 package dev.flotilla.interpreter;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
+import dev.flotilla.api.Component;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.LabelSelector;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Objects;
 import dev.flotilla.api.Quantities;
 import dev.flotilla.api.ReplicaRequirements;
 import dev.flotilla.api.Requirement;
 import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.api.Component;
 import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Checks what a script or a webhook returned, and gives it its type. Each method throws {@link RuleFailure}. */
 final class Answers {
-    private static final Comparator<ResourceSelector> DEPENDENCY_ORDER = Comparator.comparing(ResourceSelector::apiVersion)
+    private static final Comparator<ResourceSelector> DEPENDENCY_ORDER = Comparator.comparing(
+                    ResourceSelector::apiVersion)
             .thenComparing(ResourceSelector::kind)
             .thenComparing(ResourceSelector::namespace)
             .thenComparing(ResourceSelector::name);
@@ -134,7 +135,8 @@ final class Answers {
     }
 
     private static ObjectNode withCanonicalRequests(JsonNode value) {
-        ObjectNode requirements = Json.dropNulls(object(value, "the replica requirements").deepCopy());
+        ObjectNode requirements =
+                Json.dropNulls(object(value, "the replica requirements").deepCopy());
         if (requirements.has("resourceRequest")) {
             ObjectNode requests = object(requirements.path("resourceRequest"), "resourceRequest");
             for (String resource : List.copyOf(requests.propertyNames())) {

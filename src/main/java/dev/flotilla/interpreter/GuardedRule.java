@@ -1,12 +1,12 @@
 package dev.flotilla.interpreter;
 
 import java.time.Duration;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Keeps a slow or dead rule from holding its callers' threads. It bounds the calls in flight, and after repeated faults

@@ -1,29 +1,29 @@
 package dev.flotilla.interpreter;
 
-import java.util.ArrayList;
-import java.util.Collection;
+import dev.flotilla.api.Component;
 import dev.flotilla.api.Customization;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.InterpreterWebhooks;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
-import java.util.List;
-import java.util.Locale;
 import dev.flotilla.api.MemberStatus;
 import dev.flotilla.api.NotReadyException;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.api.Component;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.interpreter.lua.LuaScript;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Sends each question to the first source that defines it: a user's Lua, a webhook, a shipped script, a built-in rule.
@@ -195,12 +195,16 @@ public final class Interpreters implements Interpreter, AutoCloseable {
         }
         route.called();
         if (!route.steps().isEmpty()) {
-            return route.steps().stream().map(step -> ask(route, step, question, read)).toList();
+            return route.steps().stream()
+                    .map(step -> ask(route, step, question, read))
+                    .toList();
         }
         try {
             return List.of(builtInAnswer.get());
         } catch (InterpreterException failure) {
-            report(route, new Failure(route.source(), kind, question.operation(), String.valueOf(failure.getMessage())));
+            report(
+                    route,
+                    new Failure(route.source(), kind, question.operation(), String.valueOf(failure.getMessage())));
             throw failure;
         }
     }
@@ -223,7 +227,14 @@ public final class Interpreters implements Interpreter, AutoCloseable {
     private void time(Source source, Operation operation, String outcome, long start) {
         if (meters != null) {
             String origin = source.origin().name().toLowerCase(Locale.ROOT);
-            meters.timer("flotilla.interpreter.calls", "source", origin, "operation", operation.wireName(), "outcome", outcome)
+            meters.timer(
+                            "flotilla.interpreter.calls",
+                            "source",
+                            origin,
+                            "operation",
+                            operation.wireName(),
+                            "outcome",
+                            outcome)
                     .record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
         }
     }

@@ -1,9 +1,10 @@
 package dev.flotilla.interpreter;
 
-import java.util.List;
 import dev.flotilla.api.MemberStatus;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
+
 /**
  * One call to a script or a webhook.
  *
@@ -12,7 +13,11 @@ import tools.jackson.databind.node.ObjectNode;
  * @param members for {@link Operation#AGGREGATE_STATUS}
  */
 public record Question(
-        Operation operation, ObjectNode object, @Nullable ObjectNode observed, int replicas, List<MemberStatus> members) {
+        Operation operation,
+        ObjectNode object,
+        @Nullable ObjectNode observed,
+        int replicas,
+        List<MemberStatus> members) {
     public static Question about(Operation operation, ObjectNode object) {
         return new Question(operation, object, null, 0, List.of());
     }

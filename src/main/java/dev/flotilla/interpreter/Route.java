@@ -1,9 +1,9 @@
 package dev.flotilla.interpreter;
 
-import java.util.stream.Collectors;
 import dev.flotilla.api.Gvk;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
 
 /** The source in force for one operation on one kind, with its counts. */
 final class Route {

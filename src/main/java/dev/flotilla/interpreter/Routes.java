@@ -1,20 +1,20 @@
 package dev.flotilla.interpreter;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.flotilla.api.Customization;
-import java.util.EnumMap;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.InterpreterWebhooks;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import dev.flotilla.interpreter.builtin.ShippedCustomizations;
 import dev.flotilla.interpreter.lua.LuaScript;
 import dev.flotilla.interpreter.webhook.WebhookTarget;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /** One configuration, and the precedence within it. A kind's routes are worked out when it is first asked about. */
 final class Routes {
@@ -32,7 +32,8 @@ final class Routes {
         this.customizations = customizations.stream()
                 .filter(customization -> LuaScript.target(customization).isPresent())
                 .sorted(Comparator.comparing(Customization::name))
-                .collect(Collectors.groupingBy(customization -> customization.spec().target().gvk()));
+                .collect(Collectors.groupingBy(
+                        customization -> customization.spec().target().gvk()));
         this.webhooks = configurations.stream()
                 .flatMap(configuration -> WebhookTarget.of(configuration).stream())
                 .sorted(Comparator.comparing(WebhookTarget::name))
@@ -65,7 +66,8 @@ final class Routes {
 
     private Map<Operation, Route> resolve(Gvk kind) {
         List<Customization> own = customizations.getOrDefault(kind, List.of());
-        List<Customization> shipped = ShippedCustomizations.forKind(kind).stream().toList();
+        List<Customization> shipped =
+                ShippedCustomizations.forKind(kind).stream().toList();
         var routes = new EnumMap<Operation, Route>(Operation.class);
         for (Operation operation : Operation.values()) {
             scripted(Source.Origin.LUA, own, operation)

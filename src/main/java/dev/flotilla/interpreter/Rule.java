@@ -1,7 +1,8 @@
 package dev.flotilla.interpreter;
 
-import tools.jackson.databind.JsonNode;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
+
 /** A script or a webhook. */
 public interface Rule {
     /**

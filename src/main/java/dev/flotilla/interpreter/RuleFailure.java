@@ -1,7 +1,8 @@
 package dev.flotilla.interpreter;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Why a {@link Rule} gave no answer. The message never quotes the object; the detail may. */
 public final class RuleFailure extends RuntimeException {
     private static final long serialVersionUID = 1;

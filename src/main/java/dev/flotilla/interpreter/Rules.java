@@ -1,13 +1,13 @@
 package dev.flotilla.interpreter;
 
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import dev.flotilla.interpreter.lua.LuaEngine;
 import dev.flotilla.interpreter.lua.LuaScript;
 import dev.flotilla.interpreter.webhook.WebhookClient;
 import dev.flotilla.interpreter.webhook.WebhookTarget;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -31,13 +31,20 @@ final class Rules implements AutoCloseable {
     }
 
     Rule of(LuaScript script) {
-        return shared(script, () -> new GuardedRule(
-                question -> lua.call(script, question), SCRIPT_CONCURRENCY, SCRIPT_PATIENCE, System::nanoTime));
+        return shared(
+                script,
+                () -> new GuardedRule(
+                        question -> lua.call(script, question), SCRIPT_CONCURRENCY, SCRIPT_PATIENCE, System::nanoTime));
     }
 
     Rule of(WebhookTarget webhook) {
-        return shared(webhook, () -> new GuardedRule(
-                question -> webhooks.call(webhook, question), WEBHOOK_CONCURRENCY, WEBHOOK_PATIENCE, System::nanoTime));
+        return shared(
+                webhook,
+                () -> new GuardedRule(
+                        question -> webhooks.call(webhook, question),
+                        WEBHOOK_CONCURRENCY,
+                        WEBHOOK_PATIENCE,
+                        System::nanoTime));
     }
 
     void compile(LuaScript script) {

@@ -1,6 +1,7 @@
 package dev.flotilla.interpreter;
 
 import dev.flotilla.api.Gvk;
+
 /**
  * Who answers one operation for one kind, and how that has gone since this source came into force.
  *

@@ -1,15 +1,15 @@
 package dev.flotilla.cli;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.flotilla.api.Json;
-import java.util.List;
-import java.nio.file.Path;
 import static dev.flotilla.interpreter.Fixtures.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.api.Json;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InterpretCommandTest {
     private static final Path GUIDE = Path.of("docs/custom-resources.md");
     private static final Pattern SAMPLE = Pattern.compile("```yaml\n# (\\S+\\.yaml)\n(.*?)```", Pattern.DOTALL);
-    private static final Pattern SESSION = Pattern.compile("```console\n\\$ flotilla (.*?[^\\\\])\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern SESSION =
+            Pattern.compile("```console\n\\$ flotilla (.*?[^\\\\])\n(.*?)```", Pattern.DOTALL);
 
     @TempDir
     Path directory;
@@ -31,14 +32,16 @@ class InterpretCommandTest {
 
     @BeforeEach
     void saveTheSamples() throws IOException {
-        for (MatchResult sample : SAMPLE.matcher(Files.readString(GUIDE)).results().toList()) {
+        for (MatchResult sample :
+                SAMPLE.matcher(Files.readString(GUIDE)).results().toList()) {
             Files.writeString(directory.resolve(sample.group(1)), sample.group(2));
         }
     }
 
     @Test
     void theGuideShowsWhatTheCommandsPrint() throws IOException {
-        List<MatchResult> sessions = SESSION.matcher(Files.readString(GUIDE)).results().toList();
+        List<MatchResult> sessions =
+                SESSION.matcher(Files.readString(GUIDE)).results().toList();
         assertThat(sessions).hasSizeGreaterThanOrEqualTo(4);
         for (MatchResult session : sessions) {
             assertThat(run(session.group(1).replace("\\\n", " "))).isEqualTo(new Outcome(0, session.group(2), ""));
@@ -47,18 +50,26 @@ class InterpretCommandTest {
 
     @Test
     void theGuidesOtherScriptsWork() throws IOException {
-        Files.writeString(directory.resolve("copy.yaml"), Files.readString(directory.resolve("pool.yaml")) + "status: {ready: 6}\n");
+        Files.writeString(
+                directory.resolve("copy.yaml"),
+                Files.readString(directory.resolve("pool.yaml")) + "status: {ready: 6}\n");
         String start = "interpret -f customization.yaml -o json --operation ";
-        assertThat(Json.parse(run(start + "interprethealth --observed-file copy.yaml").out())).isEqualTo(yaml("{healthy: true}"));
-        assertThat(Json.parse(run(start + "InterpretHealth --observed-file pool.yaml").out())).isEqualTo(yaml("{healthy: false}"));
-        assertThat(Json.parse(run(start + "InterpretDependency --desired-file pool.yaml").out()))
+        assertThat(Json.parse(
+                        run(start + "interprethealth --observed-file copy.yaml").out()))
+                .isEqualTo(yaml("{healthy: true}"));
+        assertThat(Json.parse(
+                        run(start + "InterpretHealth --observed-file pool.yaml").out()))
+                .isEqualTo(yaml("{healthy: false}"));
+        assertThat(Json.parse(run(start + "InterpretDependency --desired-file pool.yaml")
+                        .out()))
                 .isEqualTo(yaml("dependencies: [{apiVersion: v1, kind: ConfigMap, namespace: default, name: mailer}]"));
     }
 
     @Test
     void aBrokenScriptFailsTheCheckAndTheRun() throws IOException {
         Path file = directory.resolve("customization.yaml");
-        Files.writeString(file, Files.readString(file).replace("pool.spec.workers = replicas", "pool.spec.workers = = 1"));
+        Files.writeString(
+                file, Files.readString(file).replace("pool.spec.workers = replicas", "pool.spec.workers = = 1"));
         String message = "customization worker-pools, ReviseReplica: error at line 2: unexpected symbol near '='";
 
         Outcome check = run("interpret -f customization.yaml --check -o json");
@@ -93,7 +104,10 @@ class InterpretCommandTest {
                 .toArray(String[]::new);
         var out = new StringWriter();
         var err = new StringWriter();
-        int status = Flotilla.commandLine(arguments).setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(arguments);
+        int status = Flotilla.commandLine(arguments)
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(arguments);
         return new Outcome(status, out.toString(), err.toString());
     }
 }

@@ -1,11 +1,11 @@
 package dev.flotilla.interpreter;
 
-import java.time.Duration;
-import dev.flotilla.api.Json;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.api.Json;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 

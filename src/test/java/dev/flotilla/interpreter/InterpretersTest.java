@@ -1,17 +1,5 @@
 package dev.flotilla.interpreter;
 
-import java.util.ArrayList;
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import java.util.List;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.NotReadyException;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import dev.flotilla.api.ResourceSelector;
 import static dev.flotilla.interpreter.Fixtures.WIDGET;
 import static dev.flotilla.interpreter.Fixtures.customization;
 import static dev.flotilla.interpreter.Fixtures.object;
@@ -20,11 +8,23 @@ import static dev.flotilla.interpreter.Fixtures.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.api.Customization;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.InterpreterWebhooks;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.NotReadyException;
+import dev.flotilla.api.ResourceSelector;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class InterpretersTest {
     private static final Gvk DEPLOYMENT = new Gvk("apps/v1", "Deployment");
@@ -39,7 +39,8 @@ class InterpretersTest {
     void unsyncedIsNotEmpty() {
         try (var unsynced = new Interpreters(key -> Optional.empty(), new SimpleMeterRegistry())) {
             assertThat(unsynced.synced()).isFalse();
-            assertThatThrownBy(() -> unsynced.source(DEPLOYMENT, Operation.REPLICAS)).isInstanceOf(NotReadyException.class);
+            assertThatThrownBy(() -> unsynced.source(DEPLOYMENT, Operation.REPLICAS))
+                    .isInstanceOf(NotReadyException.class);
             assertThatThrownBy(() -> unsynced.healthy(widget("{}"))).isInstanceOf(NotReadyException.class);
             unsynced.configure(List.of(), List.of());
             assertThat(unsynced.synced()).isTrue();
@@ -62,15 +63,21 @@ class InterpretersTest {
         assertThat(origin(DEPLOYMENT, Operation.REPLICAS)).isEqualTo(Source.Origin.LUA);
         assertThat(origin(DEPLOYMENT, Operation.RETAIN)).isEqualTo(Source.Origin.WEBHOOK);
         assertThat(origin(DEPLOYMENT, Operation.HEALTH)).isEqualTo(Source.Origin.BUILT_IN);
-        assertThat(INTERPRETERS.source(WIDGET, Operation.RETAIN).map(Source::name)).hasValue("hooks/a.example.com");
-        assertThat(INTERPRETERS.source(WIDGET, Operation.HEALTH).map(Source::name)).hasValue("hooks/z.example.com");
-        assertThat(INTERPRETERS.source(new Gvk("other.io/v2", "Thing"), Operation.RETAIN)).isEmpty();
+        assertThat(INTERPRETERS.source(WIDGET, Operation.RETAIN).map(Source::name))
+                .hasValue("hooks/a.example.com");
+        assertThat(INTERPRETERS.source(WIDGET, Operation.HEALTH).map(Source::name))
+                .hasValue("hooks/z.example.com");
+        assertThat(INTERPRETERS.source(new Gvk("other.io/v2", "Thing"), Operation.RETAIN))
+                .isEmpty();
     }
 
     @Test
     void theFirstScriptByNameWinsAndAnErrorDoesNotFallThrough() {
         ObjectNode deployment = object(DEPLOYMENT, "{replicas: 3}");
-        use(replicas("c", DEPLOYMENT, "return 1"), replicas("b", DEPLOYMENT, "return 2"), customization("a", DEPLOYMENT, "replicaResource", ""));
+        use(
+                replicas("c", DEPLOYMENT, "return 1"),
+                replicas("b", DEPLOYMENT, "return 2"),
+                customization("a", DEPLOYMENT, "replicaResource", ""));
         assertThat(INTERPRETERS.replicas(deployment)).hasValue(new Replicas(2, null));
 
         use(replicas("c", DEPLOYMENT, "return 1"), replicas("b", DEPLOYMENT, "\nerror('no')"));
@@ -85,7 +92,9 @@ class InterpretersTest {
     @Test
     void dependencyScriptsAreUnitedAndOneFailureFailsAll() {
         use(needs("a", "secret('y'), secret('z')"), needs("b", "secret('z'), secret('x')"), needs("c", ""));
-        assertThat(INTERPRETERS.dependencies(widget("{}"))).extracting(ResourceSelector::name).containsExactly("x", "y", "z");
+        assertThat(INTERPRETERS.dependencies(widget("{}")))
+                .extracting(ResourceSelector::name)
+                .containsExactly("x", "y", "z");
 
         use(needs("a", "secret('y')"), needs("b", "secret(nil)"));
         assertThatThrownBy(() -> INTERPRETERS.dependencies(widget("{}"))).hasMessageStartingWith("customization b,");
@@ -114,16 +123,22 @@ class InterpretersTest {
             assertThatThrownBy(() -> live.replicas(widget("{}"))).isInstanceOf(InterpreterException.class);
 
             Source source = live.source(WIDGET, Operation.REPLICAS).orElseThrow();
-            String message = "customization a, InterpretReplica: the replica count must be a number, but is of type nil";
+            String message =
+                    "customization a, InterpretReplica: the replica count must be a number, but is of type nil";
             assertThat(failures).containsExactly(new Failure(source, WIDGET, Operation.REPLICAS, message));
             assertThat(live.usage()).contains(new Usage(WIDGET, Operation.REPLICAS, source, 2, 1, message));
-            assertThat(meters.get("flotilla.interpreter.calls").tags("source", "lua", "outcome", "error").timer().count()).isEqualTo(1);
+            assertThat(meters.get("flotilla.interpreter.calls")
+                            .tags("source", "lua", "outcome", "error")
+                            .timer()
+                            .count())
+                    .isEqualTo(1);
         }
     }
 
     @Test
     void compilingRunsNothing() {
-        assertThat(INTERPRETERS.compileErrors(customization("a", WIDGET, "retention", "while true do end"))).isEmpty();
+        assertThat(INTERPRETERS.compileErrors(customization("a", WIDGET, "retention", "while true do end")))
+                .isEmpty();
         assertThat(INTERPRETERS.compileErrors(customization("a", WIDGET, "retention", "\n\nx = = 1")))
                 .extracting(Failure::message)
                 .containsExactly("customization a, Retain: error at line 3: unexpected symbol near '='");

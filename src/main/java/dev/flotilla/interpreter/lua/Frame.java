@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter.lua;
 
-import java.io.IOException;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
 
 /** One message between this process and {@code host.lua}: a tag, a length and that many bytes of {@link LuaValues}. */
 final class Frame {

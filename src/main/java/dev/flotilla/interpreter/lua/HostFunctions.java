@@ -1,13 +1,13 @@
 package dev.flotilla.interpreter.lua;
 
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import dev.flotilla.api.Quantities;
 import dev.flotilla.api.ReplicaRequirements;
 import dev.flotilla.interpreter.builtin.Pods;
 import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.List;
 import java.util.function.IntUnaryOperator;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.DoubleNode;
 import tools.jackson.databind.node.NullNode;
 import tools.jackson.databind.node.StringNode;
@@ -20,10 +20,11 @@ final class HostFunctions {
 
     static JsonNode call(String name, List<JsonNode> arguments) {
         return switch (name) {
-            case "resourceAdd" -> StringNode.valueOf(arguments.stream()
-                    .map(HostFunctions::quantity)
-                    .reduce(Quantities.ZERO, Quantities::add)
-                    .toString());
+            case "resourceAdd" ->
+                StringNode.valueOf(arguments.stream()
+                        .map(HostFunctions::quantity)
+                        .reduce(Quantities.ZERO, Quantities::add)
+                        .toString());
             case "getResourceQuantity" -> amount(exactly(1, arguments).get(0));
             case "accuratePodRequirements" -> requirements(exactly(1, arguments).get(0));
             case "getPodDependencies" -> dependencies(exactly(2, arguments).get(0), arguments.get(1));

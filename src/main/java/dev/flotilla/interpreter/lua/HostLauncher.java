@@ -1,17 +1,17 @@
 package dev.flotilla.interpreter.lua;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.nio.file.Path;
 import java.io.BufferedOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.net.JarURLConnection;
 import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.zip.Deflater;
@@ -84,7 +84,8 @@ final class HostLauncher {
                 JarFile library = ((JarURLConnection) resource(marker).openConnection()).getJarFile();
                 for (JarEntry entry : Collections.list(library.entries())) {
                     String name = entry.getName();
-                    if (name.endsWith(nativeSuffix) || (name.endsWith(".class") && !name.endsWith("module-info.class"))) {
+                    if (name.endsWith(nativeSuffix)
+                            || (name.endsWith(".class") && !name.endsWith("module-info.class"))) {
                         copy(name, library.getInputStream(entry), jar);
                     }
                 }

@@ -1,15 +1,15 @@
 package dev.flotilla.interpreter.lua;
 
-import java.util.ArrayList;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Objects;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Question;
 import dev.flotilla.interpreter.RuleFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.IntNode;
+import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.StringNode;
 
 /** Calls scripts, from any number of threads. Every failure is a {@link RuleFailure}. */
@@ -53,11 +53,13 @@ public final class LuaEngine implements AutoCloseable {
         List<JsonNode> results = values.decode(reply.payload(), models);
         return switch (reply.tag()) {
             case Frame.RESULTS -> results;
-            case Frame.ERROR -> throw RuleFailure.error("error" + line(results), results.get(1).asString(""));
+            case Frame.ERROR ->
+                throw RuleFailure.error("error" + line(results), results.get(1).asString(""));
             case Frame.OUT_OF_MEMORY ->
                 throw RuleFailure.fault("exceeded the memory limit of " + LuaHost.MEMORY_LIMIT_MIB + " MiB");
             case Frame.OUT_OF_TIME, Frame.STUCK ->
-                throw RuleFailure.fault("exceeded the time limit of " + LuaHost.TIME_LIMIT_MILLIS + " ms" + line(results));
+                throw RuleFailure.fault(
+                        "exceeded the time limit of " + LuaHost.TIME_LIMIT_MILLIS + " ms" + line(results));
             default -> throw RuleFailure.fault("the Lua process sent a malformed reply");
         };
     }
@@ -72,10 +74,12 @@ public final class LuaEngine implements AutoCloseable {
         String name = call.get(0).asString("");
         try {
             // Not through this call's values: a script could pile up answers there without bound.
-            return new Frame(Frame.RESULTS, LuaValues.encodeUntracked(HostFunctions.call(name, call.subList(1, call.size()))));
+            return new Frame(
+                    Frame.RESULTS, LuaValues.encodeUntracked(HostFunctions.call(name, call.subList(1, call.size()))));
         } catch (RuntimeException refused) {
             // Whatever the arguments caused is the script's to catch or to fail with.
-            return new Frame(Frame.ERROR, LuaValues.encodeUntracked(StringNode.valueOf(name + ": " + refused.getMessage())));
+            return new Frame(
+                    Frame.ERROR, LuaValues.encodeUntracked(StringNode.valueOf(name + ": " + refused.getMessage())));
         }
     }
 }

@@ -1,11 +1,11 @@
 package dev.flotilla.interpreter.lua;
 
-import java.io.IOException;
-import java.util.Objects;
-import java.io.UncheckedIOException;
 import java.io.DataOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import party.iroiro.luajava.JFunction;

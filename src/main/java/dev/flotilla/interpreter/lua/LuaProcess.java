@@ -1,13 +1,13 @@
 package dev.flotilla.interpreter.lua;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 import dev.flotilla.interpreter.RuleFailure;
-import java.nio.charset.StandardCharsets;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -58,9 +58,8 @@ final class LuaProcess {
             }
         } catch (IOException failure) {
             // No script has run yet, so the child's complaint quotes no object.
-            String complaint = killed
-                    ? "timed out"
-                    : new String(process.getErrorStream().readNBytes(400), StandardCharsets.UTF_8);
+            String complaint =
+                    killed ? "timed out" : new String(process.getErrorStream().readNBytes(400), StandardCharsets.UTF_8);
             kill();
             throw new IOException(complaint.strip(), failure);
         } finally {

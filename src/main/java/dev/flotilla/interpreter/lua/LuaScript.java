@@ -3,10 +3,11 @@ package dev.flotilla.interpreter.lua;
 import dev.flotilla.api.Customization;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Json;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.interpreter.Operation;
-import java.util.Optional;
 import dev.flotilla.interpreter.Source;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** One operation's script, and the name of the customization that holds it. */
 public record LuaScript(String customization, Operation operation, String text) {
     /** Empty if the customization leaves this operation to others. */
@@ -21,7 +22,9 @@ public record LuaScript(String customization, Operation operation, String text) 
 
     /** Empty for a customization that no API server has validated, and that lacks a target. */
     public static Optional<Gvk> target(Customization customization) {
-        return Optional.ofNullable(customization.spec()).map(Customization.Spec::target).map(Customization.Target::gvk);
+        return Optional.ofNullable(customization.spec())
+                .map(Customization.Spec::target)
+                .map(Customization.Target::gvk);
     }
 
     public Source source(Source.Origin origin) {

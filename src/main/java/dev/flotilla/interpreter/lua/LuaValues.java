@@ -1,25 +1,25 @@
 package dev.flotilla.interpreter.lua;
 
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
-import java.util.Arrays;
-import java.util.HashMap;
 import dev.flotilla.api.Json;
 import dev.flotilla.interpreter.RuleFailure;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Objects;
-import java.nio.charset.StandardCharsets;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.DoubleNode;
 import tools.jackson.databind.node.IntNode;
 import tools.jackson.databind.node.LongNode;
 import tools.jackson.databind.node.NullNode;
+import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.StringNode;
 
 /**
@@ -85,7 +85,8 @@ final class LuaValues {
             writeTable(value, bytes);
         } else if (value.isNumber()) {
             if (value.isIntegralNumber() && Math.abs(seenByLua(value)) >= FIRST_INEXACT_INTEGER) {
-                largeIntegers.merge(seenByLua(value), value, (one, other) -> one.equals(other) ? one : NullNode.getInstance());
+                largeIntegers.merge(
+                        seenByLua(value), value, (one, other) -> one.equals(other) ? one : NullNode.getInstance());
             }
             writeText(NUMBER, value.asString(), bytes);
         } else if (value.isBoolean()) {
@@ -157,7 +158,8 @@ final class LuaValues {
         }
 
         /** Null for an empty table to drop. {@code before} is what stood in this place when the call began. */
-        @Nullable JsonNode value(JsonNode before) {
+        @Nullable
+        JsonNode value(JsonNode before) {
             char tag = (char) bytes.get();
             int number = bytes.getInt();
             return switch (tag) {
@@ -204,7 +206,8 @@ final class LuaValues {
         private JsonNode map(JsonNode original) {
             ObjectNode map = Json.object();
             do {
-                String key = Objects.requireNonNull(value(NullNode.getInstance())).asString();
+                String key =
+                        Objects.requireNonNull(value(NullNode.getInstance())).asString();
                 path.add(key);
                 JsonNode value = value(original.path(key));
                 path.remove(path.size() - 1);

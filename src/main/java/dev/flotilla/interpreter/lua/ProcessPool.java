@@ -1,14 +1,14 @@
 package dev.flotilla.interpreter.lua;
 
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.interpreter.RuleFailure;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has no process until one is needed, and normally just that one. While a slow script keeps others waiting it adds

@@ -1,14 +1,14 @@
 package dev.flotilla.interpreter.webhook;
 
 import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.interpreter.Interpreters;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.RuleFailure;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Where a webhook listens.
@@ -32,20 +32,30 @@ record Endpoint(String host, String address, int port, String path) {
     }
 
     private static Endpoint ofUrl(URI url) {
-        if (!"https".equals(url.getScheme()) || url.getHost() == null || url.getUserInfo() != null || url.getQuery() != null) {
+        if (!"https".equals(url.getScheme())
+                || url.getHost() == null
+                || url.getUserInfo() != null
+                || url.getQuery() != null) {
             throw RuleFailure.error("clientConfig.url must be https://host[:port][/path]");
         }
         String host = url.getHost().replaceAll("[\\[\\]]", "");
         return new Endpoint(host, host, url.getPort() < 0 ? HTTPS_PORT : url.getPort(), rooted(url.getRawPath()));
     }
 
-    private static Endpoint ofService(InterpreterWebhooks.ServiceReference reference, Interpreters.ServiceLookup services)
+    private static Endpoint ofService(
+            InterpreterWebhooks.ServiceReference reference, Interpreters.ServiceLookup services)
             throws URISyntaxException {
         var key = new Key(reference.namespace(), reference.name());
         int port = Objects.requireNonNullElse(reference.port(), HTTPS_PORT);
         String host = reference.name() + "." + reference.namespace() + ".svc";
-        String address = services.service(key).map(service -> address(key, service.path("spec"), port)).orElse(host);
-        return new Endpoint(host, address, port, new URI("https", null, host, port, rooted(reference.path()), null, null).getRawPath());
+        String address = services.service(key)
+                .map(service -> address(key, service.path("spec"), port))
+                .orElse(host);
+        return new Endpoint(
+                host,
+                address,
+                port,
+                new URI("https", null, host, port, rooted(reference.path()), null, null).getRawPath());
     }
 
     private static String address(Key service, JsonNode spec, int port) {
@@ -56,7 +66,9 @@ record Endpoint(String host, String address, int port, String path) {
         if (clusterIp.isEmpty() || clusterIp.equals("None")) {
             throw RuleFailure.error("Service " + service + " has no cluster IP");
         }
-        if (spec.path("ports").valueStream().noneMatch(listed -> listed.path("port").asInt(0) == port)) {
+        if (spec.path("ports")
+                .valueStream()
+                .noneMatch(listed -> listed.path("port").asInt(0) == port)) {
             throw RuleFailure.error("Service " + service + " has no port " + port);
         }
         return clusterIp;

@@ -1,6 +1,5 @@
 package dev.flotilla.interpreter.webhook;
 
-import java.util.Objects;
 import dev.flotilla.interpreter.RuleFailure;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -17,6 +16,7 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SocketAddress;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -34,7 +34,8 @@ final class Https implements AutoCloseable {
     private final Vertx vertx = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(1)
             .setUseDaemonThread(true)
-            .setFileSystemOptions(new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
+            .setFileSystemOptions(
+                    new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
     private final HttpClient client = vertx.createHttpClient(
             new HttpClientOptions().setSsl(true).setForceSni(true).setKeepAliveTimeout(KEEP_ALIVE_SECONDS),
             new PoolOptions().setHttp1MaxSize(CONNECTIONS_PER_SERVER));
@@ -45,7 +46,9 @@ final class Https implements AutoCloseable {
         Future<HttpClientRequest> connected = connect(endpoint, authorities, timeoutSeconds);
         connected.onFailure(reply::completeExceptionally).onSuccess(request -> {
             if (!reply.isDone()) {
-                request.response().onFailure(reply::completeExceptionally).onSuccess(response -> collect(response, reply));
+                request.response()
+                        .onFailure(reply::completeExceptionally)
+                        .onSuccess(response -> collect(response, reply));
                 request.end(Buffer.buffer(json)).onFailure(reply::completeExceptionally);
             }
         });
@@ -110,7 +113,8 @@ final class Https implements AutoCloseable {
             return failure;
         }
         return RuleFailure.fault("the call to " + endpoint.host() + ":" + endpoint.port() + " failed: "
-                + Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
+                + Objects.requireNonNullElse(
+                        cause.getMessage(), cause.getClass().getSimpleName()));
     }
 
     @Override

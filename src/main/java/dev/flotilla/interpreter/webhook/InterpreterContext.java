@@ -1,17 +1,17 @@
 package dev.flotilla.interpreter.webhook;
 
-import java.util.Base64;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.interpreter.Question;
 import dev.flotilla.interpreter.RuleFailure;
 import io.fabric8.zjsonpatch.JsonPatch;
+import java.util.Base64;
+import java.util.List;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.NullNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The request and the reply of one webhook call. */
 final class InterpreterContext {
@@ -24,7 +24,10 @@ final class InterpreterContext {
         ObjectId id = ObjectId.of(question.object());
         ObjectNode context = Json.object().put("apiVersion", KIND.apiVersion()).put("kind", KIND.kind());
         ObjectNode request = context.putObject("request").put("uid", uid).put("name", id.name());
-        request.putObject("kind").put("group", id.gvk().group()).put("version", id.gvk().version()).put("kind", id.kind());
+        request.putObject("kind")
+                .put("group", id.gvk().group())
+                .put("version", id.gvk().version())
+                .put("kind", id.kind());
         if (id.key().namespaced()) {
             request.put("namespace", id.namespace());
         }
@@ -48,7 +51,8 @@ final class InterpreterContext {
             case REVISE_REPLICAS, RETAIN, AGGREGATE_STATUS -> List.of(patched(question.object(), response));
             case REFLECT_STATUS -> List.of(required(response, "rawStatus"));
             case HEALTH -> List.of(required(response, "healthy"));
-            case DEPENDENCIES -> List.of(response.hasNonNull("dependencies") ? response.path("dependencies") : Json.array());
+            case DEPENDENCIES ->
+                List.of(response.hasNonNull("dependencies") ? response.path("dependencies") : Json.array());
         };
     }
 
@@ -68,7 +72,9 @@ final class InterpreterContext {
         }
         if (!response.path("successful").booleanValue(false)) {
             JsonNode status = response.path("status");
-            throw RuleFailure.error("refused with code " + status.path("code").asInt(0), status.path("message").asString(""));
+            throw RuleFailure.error(
+                    "refused with code " + status.path("code").asInt(0),
+                    status.path("message").asString(""));
         }
         return response;
     }

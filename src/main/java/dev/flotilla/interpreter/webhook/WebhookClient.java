@@ -1,15 +1,16 @@
 package dev.flotilla.interpreter.webhook;
 
-import java.util.Base64;
 import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Question;
 import dev.flotilla.interpreter.RuleFailure;
+import java.util.Base64;
+import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
 /** Calls webhooks, from any number of threads. Every failure is a {@link RuleFailure}. */
 public final class WebhookClient implements AutoCloseable {
     private final Interpreters.ServiceLookup services;

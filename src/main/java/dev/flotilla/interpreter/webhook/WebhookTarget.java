@@ -3,10 +3,11 @@ package dev.flotilla.interpreter.webhook;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.InterpreterWebhooks;
 import dev.flotilla.api.Json;
-import java.util.List;
-import java.util.Objects;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
+import java.util.List;
+import java.util.Objects;
+
 /**
  * One webhook of a configuration.
  *

@@ -1,13 +1,11 @@
 package dev.flotilla.interpreter.lua;
 
-import tools.jackson.databind.node.ArrayNode;
+import dev.flotilla.api.Json;
 import dev.flotilla.interpreter.Fixtures;
 import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.api.Json;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import dev.flotilla.interpreter.Replicas;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -19,6 +17,8 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One whole call on a 3 KB object, through the child process and back. */
 @State(Scope.Benchmark)
@@ -32,9 +32,15 @@ public class LuaCallBenchmark {
 
     private final ObjectNode widget = widget();
     private final Interpreters interpreters = Interpreters.offline(List.of(
-            Fixtures.customization("read", Fixtures.WIDGET, "replicaResource",
+            Fixtures.customization(
+                    "read",
+                    Fixtures.WIDGET,
+                    "replicaResource",
                     "function GetReplicas(obj) return obj.spec.replicas end"),
-            Fixtures.customization("write", Fixtures.WIDGET, "replicaRevision",
+            Fixtures.customization(
+                    "write",
+                    Fixtures.WIDGET,
+                    "replicaRevision",
                     "function ReviseReplica(obj, count) obj.spec.replicas = count return obj end")));
 
     @Benchmark

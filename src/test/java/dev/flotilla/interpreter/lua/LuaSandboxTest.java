@@ -1,19 +1,19 @@
 package dev.flotilla.interpreter.lua;
 
-import tools.jackson.databind.JsonNode;
-import dev.flotilla.interpreter.Operation;
-import dev.flotilla.interpreter.Question;
-import dev.flotilla.interpreter.RuleFailure;
 import static dev.flotilla.interpreter.Fixtures.widget;
 import static dev.flotilla.interpreter.Fixtures.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.Question;
+import dev.flotilla.interpreter.RuleFailure;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class LuaSandboxTest {
     private static final LuaEngine ENGINE = new LuaEngine();
@@ -24,17 +24,47 @@ class LuaSandboxTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"io", "debug", "coroutine", "package", "java", "__jthrowable__", "_G.java", "os.getenv",
-        "os.execute", "os.exit", "os.remove", "require('os').execute"})
+    @ValueSource(
+            strings = {
+                "io",
+                "debug",
+                "coroutine",
+                "package",
+                "java",
+                "__jthrowable__",
+                "_G.java",
+                "os.getenv",
+                "os.execute",
+                "os.exit",
+                "os.remove",
+                "require('os').execute"
+            })
     void isAbsent(String name) {
         assertThat(evaluate(name + " == nil")).isEqualTo(yaml("true"));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"require('java')", "require('io')", "require('debug')", "loadstring('return 1')",
-        "load(print)", "dofile('x')", "loadfile('x')", "getfenv(0)", "setfenv(1, {})", "getmetatable('')",
-        "setmetatable({}, {})", "rawset({}, 1, 1)", "newproxy(true)", "collectgarbage('stop')", "module('x')",
-        "string.dump(print)", "('x'):rep(2)", "('x'):gsub('x', 'y')"})
+    @ValueSource(
+            strings = {
+                "require('java')",
+                "require('io')",
+                "require('debug')",
+                "loadstring('return 1')",
+                "load(print)",
+                "dofile('x')",
+                "loadfile('x')",
+                "getfenv(0)",
+                "setfenv(1, {})",
+                "getmetatable('')",
+                "setmetatable({}, {})",
+                "rawset({}, 1, 1)",
+                "newproxy(true)",
+                "collectgarbage('stop')",
+                "module('x')",
+                "string.dump(print)",
+                "('x'):rep(2)",
+                "('x'):gsub('x', 'y')"
+            })
     void isRefused(String call) {
         assertThat(failure("function ReflectStatus()\n local result = " + call + " end"))
                 .startsWith("error at line 2: ")
@@ -90,7 +120,8 @@ class LuaSandboxTest {
             local function f() return 1 + f() end f()  | stack overflow
             """)
     void errorsNameTheLine(String statement, String text) {
-        assertThat(failure("function ReflectStatus(obj)\n\n" + statement + "\nend")).isEqualTo("error at line 3: " + text);
+        assertThat(failure("function ReflectStatus(obj)\n\n" + statement + "\nend"))
+                .isEqualTo("error at line 3: " + text);
     }
 
     private static JsonNode evaluate(String expression) {
@@ -103,6 +134,7 @@ class LuaSandboxTest {
 
     private static JsonNode run(String script) {
         Operation operation = Operation.REFLECT_STATUS;
-        return ENGINE.call(new LuaScript("probe", operation, script), Question.about(operation, widget("{}"))).get(0);
+        return ENGINE.call(new LuaScript("probe", operation, script), Question.about(operation, widget("{}")))
+                .get(0);
     }
 }

@@ -1,22 +1,22 @@
 package dev.flotilla.interpreter.lua;
 
-import tools.jackson.databind.node.ArrayNode;
-import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.interpreter.Operation;
-import dev.flotilla.interpreter.Question;
-import dev.flotilla.interpreter.RuleFailure;
 import static dev.flotilla.interpreter.Fixtures.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.api.Json;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.Question;
+import dev.flotilla.interpreter.RuleFailure;
 import java.math.BigInteger;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class LuaValuesTest {
     private static final LuaEngine ENGINE = new LuaEngine();
@@ -51,7 +51,8 @@ class LuaValuesTest {
         for (int index = 0; index < 10_000; index++) {
             nulls.addNull();
         }
-        assertThatThrownBy(() -> edit(Operation.REVISE_REPLICAS, object, "o.b = {} for i = 1, 50000 do o.b[i] = o.a end"))
+        assertThatThrownBy(
+                        () -> edit(Operation.REVISE_REPLICAS, object, "o.b = {} for i = 1, 50000 do o.b[i] = o.a end"))
                 .hasMessage("the result repeats its arguments too often");
     }
 
@@ -71,7 +72,8 @@ class LuaValuesTest {
             a table can be used twice        | {a: [1]}               | o.b = o.a                    | {a: [1], b: [1]}
             """)
     void edits(String rule, String before, String statement, String after) {
-        assertThat(edit(Operation.REVISE_REPLICAS, (ObjectNode) yaml(before), statement)).isEqualTo(yaml(after));
+        assertThat(edit(Operation.REVISE_REPLICAS, (ObjectNode) yaml(before), statement))
+                .isEqualTo(yaml(after));
     }
 
     @ParameterizedTest
@@ -86,12 +88,15 @@ class LuaValuesTest {
             """)
     void whatJsonCannotHoldIsRefused(String statement, String complaint) {
         assertThatThrownBy(() -> edit(Operation.REVISE_REPLICAS, Json.object(), statement))
-                .isInstanceOfSatisfying(RuleFailure.class, failure -> assertThat(failure.describe(false)).contains(complaint));
+                .isInstanceOfSatisfying(
+                        RuleFailure.class,
+                        failure -> assertThat(failure.describe(false)).contains(complaint));
     }
 
     private static JsonNode edit(Operation operation, ObjectNode object, String statement) {
         String text = "function ReviseReplica(o) " + statement + " return o end ReflectStatus = ReviseReplica";
-        return ENGINE.call(new LuaScript("edit", operation, text), Question.about(operation, object)).get(0);
+        return ENGINE.call(new LuaScript("edit", operation, text), Question.about(operation, object))
+                .get(0);
     }
 
     private static JsonNode value(Random random, int depth) {
@@ -102,7 +107,11 @@ class LuaValuesTest {
             case 2 -> holder.add(random.nextLong() >> random.nextInt(64));
             case 3 -> holder.add((random.nextBoolean() ? Long.MAX_VALUE : 1L << 53) + random.nextInt(5) - 2);
             case 4 -> holder.add(new BigInteger(90, random));
-            case 5 -> holder.add(random.nextBoolean() ? random.nextInt(4) : Math.scalb(random.nextGaussian(), random.nextInt(2000) - 1000));
+            case 5 ->
+                holder.add(
+                        random.nextBoolean()
+                                ? random.nextInt(4)
+                                : Math.scalb(random.nextGaussian(), random.nextInt(2000) - 1000));
             case 6, 7 -> holder.add(text(random));
             case 8, 9, 10, 11, 12, 13 -> {
                 ArrayNode list = holder.addArray();

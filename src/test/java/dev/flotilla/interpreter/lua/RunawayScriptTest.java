@@ -1,15 +1,5 @@
 package dev.flotilla.interpreter.lua;
 
-import java.util.ArrayList;
-import dev.flotilla.api.Customization;
-import java.nio.file.Files;
-import dev.flotilla.api.Gvk;
-import java.io.IOException;
-import dev.flotilla.interpreter.InterpreterException;
-import dev.flotilla.interpreter.Interpreters;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
 import static dev.flotilla.interpreter.Fixtures.WIDGET;
 import static dev.flotilla.interpreter.Fixtures.customization;
 import static dev.flotilla.interpreter.Fixtures.object;
@@ -19,7 +9,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.flotilla.api.Customization;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.interpreter.InterpreterException;
+import dev.flotilla.interpreter.Interpreters;
 import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -67,7 +67,8 @@ class RunawayScriptTest {
 
     @Test
     void aScriptThatKeepsRunningAwayIsPausedWhileOtherKindsAreServed() throws Exception {
-        Customization good = customization("good", GADGET, "healthInterpretation", "function InterpretHealth() return true end");
+        Customization good =
+                customization("good", GADGET, "healthInterpretation", "function InterpretHealth() return true end");
         INTERPRETERS.configure(List.of(runaway("stuck", BACKTRACKING), good), List.of());
         ExecutorService workers = Executors.newFixedThreadPool(8);
         var calls = new ArrayList<Future<Boolean>>();
@@ -82,10 +83,14 @@ class RunawayScriptTest {
         List<String> messages = calls.stream()
                 .map(call -> catchThrowable(call::get).getMessage())
                 .toList();
-        assertThat(messages).filteredOn(message -> message.contains("InterpretHealth: exceeded")).hasSizeBetween(1, 2);
+        assertThat(messages)
+                .filteredOn(message -> message.contains("InterpretHealth: exceeded"))
+                .hasSizeBetween(1, 2);
 
         INTERPRETERS.configure(List.of(runaway("stuck", "")), List.of());
-        assertThat(INTERPRETERS.healthy(widget("{bad: true}"))).as("an edit ends the pause").isTrue();
+        assertThat(INTERPRETERS.healthy(widget("{bad: true}")))
+                .as("an edit ends the pause")
+                .isTrue();
     }
 
     @ParameterizedTest
@@ -94,19 +99,29 @@ class RunawayScriptTest {
     void theChildHasNoInheritedEnvironmentAndDiesWithItsParent(String statement) throws Exception {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         var builder = new ProcessBuilder(
-                java, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Parent.class.getName(), statement);
+                java,
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Parent.class.getName(),
+                statement);
         builder.environment().put("TOKEN", "hunter2");
         Process parent = builder.redirectErrorStream(true).start();
         try (BufferedReader output = parent.inputReader(StandardCharsets.UTF_8)) {
             assertThat(output.readLine()).isEqualTo("ready");
-            Path child = Path.of("/proc", String.valueOf(parent.children().findFirst().orElseThrow().pid()));
-            assertThat(Files.readString(child.resolve("environ"))).contains("TZ=UTC").doesNotContain("hunter2");
+            Path child = Path.of(
+                    "/proc",
+                    String.valueOf(parent.children().findFirst().orElseThrow().pid()));
+            assertThat(Files.readString(child.resolve("environ")))
+                    .contains("TZ=UTC")
+                    .doesNotContain("hunter2");
             assertThat(Files.readString(child.resolve("limits"))).containsPattern("Max data size +268435456");
 
             parent.destroyForcibly();
             // Where nothing reaps orphans, a dead process lingers as a zombie.
             await().ignoreException(IOException.class)
-                    .until(() -> !Files.exists(child) || Files.readString(child.resolve("status")).contains("zombie"));
+                    .until(() -> !Files.exists(child)
+                            || Files.readString(child.resolve("status")).contains("zombie"));
         } finally {
             parent.destroyForcibly();
         }
@@ -129,7 +144,8 @@ class RunawayScriptTest {
         public static void main(String[] arguments) throws Exception {
             Interpreters interpreters = Interpreters.offline(List.of(runaway("orphan", arguments[0])));
             interpreters.healthy(widget("{}"));
-            CompletableFuture<Boolean> call = CompletableFuture.supplyAsync(() -> interpreters.healthy(widget("{bad: true}")));
+            CompletableFuture<Boolean> call =
+                    CompletableFuture.supplyAsync(() -> interpreters.healthy(widget("{bad: true}")));
             Thread.sleep(100);
             System.out.println(call.isCompletedExceptionally() ? "failed too soon" : "ready");
             System.in.readAllBytes();

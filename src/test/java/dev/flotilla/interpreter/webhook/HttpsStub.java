@@ -1,26 +1,26 @@
 package dev.flotilla.interpreter.webhook;
 
-import java.util.Base64;
-import dev.flotilla.interpreter.Fixtures;
-import java.io.IOException;
-import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.UUID;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.flotilla.api.Json;
+import dev.flotilla.interpreter.Fixtures;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.Base64;
+import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A webhook server on loopback, whose certificate is good for 127.0.0.1 and for hooks.tools.svc. */
 final class HttpsStub implements AutoCloseable {
@@ -62,10 +62,21 @@ final class HttpsStub implements AutoCloseable {
     static KeyStore keys(Path directory) throws Exception {
         Path store = directory.resolve(UUID.randomUUID() + ".p12");
         Process keytool = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                        "-genkeypair", "-alias", "server", "-keyalg", "EC", "-dname", "CN=stub",
-                        "-ext", "san=ip:127.0.0.1,dns:hooks.tools.svc",
-                        "-keystore", store.toString(), "-storepass", PASSWORD)
+                        Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                .toString(),
+                        "-genkeypair",
+                        "-alias",
+                        "server",
+                        "-keyalg",
+                        "EC",
+                        "-dname",
+                        "CN=stub",
+                        "-ext",
+                        "san=ip:127.0.0.1,dns:hooks.tools.svc",
+                        "-keystore",
+                        store.toString(),
+                        "-storepass",
+                        PASSWORD)
                 .redirectErrorStream(true)
                 .start();
         String output = new String(keytool.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
@@ -76,7 +87,8 @@ final class HttpsStub implements AutoCloseable {
     }
 
     static String caBundle(KeyStore keys) throws Exception {
-        String body = Base64.getMimeEncoder().encodeToString(keys.getCertificate("server").getEncoded());
+        String body = Base64.getMimeEncoder()
+                .encodeToString(keys.getCertificate("server").getEncoded());
         return base64("-----BEGIN CERTIFICATE-----\n" + body + "\n-----END CERTIFICATE-----\n");
     }
 
@@ -87,7 +99,9 @@ final class HttpsStub implements AutoCloseable {
     /** Succeeds with these fields in the response, given in YAML; they may replace the uid and the success too. */
     static Handler answering(String fields) {
         return (request, exchange) -> {
-            ObjectNode context = Json.object().put("apiVersion", "config.karmada.io/v1alpha1").put("kind", "ResourceInterpreterContext");
+            ObjectNode context = Json.object()
+                    .put("apiVersion", "config.karmada.io/v1alpha1")
+                    .put("kind", "ResourceInterpreterContext");
             context.putObject("response")
                     .put("uid", request.path("uid").asString())
                     .put("successful", true)

@@ -1,22 +1,5 @@
 package dev.flotilla.interpreter.webhook;
 
-import dev.flotilla.api.Gvk;
-import java.util.HashMap;
-import dev.flotilla.api.Health;
-import dev.flotilla.interpreter.InterpreterException;
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
-import dev.flotilla.api.Key;
-import java.util.List;
-import java.util.Map;
-import dev.flotilla.api.MemberStatus;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.flotilla.api.ResourceSelector;
-import java.util.UUID;
 import static dev.flotilla.interpreter.Fixtures.object;
 import static dev.flotilla.interpreter.Fixtures.widget;
 import static dev.flotilla.interpreter.Fixtures.yaml;
@@ -27,7 +10,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.api.Component;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Health;
+import dev.flotilla.api.InterpreterWebhooks;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.MemberStatus;
+import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.interpreter.InterpreterException;
+import dev.flotilla.interpreter.Interpreters;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -36,6 +34,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class WebhookTest {
     private static final ObjectNode WIDGET = widget("{size: 3, id: 9007199254740993}");
@@ -80,8 +80,12 @@ class WebhookTest {
         assertThat(request.remove("uid")).isNotEqualTo(second.path("uid"));
         assertThat(request.remove("object")).isEqualTo(WIDGET);
         assertThat(request.remove("observedObject")).isEqualTo(observed);
-        assertThat(request).isEqualTo(yaml("{name: first, namespace: shop, operation: Retain, replicas: 0, kind: {group: example.com, version: v1, kind: Widget}}"));
-        assertThat(second.path("aggregatedStatus")).isEqualTo(yaml("[{clusterName: east, applied: true, health: Healthy}]"));
+        assertThat(request)
+                .isEqualTo(
+                        yaml(
+                                "{name: first, namespace: shop, operation: Retain, replicas: 0, kind: {group: example.com, version: v1, kind: Widget}}"));
+        assertThat(second.path("aggregatedStatus"))
+                .isEqualTo(yaml("[{clusterName: east, applied: true, health: Healthy}]"));
     }
 
     @Test
@@ -94,11 +98,14 @@ class WebhookTest {
                 healthy: false
                 dependencies: [{apiVersion: v1, kind: Secret, name: b}, {apiVersion: v1, kind: Secret, name: a}]
                 """);
-        assertThat(Json.tree(interpreters.replicas(WIDGET).orElseThrow())).isEqualTo(yaml("{count: 4, requirements: {resourceRequest: {cpu: 500m}}}"));
+        assertThat(Json.tree(interpreters.replicas(WIDGET).orElseThrow()))
+                .isEqualTo(yaml("{count: 4, requirements: {resourceRequest: {cpu: 500m}}}"));
         assertThat(interpreters.components(WIDGET)).containsExactly(new Component("a", 2, null));
         assertThat(interpreters.reflectStatus(WIDGET)).hasValue(Json.object().put("ready", 1));
         assertThat(interpreters.healthy(WIDGET)).isFalse();
-        assertThat(interpreters.dependencies(WIDGET)).extracting(ResourceSelector::name).containsExactly("a", "b");
+        assertThat(interpreters.dependencies(WIDGET))
+                .extracting(ResourceSelector::name)
+                .containsExactly("a", "b");
     }
 
     @Test
@@ -109,7 +116,8 @@ class WebhookTest {
         assertThat(WIDGET.at("/spec/size").asInt()).isEqualTo(3);
 
         server.handler = patching("[{op: remove, path: /spec}, {op: add, path: /status, value: {ready: 2}}]");
-        assertThat(interpreters.aggregateStatus(WIDGET, List.of())).isEqualTo(WIDGET.deepCopy().set("status", yaml("{ready: 2}")));
+        assertThat(interpreters.aggregateStatus(WIDGET, List.of()))
+                .isEqualTo(WIDGET.deepCopy().set("status", yaml("{ready: 2}")));
     }
 
     @ParameterizedTest
@@ -197,8 +205,10 @@ class WebhookTest {
 
     @Test
     void aServiceThatTheHubLacksGoesByItsName() {
-        var config = new InterpreterWebhooks.ClientConfig("", new InterpreterWebhooks.ServiceReference("tools", "hooks", "", null), "");
-        assertThat(Endpoint.of(config, key -> Optional.empty())).isEqualTo(new Endpoint("hooks.tools.svc", "hooks.tools.svc", 443, "/"));
+        var config = new InterpreterWebhooks.ClientConfig(
+                "", new InterpreterWebhooks.ServiceReference("tools", "hooks", "", null), "");
+        assertThat(Endpoint.of(config, key -> Optional.empty()))
+                .isEqualTo(new Endpoint("hooks.tools.svc", "hooks.tools.svc", 443, "/"));
     }
 
     @Test
@@ -224,7 +234,10 @@ class WebhookTest {
 
     private static void useService(String name, String spec) {
         SERVICES.put(new Key("tools", name), object(new Gvk("v1", "Service"), spec));
-        use("service: {namespace: tools, name: %s, port: %d, path: /interpret}".formatted(name, server.port()), server.caBundle, 10);
+        use(
+                "service: {namespace: tools, name: %s, port: %d, path: /interpret}".formatted(name, server.port()),
+                server.caBundle,
+                10);
     }
 
     /** Under a new name each time, so that no test inherits another's pause. */
