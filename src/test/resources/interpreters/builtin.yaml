@@ -1,5 +1,7 @@
 # Each document is one kind. A case's `object` and `observed` gain that kind, and a name and namespace.
+# `onHub` is a valid object of the kind, to which a real API server takes the aggregated statuses.
 kind: apps/v1 Deployment
+onHub: {plural: deployments, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
 defines: [replicas, revised, retained, reflected, aggregated, healthy, dependencies]
 cases:
 - rule: a pod that asks for nothing has no requirements
@@ -121,6 +123,7 @@ cases:
   aggregated: {replicas: 2147483647}
 ---
 kind: apps/v1 StatefulSet
+onHub: {plural: statefulsets, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
 defines: [replicas, revised, reflected, aggregated, healthy, dependencies]
 cases:
 - rule: claims that the controller makes are no dependencies
@@ -138,6 +141,7 @@ cases:
   aggregated: {observedGeneration: 2, replicas: 1, currentReplicas: 1, availableReplicas: 0}
 ---
 kind: apps/v1 ReplicaSet
+onHub: {plural: replicasets, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
 defines: [replicas, revised, reflected, aggregated, healthy, dependencies]
 cases:
 - {rule: enough available pods are healthy, object: {spec: {replicas: 2}, status: {availableReplicas: 2}}, healthy: true}
@@ -145,6 +149,7 @@ cases:
 - {rule: no members means no replicas, object: {status: {replicas: 2, readyReplicas: 2}}, members: {}, aggregated: {replicas: 0}}
 ---
 kind: apps/v1 DaemonSet
+onHub: {plural: daemonsets, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
 defines: [reflected, aggregated, healthy, dependencies]
 cases:
 - rule: all nodes updated and available is healthy
@@ -159,6 +164,7 @@ cases:
   aggregated: {desiredNumberScheduled: 3, numberUnavailable: 1, currentNumberScheduled: 0, numberMisscheduled: 0, numberReady: 0}
 ---
 kind: batch/v1 Job
+onHub: {plural: jobs, spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}
 defines: [replicas, revised, retained, reflected, aggregated, dependencies]
 cases:
 - rule: completions cap parallelism
@@ -218,6 +224,7 @@ cases:
 - {rule: no members is not completion, object: {}, members: {}, aggregated: {}}
 ---
 kind: batch/v1 CronJob
+onHub: {plural: cronjobs, spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}}}
 defines: [aggregated, dependencies]
 cases:
 - rule: the pod is in the job template
@@ -231,6 +238,7 @@ cases:
   aggregated: {active: [{name: a}, {name: b}], lastScheduleTime: "2026-01-02T00:00:00Z", lastSuccessfulTime: "2026-01-01T00:01:00Z"}
 ---
 kind: v1 Pod
+onHub: {plural: pods, spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}
 defines: [replicas, retained, aggregated, healthy, dependencies]
 cases:
 - {rule: a pod is one replica, object: {}, replicas: {count: 1}}
@@ -243,17 +251,28 @@ cases:
   retained: {spec: {nodeName: n1, volumes: [{name: token}], containers: [{name: a, image: new, volumeMounts: [{name: token}]}, {name: b}]}}
 - rule: the worst phase wins and containers are named by cluster
   object: {status: {qosClass: BestEffort}}
-  members: {east: {phase: Running, containerStatuses: [{name: a, ready: true, image: i, state: {running: {}}}]}, west: null}
+  members: {east: {phase: Running, containerStatuses: [{name: a, ready: true, image: i, state: {running: {startedAt: null}}}]}, west: null}
   aggregated:
     phase: Pending
     qosClass: BestEffort
-    containerStatuses: [{name: east/a, ready: true, state: {running: {}}, lastState: {}, restartCount: 0, image: "", imageID: ""}]
+    containerStatuses: [{name: east/a, ready: true, state: {running: {startedAt: null}}, lastState: {}, restartCount: 0, image: "", imageID: ""}]
+- rule: one container may end while another runs
+  object: {spec: {restartPolicy: Never}}
+  members:
+    east: {phase: Succeeded, containerStatuses: [{name: a, state: {terminated: {exitCode: 0, startedAt: null, finishedAt: null}}}]}
+    west: {phase: Running, containerStatuses: [{name: a, restartCount: 2, state: {waiting: {}}}]}
+  aggregated:
+    phase: Running
+    containerStatuses:
+    - {name: east/a, ready: false, state: {terminated: {exitCode: 0, startedAt: null, finishedAt: null}}, lastState: {}, restartCount: 0, image: "", imageID: ""}
+    - {name: west/a, ready: false, state: {waiting: {}}, lastState: {}, restartCount: 2, image: "", imageID: ""}
 - rule: a container that ended for good is not revived
   object: {spec: {restartPolicy: Never}, status: {containerStatuses: [{name: east/a, state: {terminated: {exitCode: 1}}}]}}
-  members: {east: {phase: Running, containerStatuses: [{name: a, state: {running: {}}}]}}
+  members: {east: {phase: Running, containerStatuses: [{name: a, state: {running: {startedAt: null}}}]}}
   aggregated: {phase: Running, containerStatuses: [{name: east/a, state: {terminated: {exitCode: 1}}}]}
 ---
 kind: v1 Service
+onHub: {plural: services, spec: {type: LoadBalancer, ports: [{port: 80}]}}
 defines: [retained, reflected, aggregated, healthy]
 cases:
 - rule: the member's allocations stay
@@ -278,6 +297,7 @@ cases:
   aggregated: {loadBalancer: {ingress: [{hostname: w.example}, {ip: 192.0.2.1, ipMode: VIP, ports: [{port: 80, protocol: TCP}, {port: 443, protocol: TCP}]}]}}
 ---
 kind: networking.k8s.io/v1 Ingress
+onHub: {plural: ingresses, spec: {defaultBackend: {service: {name: a, port: {number: 80}}}}}
 defines: [aggregated, healthy, dependencies]
 cases:
 - {rule: a TLS entry may lack a secret, object: {spec: {tls: [{hosts: [a]}, {secretName: b}]}}, dependencies: [Secret b]}
@@ -295,6 +315,7 @@ cases:
   dependencies: ["EndpointSlice {kubernetes.io/service-name=derived-app}", Service derived-app]
 ---
 kind: v1 PersistentVolumeClaim
+onHub: {plural: persistentvolumeclaims, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
 defines: [retained, aggregated, healthy]
 cases:
 - {rule: the bound volume stays, object: {spec: {}}, observed: {spec: {volumeName: v}}, retained: {spec: {volumeName: v}}}
@@ -305,12 +326,14 @@ cases:
 - {rule: lost wins, object: {}, members: {east: {phase: Lost}, west: {phase: Pending}}, aggregated: {phase: Lost}}
 ---
 kind: v1 PersistentVolume
+onHub: {plural: persistentvolumes, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: example.com, volumeHandle: a}}}
 defines: [retained, aggregated]
 cases:
 - {rule: the claim stays, object: {spec: {}}, observed: {spec: {claimRef: {name: c}}}, retained: {spec: {claimRef: {name: c}}}}
 - {rule: available outranks bound, object: {}, members: {east: {phase: Bound}, west: {phase: Available}}, aggregated: {phase: Available}}
 ---
 kind: policy/v1 PodDisruptionBudget
+onHub: {plural: poddisruptionbudgets, spec: {minAvailable: 1}}
 defines: [reflected, aggregated, healthy]
 cases:
 - rule: too few healthy pods are unhealthy
@@ -323,6 +346,7 @@ cases:
   aggregated: {currentHealthy: 3, desiredHealthy: 0, expectedPods: 0, disruptionsAllowed: 0, disruptedPods: {east/p: "2026-01-01T00:00:00Z"}}
 ---
 kind: autoscaling/v2 HorizontalPodAutoscaler
+onHub: {plural: horizontalpodautoscalers, spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}}}
 defines: [reflected, aggregated]
 cases:
 - rule: both counts add up

@@ -123,18 +123,32 @@ public record Work(
 
     /** Whether one of its manifests is the object with that {@link ObjectId#identity()}. */
     public boolean holds(String identity) {
-        return manifests().stream().anyMatch(manifest -> manifest.id().identity().equals(identity));
+        return manifests().stream()
+                .anyMatch(manifest -> manifest.id().identity().equals(identity));
     }
 
     /** The UID of the template or Namespace that it was rendered from; empty for a Work written by hand. */
     public String templateUid() {
-        String annotated = manifests().isEmpty() ? "" : manifests().get(0).tree().at("/metadata/annotations").path(Marks.TEMPLATE_UID).asString("");
-        return annotated.isEmpty() ? metadata.ownerReferences().stream().map(Meta.Owner::uid).findFirst().orElse("") : annotated;
+        String annotated = manifests().isEmpty()
+                ? ""
+                : manifests()
+                        .get(0)
+                        .tree()
+                        .at("/metadata/annotations")
+                        .path(Marks.TEMPLATE_UID)
+                        .asString("");
+        return annotated.isEmpty()
+                ? metadata.ownerReferences().stream()
+                        .map(Meta.Owner::uid)
+                        .findFirst()
+                        .orElse("")
+                : annotated;
     }
 
     /** Whether it stands, and was rendered for the replicas that the binding now gives its cluster. */
     public boolean carriesShareOf(Binding binding) {
-        int share = binding.spec().target(cluster()).map(TargetCluster::replicas).orElse(0);
+        int share =
+                binding.spec().target(cluster()).map(TargetCluster::replicas).orElse(0);
         return !metadata.terminating() && metadata.annotation(Marks.SHARE).equals(String.valueOf(share));
     }
 

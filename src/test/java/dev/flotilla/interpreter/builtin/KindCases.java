@@ -123,8 +123,8 @@ final class KindCases {
         return Json.MAPPER.valueToTree(answer);
     }
 
-    private JsonNode aggregate(ObjectNode template, JsonNode statuses) {
-        List<MemberStatus> members = statuses.propertyStream()
+    static List<MemberStatus> members(JsonNode statuses) {
+        return statuses.propertyStream()
                 .map(entry -> new MemberStatus(
                         entry.getKey(),
                         entry.getValue() instanceof ObjectNode status ? RawJson.of(status) : null,
@@ -132,6 +132,10 @@ final class KindCases {
                         "",
                         null))
                 .toList();
+    }
+
+    private JsonNode aggregate(ObjectNode template, JsonNode statuses) {
+        List<MemberStatus> members = members(statuses);
         ObjectNode once = interpreter.aggregateStatus(template, members);
         assertThat(interpreter.aggregateStatus(once, members))
                 .as("aggregating again")
