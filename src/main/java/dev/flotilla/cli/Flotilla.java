@@ -23,6 +23,8 @@ public final class Flotilla {
     private static Map<String, Supplier<Object>> commands() {
         var commands = new LinkedHashMap<String, Supplier<Object>>();
         commands.put("interpret", () -> new InterpretCommand());
+        commands.put("join", () -> new JoinCommand());
+        commands.put("unjoin", () -> new UnjoinCommand());
         commands.put("completion", () -> new picocli.AutoComplete.GenerateCompletion());
         return commands;
     }

@@ -1,0 +1,79 @@
+package dev.flotilla.cli;
+
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Transport;
+import dev.flotilla.member.RegistrationRemoval;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.DurationStyle;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+@Command(name = "unjoin", description = "Remove a member cluster, and what was delivered to it. Safe to run again.")
+final class UnjoinCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "NAME", description = "The member's name on the hub.")
+    private String name;
+
+    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "The hub's kubeconfig. Default: KUBECONFIG.")
+    private @Nullable Path kubeconfig;
+
+    @Option(
+            names = "--cluster-kubeconfig",
+            paramLabel = "FILE",
+            description = "An administrator's kubeconfig for the member, to remove the hub's account there too.")
+    private @Nullable Path clusterKubeconfig;
+
+    @Option(
+            names = "--wait",
+            defaultValue = "60s",
+            converter = Patience.class,
+            paramLabel = "DURATION",
+            description = "How long the removal may take. Default: ${DEFAULT-VALUE}.")
+    private Duration patience;
+
+    @Option(names = "--force", description = "Once the wait is over, give up on the objects that the member still has.")
+    private boolean force;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        try (var transport = new Transport();
+                ApiServer hub = transport.connect(kubeconfig);
+                ApiServer member = clusterKubeconfig == null ? null : transport.connect(clusterKubeconfig)) {
+            PrintWriter out = spec.commandLine().getOut();
+            out.println(
+                    switch (new RegistrationRemoval(hub, name).unjoin(patience, force, member)) {
+                        case REMOVED -> "Removed " + name + ".";
+                        case FORCED ->
+                            "Removed " + name + " by force. Objects that were delivered to it may still be there.";
+                        case NOT_REGISTERED -> "The hub has no cluster named " + name + ".";
+                    });
+            if (member != null) {
+                out.println("The member no longer has an account for it.");
+            }
+        }
+        return 0;
+    }
+
+    static final class Patience implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            try {
+                return DurationStyle.detectAndParse(text, ChronoUnit.SECONDS);
+            } catch (IllegalArgumentException malformed) {
+                throw new TypeConversionException("'" + text + "' is not a duration such as 90s or 5m");
+            }
+        }
+    }
+}

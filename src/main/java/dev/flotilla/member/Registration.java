@@ -1,0 +1,192 @@
+package dev.flotilla.member;
+
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.ClusterSpec;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.Names;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Request;
+import dev.flotilla.kube.Request.Verb;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Registers a member in push mode. Every step can be repeated, so a second run finishes an interrupted one. */
+public final class Registration {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final ApiServer hub;
+    private final ApiServer member;
+    private final RegistrationRequest request;
+    private final RegistrationObjects objects;
+
+    public Registration(ApiServer hub, ApiServer member, RegistrationRequest request) {
+        this.hub = hub;
+        this.member = member;
+        this.request = request;
+        objects = new RegistrationObjects(request.name());
+    }
+
+    /** Does not wait for the Cluster to be Ready. Returns false if it was registered already, and has been refreshed. */
+    public boolean join() throws InterruptedException {
+        String authority = request.authorityData();
+        String id = RegistrationObjects.idOf(member);
+        List<Cluster> registered = registered();
+        if (id.equals(RegistrationObjects.idOf(hub))) {
+            throw refusal("both kubeconfigs lead to the hub, which cannot be its own member");
+        }
+        if (objects.account().equals(RegistrationObjects.IMPERSONATOR)) {
+            throw refusal("that name is reserved");
+        }
+        registered.forEach(other -> objection(other, id).ifPresent(why -> {
+            throw refusal(why);
+        }));
+        boolean fresh =
+                registered.stream().noneMatch(other -> other.metadata().name().equals(request.name()));
+        // The hub judges the Cluster before the member is touched.
+        hub.send(clusterWrite(id, fresh).with("dryRun", "All"));
+
+        ensureNamespace(member);
+        put(member, RegistrationObjects.ROLE, objects.roleObject());
+        put(member, RegistrationObjects.ROLE_BINDING, objects.roleBindingObject());
+        ObjectNode access = hubSecret(objects.hubSecret(), tokenData(objects.account()));
+        if (!authority.isEmpty()) {
+            access.withObjectProperty("data").put("caBundle", authority);
+        }
+        List<ObjectNode> secrets = List.of(
+                access, hubSecret(objects.hubImpersonatorSecret(), tokenData(RegistrationObjects.IMPERSONATOR)));
+
+        // The Secrets come first, or the Cluster's first probe would fail. They can name their owner only afterwards.
+        ensureNamespace(hub);
+        if (fresh) {
+            secrets.forEach(secret -> put(hub, Kinds.SECRET, secret));
+        }
+        Meta cluster =
+                Json.read(hub.send(clusterWrite(id, fresh)), Cluster.class).metadata();
+        for (ObjectNode secret : secrets) {
+            secret.withObjectProperty("metadata")
+                    .putArray("ownerReferences")
+                    .add(Json.tree(Meta.Owner.controller(Kinds.CLUSTER.gvk(), cluster)));
+            put(hub, Kinds.SECRET, secret);
+        }
+        return fresh;
+    }
+
+    private List<Cluster> registered() {
+        try {
+            return hub.list(Kinds.CLUSTER, "").stream()
+                    .map(object -> Json.read(object, Cluster.class))
+                    .toList();
+        } catch (ApiException failure) {
+            throw failure.notFound()
+                    ? refusal("the hub does not serve Clusters; run `flotilla serve` against it first")
+                    : failure;
+        }
+    }
+
+    private Optional<String> objection(Cluster other, String id) {
+        String name = other.metadata().name();
+        ClusterSpec spec = other.spec();
+        if (!name.equals(request.name())) {
+            if (spec.id().equals(id)) {
+                return Optional.of("this cluster is registered already, as " + name);
+            }
+            return Stream.of(spec.secretRef(), spec.impersonatorSecretRef())
+                    .filter(Objects::nonNull)
+                    .map(ClusterSpec.SecretReference::key)
+                    .filter(List.of(objects.hubSecret(), objects.hubImpersonatorSecret())::contains)
+                    .findFirst()
+                    .map(secret -> "its Secret " + secret + " is in use by cluster " + name);
+        }
+        if (other.metadata().terminating()) {
+            return Optional.of("a cluster of that name is still being removed");
+        }
+        if (!other.pushed()) {
+            return Optional.of("a cluster of that name is registered in pull mode");
+        }
+        boolean same = spec.id().isEmpty()
+                ? spec.apiEndpoint().equals(request.endpoint())
+                : spec.id().equals(id);
+        return same ? Optional.empty() : Optional.of("the name belongs to another cluster, at " + spec.apiEndpoint());
+    }
+
+    private Request clusterWrite(String id, boolean fresh) {
+        ObjectNode cluster = request.cluster(id)
+                .put("apiVersion", Kinds.CLUSTER.gvk().apiVersion())
+                .put("kind", Kinds.CLUSTER.gvk().kind());
+        return fresh
+                ? Request.of(Verb.POST, Kinds.CLUSTER, Key.clusterScoped(""), Json.dropNulls(cluster))
+                : Request.of(Verb.PATCH, Kinds.CLUSTER, Key.clusterScoped(request.name()), cluster);
+    }
+
+    /** An earlier removal may still be deleting the namespace. */
+    private void ensureNamespace(ApiServer server) throws InterruptedException {
+        ObjectNode namespace = RegistrationObjects.labelled(RegistrationObjects.NAMESPACE);
+        if (!RegistrationWait.until(
+                PATIENCE,
+                () -> !ensure(server, Kinds.NAMESPACE, namespace)
+                        .path("metadata")
+                        .has("deletionTimestamp"))) {
+            throw refusal("the namespace " + Names.CLUSTER_NAMESPACE + " is still being deleted");
+        }
+    }
+
+    /** An account's token, in base64. The member deletes a Secret left from an earlier account, so it is made anew. */
+    private String tokenData(Key account) throws InterruptedException {
+        ensure(member, RegistrationObjects.ACCOUNT, RegistrationObjects.labelled(account));
+        return RegistrationWait.forAnswer(
+                        PATIENCE,
+                        () -> ensure(member, Kinds.SECRET, RegistrationObjects.tokenSecret(account))
+                                .at("/data/token")
+                                .stringValueOpt())
+                .orElseThrow(() -> refusal("the member issued no token for the ServiceAccount " + account
+                        + "; is its serviceaccount-token controller running?"));
+    }
+
+    private static ObjectNode hubSecret(Key key, String tokenData) {
+        ObjectNode secret = RegistrationObjects.labelled(key);
+        secret.putObject("data").put("token", tokenData);
+        return secret;
+    }
+
+    private static ObjectNode ensure(ApiServer server, ResourceType type, ObjectNode object) {
+        return server.get(type, ObjectId.of(object).key()).orElseGet(() -> create(server, type, object));
+    }
+
+    /** Another member's registration may create a shared object at the same moment. */
+    private static ObjectNode create(ApiServer server, ResourceType type, ObjectNode object) {
+        try {
+            return server.create(type, object);
+        } catch (ApiException failure) {
+            if (!failure.conflict()) {
+                throw failure;
+            }
+            return server.get(type, ObjectId.of(object).key()).orElseThrow(() -> failure);
+        }
+    }
+
+    /** Replaces whatever is there, since a leftover may hold an old token, or an owner that is gone. */
+    private static void put(ApiServer server, ResourceType type, ObjectNode object) {
+        try {
+            server.replace(type, object);
+        } catch (ApiException failure) {
+            if (!failure.notFound()) {
+                throw failure;
+            }
+            server.create(type, object);
+        }
+    }
+
+    private IllegalStateException refusal(String why) {
+        return new IllegalStateException("cannot join " + request.name() + ": " + why);
+    }
+}

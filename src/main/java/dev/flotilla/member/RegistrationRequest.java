@@ -1,0 +1,82 @@
+package dev.flotilla.member;
+
+import dev.flotilla.api.ClusterSpec;
+import dev.flotilla.api.Json;
+import io.fabric8.kubernetes.client.Config;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What is to be registered. Empty descriptions leave those of an already registered cluster as they are.
+ *
+ * @param connection gives the address, authority and proxy that the hub will use; its credentials stay here
+ */
+public record RegistrationRequest(
+        String name,
+        Config connection,
+        String provider,
+        String region,
+        List<String> zones,
+        Map<String, String> labels) {
+
+    /** The Cluster's new fields, which serve both as an object to create and as a merge patch. */
+    ObjectNode cluster(String id) {
+        ObjectNode cluster = Json.object();
+        cluster.putObject("metadata").put("name", name).set("labels", Json.tree(labels));
+        ObjectNode spec = cluster.putObject("spec")
+                .put("id", id)
+                .put("syncMode", ClusterSpec.PUSH)
+                .put("apiEndpoint", endpoint())
+                .put("insecureSkipTLSVerification", connection.isTrustCerts() ? Boolean.TRUE : null)
+                .put("proxyURL", connection.getHttpsProxy());
+        var objects = new RegistrationObjects(name);
+        spec.set("secretRef", Json.tree(objects.hubSecret()));
+        spec.set("impersonatorSecretRef", Json.tree(objects.hubImpersonatorSecret()));
+        if (!provider.isEmpty()) {
+            spec.put("provider", provider);
+        }
+        if (!region.isEmpty()) {
+            spec.put("region", region);
+        }
+        if (!zones.isEmpty()) {
+            zones.forEach(spec.putNull("zone").putArray("zones")::add);
+        }
+        return cluster;
+    }
+
+    String endpoint() {
+        return connection.getMasterUrl().replaceFirst("/+$", "");
+    }
+
+    /** The member's certificate authority in base64; empty if its certificate is not to be checked. */
+    String authorityData() {
+        if (connection.getCaCertData() != null) {
+            return connection.getCaCertData();
+        }
+        if (connection.getCaCertFile() != null) {
+            try {
+                return Base64.getEncoder().encodeToString(Files.readAllBytes(Path.of(connection.getCaCertFile())));
+            } catch (IOException failure) {
+                throw new UncheckedIOException(
+                        "cannot read the certificate authority " + connection.getCaCertFile(), failure);
+            }
+        }
+        if (connection.isTrustCerts()) {
+            return "";
+        }
+        throw new IllegalArgumentException("the kubeconfig of " + name
+                + " names no certificate authority, so the hub could not verify it; add certificate-authority to it");
+    }
+
+    /** Leaves the connection out, since it holds credentials. */
+    @Override
+    public String toString() {
+        return name + " at " + endpoint();
+    }
+}
