@@ -1,0 +1,196 @@
+package dev.flotilla.sandbox;
+
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Transport;
+import dev.flotilla.member.Registration;
+import dev.flotilla.member.RegistrationRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A hub and three members on loopback. The control plane is not part of it: the caller runs one against the hub. */
+public final class Sandbox implements AutoCloseable {
+    public static final String HUB = "hub";
+
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration SUPERVISION_INTERVAL = Duration.ofSeconds(1);
+
+    private final Folder folder;
+    private final Processes processes;
+    private final Consumer<String> progress;
+    private final Transport transport = new Transport();
+    private final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
+    private final Map<String, ApiServer> clients = new HashMap<>();
+    private final List<SimulatedNodes> simulations = new ArrayList<>();
+
+    private Sandbox(Folder folder, Consumer<String> progress) throws IOException {
+        this.folder = folder;
+        this.progress = progress;
+        processes = new Processes(folder.logs());
+    }
+
+    /** Returns once every API server is ready. A start that fails leaves no process. */
+    public static Sandbox start(Path folder, Consumer<String> progress) throws IOException, InterruptedException {
+        var fleet = new Sandbox(Folder.claim(folder), progress);
+        try {
+            fleet.launch(Binaries.obtain(progress));
+            return fleet;
+        } catch (IOException | InterruptedException | RuntimeException failure) {
+            fleet.close();
+            throw failure;
+        }
+    }
+
+    public ApiServer api(String cluster) {
+        return Objects.requireNonNull(clients.get(endpoint(cluster).name()));
+    }
+
+    public String url(String cluster) {
+        return endpoint(cluster).url();
+    }
+
+    /** The administrator's bearer token, which differs from cluster to cluster. */
+    public String token(String cluster) {
+        return endpoint(cluster).token();
+    }
+
+    public Path kubeconfig(String cluster) {
+        return folder.kubeconfig(endpoint(cluster).name());
+    }
+
+    public Path logs() {
+        return folder.logs();
+    }
+
+    /** The shell command that points kubectl at this fleet. */
+    public String shellSetup() {
+        return "source " + Folder.quoted(folder.shellSettings());
+    }
+
+    /** Joins the members to a hub whose control plane is starting or running, and waits until they are Ready. */
+    public void joinMembers() throws InterruptedException {
+        processes.await("the control plane's CRDs", PATIENCE, () -> {
+            api(HUB).list(Kinds.CLUSTER, "");
+            return true;
+        });
+        for (SandboxMember member : SandboxMember.ALL) {
+            progress.accept("Joining " + member.name());
+            var request = new RegistrationRequest(
+                    member.name(),
+                    endpoint(member.name()).config(),
+                    member.provider(),
+                    member.region(),
+                    List.of(member.zone()),
+                    member.labels());
+            new Registration(api(HUB), api(member.name()), request).join();
+        }
+        for (SandboxMember member : SandboxMember.ALL) {
+            processes.await(
+                    member.name() + " to be Ready",
+                    PATIENCE,
+                    () -> api(HUB).get(Kinds.CLUSTER, Key.clusterScoped(member.name()))
+                            .map(object -> Json.read(object, Cluster.class))
+                            .filter(cluster -> cluster.ready()
+                                    && !cluster.status().apiEnablements().isEmpty())
+                            .isPresent());
+        }
+        refreshGarbageCollector();
+    }
+
+    /** A fresh garbage collector knows the hub's new kinds at once; a running one looks every 30 seconds. */
+    public void refreshGarbageCollector() {
+        processes.restart(Servers.controllersOf(HUB));
+    }
+
+    /** Kills a cluster's API server without warning. Its data stays. */
+    public void kill(String cluster) {
+        processes.kill(endpoint(cluster).name());
+    }
+
+    /** Starts a cluster's API server anew at the same address, and waits until it is ready. */
+    public void restart(String cluster) throws InterruptedException {
+        // A controller manager backs off for long from a server that was away, and gives up if it was still starting.
+        processes.kill(Servers.controllersOf(cluster));
+        processes.restart(endpoint(cluster).name());
+        awaitReady(cluster);
+        processes.restart(Servers.controllersOf(cluster));
+        api(cluster).reconnect();
+    }
+
+    /** Blocks for as long as every server lives, and then fails with the end of the log of the one that did not. */
+    public void supervise() throws InterruptedException {
+        while (true) {
+            processes.requireAlive();
+            Thread.sleep(SUPERVISION_INTERVAL.toMillis());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        simulations.forEach(SimulatedNodes::close);
+        clients.values().forEach(ApiServer::close);
+        processes.close();
+        transport.close();
+        folder.close();
+    }
+
+    private void launch(Binaries binaries) throws IOException, InterruptedException {
+        progress.accept("Starting etcd, and API servers for the hub and " + SandboxMember.ALL.size() + " members");
+        var servers = new Servers(binaries, folder, processes);
+        servers.startEtcd();
+        for (String name : Stream.concat(
+                        Stream.of(HUB), SandboxMember.ALL.stream().map(SandboxMember::name))
+                .toList()) {
+            Endpoint endpoint = servers.newEndpoint(name);
+            endpoints.put(name, endpoint);
+            servers.startApiServer(endpoint);
+        }
+        for (Endpoint endpoint : endpoints.values()) {
+            Files.writeString(kubeconfig(endpoint.name()), endpoint.kubeconfig(endpoints.values()));
+            clients.put(endpoint.name(), transport.connect(endpoint.config()));
+        }
+        folder.writeShellSettings(binaries.kubectl(), kubeconfig(HUB));
+        for (Endpoint endpoint : endpoints.values()) {
+            awaitReady(endpoint.name());
+            servers.startControllerManager(endpoint);
+            progress.accept("Started " + endpoint);
+        }
+        for (SandboxMember member : SandboxMember.ALL) {
+            member.nodeObjects().forEach(node -> api(member.name()).create(Kinds.NODE, node));
+            var simulation = new SimulatedNodes(member.name(), api(member.name()));
+            simulations.add(simulation);
+            simulation.start();
+        }
+    }
+
+    private void awaitReady(String cluster) throws InterruptedException {
+        processes.await(
+                "the API server of " + cluster,
+                PATIENCE,
+                () -> api(cluster).fetch("/readyz", "*/*").equals("ok")
+                        && api(cluster)
+                                .get(Kinds.NAMESPACE, Key.clusterScoped("default"))
+                                .isPresent());
+    }
+
+    private Endpoint endpoint(String cluster) {
+        Endpoint endpoint = endpoints.get(cluster);
+        if (endpoint == null) {
+            throw new IllegalArgumentException("the fleet has no cluster " + cluster + ", only " + endpoints.keySet());
+        }
+        return endpoint;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.flotilla.testing;
+
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.sandbox.Sandbox;
+import dev.flotilla.sandbox.SandboxMember;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The one sandbox fleet that all integration tests of a JVM share; it ends with the JVM. Tests keep out of each other's
+ * way by using namespaces of their own, and put back whatever they break. Logs are in {@code target/test-fleet/logs}.
+ */
+public final class TestFleet {
+    public static final String HUB = Sandbox.HUB;
+
+    private static TestFleet shared;
+    private static RuntimeException failedStart;
+
+    private final Sandbox fleet;
+
+    private TestFleet(Sandbox fleet) {
+        this.fleet = fleet;
+    }
+
+    public static synchronized TestFleet shared() {
+        if (failedStart != null) {
+            throw failedStart;
+        }
+        if (shared == null) {
+            try {
+                shared = new TestFleet(Sandbox.start(Path.of("target", "test-fleet"), System.out::println));
+            } catch (IOException | InterruptedException | RuntimeException failure) {
+                failedStart = new IllegalStateException("the test fleet did not start", failure);
+                throw failedStart;
+            }
+        }
+        return shared;
+    }
+
+    public ApiServer hub() {
+        return fleet.api(HUB);
+    }
+
+    public ApiServer member(String name) {
+        return fleet.api(name);
+    }
+
+    public List<String> memberNames() {
+        return SandboxMember.ALL.stream().map(SandboxMember::name).toList();
+    }
+
+    /** An administrator's kubeconfig for {@link #HUB} or a member. */
+    public Path kubeconfig(String cluster) {
+        return fleet.kubeconfig(cluster);
+    }
+
+    public String url(String cluster) {
+        return fleet.url(cluster);
+    }
+
+    /** The hub administrator's bearer token. */
+    public String adminToken() {
+        return fleet.token(HUB);
+    }
+
+    public void killApiServer(String cluster) {
+        fleet.kill(cluster);
+    }
+
+    /** Kills it if it runs, starts it at the same address with the same data, and waits until it is ready. */
+    public void restartApiServer(String cluster) {
+        uninterrupted(() -> fleet.restart(cluster));
+    }
+
+    private interface Wait {
+        void run() throws InterruptedException;
+    }
+
+    private static void uninterrupted(Wait wait) {
+        try {
+            wait.run();
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(interrupted);
+        }
+    }
+}
