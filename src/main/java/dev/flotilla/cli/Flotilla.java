@@ -25,6 +25,8 @@ public final class Flotilla {
         commands.put("interpret", () -> new InterpretCommand());
         commands.put("join", () -> new JoinCommand());
         commands.put("unjoin", () -> new UnjoinCommand());
+        commands.put("plan", () -> new PlanCommand());
+        commands.put("explain", () -> new ExplainCommand());
         commands.put("completion", () -> new picocli.AutoComplete.GenerateCompletion());
         return commands;
     }

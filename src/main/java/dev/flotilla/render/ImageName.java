@@ -10,7 +10,7 @@ record ImageName(String registry, String repository, String tag, String digest) 
     private static final Pattern TAG = Pattern.compile("\\w[\\w.-]{0,127}");
     private static final Pattern DIGEST = Pattern.compile("[A-Za-z][A-Za-z0-9+._-]*:[0-9a-fA-F]{32,}");
     private static final Pattern REFERENCE = Pattern.compile(
-            "(?:(?<registry>localhost|(?=[^/]*[.:])[\\w.:\\[\\]-]+)/)?(?<repository>[A-Za-z0-9][\\w./-]*)"
+            "(?:(?<registry>localhost|(?=[^/]*[.:])(?![.:_-])[\\w.:\\[\\]-]+)/)?(?<repository>[A-Za-z0-9][\\w./-]*)"
                     + "(?::(?<tag>" + TAG.pattern() + "))?(?:@(?<digest>" + DIGEST.pattern() + "))?");
 
     static ImageName parse(String text) {
@@ -38,10 +38,8 @@ record ImageName(String registry, String repository, String tag, String digest) 
         if (version.isEmpty() || TAG.matcher(version).matches()) {
             return new ImageName(registry, repository, version, "");
         }
-        if (DIGEST.matcher(version).matches()) {
-            return new ImageName(registry, repository, "", version);
-        }
-        throw new RenderException("the result is neither a valid tag nor a digest");
+        // Karmada ignores anything else, so that a suffix for tags passes over images that are pinned by digest.
+        return DIGEST.matcher(version).matches() ? new ImageName(registry, repository, "", version) : this;
     }
 
     private static String edit(String part, Overriders.Image change) {

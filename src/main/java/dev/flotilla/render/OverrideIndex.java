@@ -42,12 +42,6 @@ public final class OverrideIndex {
         });
     }
 
-    /** Whether any policy selects the object as it stands, in which case rendering it could fail. */
-    public boolean selects(ObjectId object, Map<String, String> labels) {
-        return !matching("", object, labels).isEmpty()
-                || !matching(object.namespace(), object, labels).isEmpty();
-    }
-
     /** The policies of one namespace, or the cluster-scoped ones, in running order: the most specific writes last. */
     synchronized List<OverridePolicy> matching(String namespace, ObjectId object, Map<String, String> labels) {
         var policies =

@@ -2,6 +2,7 @@ package dev.flotilla.render;
 
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Claim;
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.ConflictResolution;
 import dev.flotilla.api.Document;
@@ -41,6 +42,15 @@ public final class WorkRenderer {
     public WorkRenderer(Interpreter interpreter, OverrideIndex overrides) {
         this.interpreter = interpreter;
         this.overrides = overrides;
+    }
+
+    /**
+     * Whether the binding was decided for the template as it is now. If not, the detector is about to refresh it, or
+     * cannot, or no policy holds it any more; in each case the copies stay as they are.
+     */
+    public static boolean isCurrent(Binding binding, Document template) {
+        String digest = binding.metadata().annotation(Marks.TEMPLATE_DIGEST);
+        return digest.isEmpty() ? Claim.on(binding.metadata()).isEmpty() : digest.equals(template.digest());
     }
 
     public Rendered render(Binding binding, Document template, Cluster cluster, String workName) {

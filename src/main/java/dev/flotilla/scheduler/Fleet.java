@@ -1,6 +1,7 @@
 package dev.flotilla.scheduler;
 
 import dev.flotilla.api.Cluster;
+import dev.flotilla.api.TargetCluster;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,7 +29,7 @@ public final class Fleet {
         return new Fleet(clusters, false);
     }
 
-    /** For clusters written by hand: one that lists no APIs is taken to serve them all. */
+    /** A cluster that is written by hand or has no status, and so lists no APIs, is taken to serve them all. */
     public static Fleet assumingApis(Collection<Cluster> clusters) {
         return new Fleet(clusters, true);
     }
@@ -42,12 +43,17 @@ public final class Fleet {
         return clusters;
     }
 
+    /** The targets whose clusters exist and are not being deleted. */
+    public List<TargetCluster> surviving(List<TargetCluster> targets) {
+        return targets.stream().filter(target -> has(target.name())).toList();
+    }
+
     List<Site> sites() {
         return sites;
     }
 
     /** Whether the cluster exists and is not being deleted. */
-    boolean has(String name) {
+    public boolean has(String name) {
         Site site = byName.get(name);
         return site != null && !site.cluster().metadata().terminating();
     }

@@ -94,8 +94,7 @@ public final class Placer {
             this.peers = peers;
             this.now = now.truncatedTo(ChronoUnit.SECONDS);
             List<TargetCluster> clusters = binding.spec().clusters();
-            this.surviving =
-                    clusters.stream().filter(target -> fleet.has(target.name())).toList();
+            this.surviving = fleet.surviving(clusters);
             this.affinities = Affinity.of(placement, binding.spec().workload());
             this.applied = AppliedPlacement.of(binding).orElse(null);
             this.edited = applied == null

@@ -18,7 +18,9 @@ final class Site {
         for (ClusterStatus.ApiEnablement group : cluster.status().apiEnablements()) {
             group.resources().forEach(resource -> apis.add(new Gvk(group.groupVersion(), resource.kind())));
         }
-        this.servesEverything = optimistic && apis.isEmpty();
+        boolean unobserved =
+                cluster.metadata().uid().isEmpty() || cluster.status().equals(ClusterStatus.EMPTY);
+        this.servesEverything = optimistic && unobserved && apis.isEmpty();
         this.capacity = Capacity.of(cluster);
     }
 

@@ -87,8 +87,8 @@ final class Spread {
                 request.placement().divided()
                         ? dividedScore(clusters, request.spec().replicas(), regionBounds, clusterBounds)
                         : duplicatedScore(clusters, request.spec().replicas()))));
-        // Every chosen region gets a cluster, so there can be no more regions than clusters.
-        int mostRegions = Math.min(most(regionBounds), most(clusterBounds));
+        // Every chosen region gets a cluster. Where the bounds contradict each other, the regions' minimum wins.
+        int mostRegions = Math.min(most(regionBounds), Math.max(regionBounds.minGroups(), most(clusterBounds)));
         List<RegionChoice.Region> chosen =
                 new RegionChoice(regions, regionBounds.minGroups(), mostRegions, clusterBounds.minGroups()).best();
         if (chosen.isEmpty()) {

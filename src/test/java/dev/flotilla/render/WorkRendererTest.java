@@ -105,6 +105,7 @@ class WorkRendererTest {
         "web:1@DIGEST, REGISTRY, REPLACE, r.example.com, r.example.com/web:1@DIGEST",
         "web:1@DIGEST, TAG, REPLACE, 2, web:2",
         "web:1, TAG, REPLACE, DIGEST, web@DIGEST",
+        "web@DIGEST, TAG, ADD, -arm, web@DIGEST",
         "web@DIGEST, TAG, REMOVE, '', web"
     })
     void imageNames(

@@ -32,8 +32,9 @@ class PlacerPropertiesTest {
             String strategy =
                     List.of("workloadAffinity: {}", STATIC, DYNAMIC, AGGREGATED).get(random.nextInt(4));
             int most = random.nextBoolean() ? 1 + random.nextInt(4) : 0;
-            String regions =
-                    random.nextBoolean() ? "" : ", {spreadByField: region, minGroups: " + (1 + random.nextInt(2)) + "}";
+            String regions = random.nextBoolean()
+                    ? ""
+                    : ", {spreadByField: region, minGroups: " + Math.min(most, 1 + random.nextInt(2)) + "}";
             String spread = most == 0
                     ? ""
                     : ", spreadConstraints: [{minGroups: " + (1 + random.nextInt(most)) + ", maxGroups: " + most + "}"

@@ -1,0 +1,232 @@
+package dev.flotilla.cli;
+
+import dev.flotilla.api.ApiObject;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Names;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.Policy;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.Scope;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Discovery;
+import dev.flotilla.kube.Request;
+import dev.flotilla.kube.Transport;
+import dev.flotilla.plan.Inputs;
+import dev.flotilla.plan.Snapshot;
+import io.fabric8.kubernetes.client.Config;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/**
+ * Takes snapshots of a hub with the caller's own rights, and with nothing but GET requests. What the caller may not
+ * list is left out with a warning, except for what no answer can do without.
+ */
+final class HubReader implements AutoCloseable {
+    private static final int FORBIDDEN = 403;
+
+    /** The kinds that a pod template can refer to. */
+    private static final List<Gvk> POD_DEPENDENCIES = Stream.of(
+                    "ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
+            .map(kind -> new Gvk("v1", kind))
+            .toList();
+
+    private final Config config;
+    private final PrintWriter warnings;
+    private final Transport transport;
+    private final ApiServer server;
+    private final Map<String, Discovery.Served> served;
+
+    HubReader(@Nullable Path kubeconfig, PrintWriter warnings) {
+        this.config = Transport.configOf(kubeconfig);
+        this.warnings = warnings;
+        this.transport = new Transport();
+        try {
+            this.server = transport.connect(config);
+            this.served = Discovery.read(server).preferred();
+        } catch (RuntimeException unreachable) {
+            transport.close();
+            throw unreachable;
+        }
+    }
+
+    /** The kubeconfig's. */
+    String namespace() {
+        return Objects.requireNonNullElse(config.getNamespace(), "default");
+    }
+
+    /** The kind at the version in which the hub prefers it. */
+    Optional<ResourceType> type(Gvk kind) {
+        return Optional.ofNullable(served.get(kind.groupKind())).map(Discovery.Served::type);
+    }
+
+    /** Finds a kind by its name, plural or short name, each with or without the group, as kubectl does. */
+    ResourceType resolve(String typed) {
+        for (Discovery.Served candidate : served.values()) {
+            ResourceType type = candidate.type();
+            if (Stream.concat(Stream.of(type.gvk().kind(), type.plural()), candidate.shortNames().stream())
+                    .anyMatch(name -> typed.equalsIgnoreCase(name)
+                            || typed.equalsIgnoreCase(name + "." + type.gvk().group()))) {
+                return type;
+            }
+        }
+        throw new IllegalArgumentException("the hub serves no kind called " + typed);
+    }
+
+    /** What is needed to explain one template. */
+    Snapshot around(ResourceType type, Key key) {
+        Document template = Document.of(server.get(type, key)
+                .orElseThrow(() -> new IllegalArgumentException("the hub has no " + ObjectId.of(type.gvk(), key))));
+        var objects = new ArrayList<ApiObject>(List.of(template));
+        objects.addAll(controlPlane(key.namespaced() ? Set.of(key.namespace()) : Set.of(), !key.namespaced()));
+        Snapshot known = Snapshot.of(objects);
+        if (usesPriorityClasses(known.policies()) && !type.equals(Kinds.PRIORITY_CLASS)) {
+            objects.addAll(optional(Kinds.PRIORITY_CLASS, ""));
+        }
+        Optional<Binding> binding = known.bindings().stream()
+                .filter(each -> each.templateId().equals(template.id()))
+                .findFirst();
+        if (binding.isPresent()) {
+            // Without the right to list Works, the binding's summary of them serves.
+            objects.addAll(permitted(
+                            Kinds.WORK,
+                            "",
+                            "labelSelector",
+                            binding.get().idLabel() + "=" + binding.get().permanentId())
+                    .orElse(List.of()));
+        } else if (type.equals(Kinds.NAMESPACE)) {
+            objects.addAll(permitted(
+                            Kinds.WORK,
+                            "",
+                            "fieldSelector",
+                            "metadata.name=" + Names.work(template.id(), name -> false))
+                    .orElse(List.of()));
+        }
+        return Snapshot.of(objects);
+    }
+
+    /** What the changes could touch: their namespaces, or the whole hub if they reach beyond those. */
+    Snapshot affectedBy(Snapshot changes, boolean fleetChanges, Scope scope) {
+        Set<String> namespaces = Stream.of(
+                        changes.clusters(),
+                        changes.policies(),
+                        changes.overrides(),
+                        changes.customizations(),
+                        changes.templates(),
+                        changes.bindings())
+                .flatMap(List::stream)
+                .map(object -> object.key().namespace())
+                .collect(Collectors.toSet());
+        boolean everywhere = fleetChanges || namespaces.contains("");
+        Set<String> searched = everywhere ? Set.of("") : namespaces;
+        var objects = new ArrayList<ApiObject>(controlPlane(searched, everywhere));
+        Snapshot known = Snapshot.of(objects);
+        List<Policy> policies = Stream.concat(known.policies().stream(), changes.policies().stream())
+                .toList();
+        var kinds = new LinkedHashSet<>(List.of(Kinds.NAMESPACE.gvk()));
+        changes.templates().forEach(template -> kinds.add(template.gvk()));
+        known.bindings().forEach(binding -> kinds.add(binding.templateId().gvk()));
+        policies.forEach(policy -> policy.spec().resourceSelectors().forEach(selector -> kinds.add(selector.gvk())));
+        if (policies.stream().anyMatch(policy -> policy.spec().propagateDeps())) {
+            kinds.addAll(POD_DEPENDENCIES);
+        }
+        Set<ResourceType> types = kinds.stream()
+                .filter(scope::includes)
+                .flatMap(kind -> Stream.ofNullable(served.get(kind.groupKind())))
+                .filter(kind -> kind.watchable() && (everywhere || kind.type().namespaced()))
+                .map(Discovery.Served::type)
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        if (usesPriorityClasses(policies)) {
+            types.add(Kinds.PRIORITY_CLASS);
+        }
+        for (ResourceType type : types) {
+            (type.namespaced() ? searched : Set.of("")).forEach(namespace -> objects.addAll(optional(type, namespace)));
+        }
+        return Snapshot.of(objects);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+        transport.close();
+    }
+
+    private List<ApiObject> controlPlane(Set<String> namespaces, boolean clusterBindings) {
+        var objects = new ArrayList<>(list(Kinds.CLUSTER, "", "", ""));
+        for (String namespace : namespaces) {
+            objects.addAll(list(Kinds.POLICY, namespace, "", ""));
+            objects.addAll(list(Kinds.BINDING, namespace, "", ""));
+            objects.addAll(optional(Kinds.OVERRIDE, namespace));
+        }
+        if (clusterBindings) {
+            objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
+        }
+        Stream.of(Kinds.CLUSTER_POLICY, Kinds.CLUSTER_OVERRIDE, Kinds.CUSTOMIZATION)
+                .forEach(type -> objects.addAll(optional(type, "")));
+        if (!permitted(Kinds.INTERPRETER_WEBHOOK, "", "", "").orElse(List.of()).isEmpty()) {
+            warnings.println(
+                    "warning: this command does not call the hub's interpreter webhooks; for their kinds, ask the REST API");
+        }
+        return objects;
+    }
+
+    private static boolean usesPriorityClasses(List<Policy> policies) {
+        return policies.stream().anyMatch(policy -> policy.spec().schedulePriority() != null);
+    }
+
+    private List<ApiObject> optional(ResourceType type, String namespace) {
+        return permitted(type, namespace, "", "").orElseGet(() -> {
+            warnings.println("warning: you may not list " + type.qualifiedName() + ", so the answer leaves them out");
+            return List.of();
+        });
+    }
+
+    private Optional<List<ApiObject>> permitted(
+            ResourceType type, String namespace, String selectorKind, String selector) {
+        try {
+            return Optional.of(type(type.gvk()).isEmpty() ? List.of() : list(type, namespace, selectorKind, selector));
+        } catch (ApiException refusal) {
+            if (refusal.code() == FORBIDDEN) {
+                return Optional.empty();
+            }
+            throw refusal;
+        }
+    }
+
+    private List<ApiObject> list(ResourceType type, String namespace, String selectorKind, String selector) {
+        if (type(type.gvk()).isEmpty()) {
+            throw new IllegalArgumentException(
+                    config.getMasterUrl() + " is not a hub: it serves no " + type.qualifiedName());
+        }
+        var objects = new ArrayList<ApiObject>();
+        Request request =
+                Request.of(Request.Verb.GET, type, new Key(namespace, ""), null).with(selectorKind, selector);
+        server.list(
+                request,
+                page -> page.forEach(tree -> {
+                    try {
+                        objects.add(Json.read(tree, Inputs.typeOf(type.gvk())));
+                    } catch (JacksonException malformed) {
+                        warnings.println(Table.plain(
+                                "warning: " + ObjectId.of(tree) + " is malformed, so the answer leaves it out"));
+                    }
+                }));
+        return objects;
+    }
+}

@@ -1,0 +1,162 @@
+package dev.flotilla.cli;
+
+import dev.flotilla.api.ApiObject;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.Policy;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.matching.Shares;
+import dev.flotilla.plan.Difference;
+import dev.flotilla.plan.Outcome;
+import dev.flotilla.plan.Plan;
+import dev.flotilla.render.KubernetesYaml;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Prints plans and differences. */
+final class PlanReport {
+    private PlanReport() {}
+
+    /** Returns whether everything is placed. */
+    static boolean table(Plan plan, PrintWriter out) {
+        var table = new Table("KIND", "TEMPLATE", "POLICY", "CLUSTERS");
+        boolean placed = true;
+        for (Outcome outcome : plan.outcomes()) {
+            ObjectId id = outcome.template().id();
+            List<String> problems = plan.problems(outcome);
+            placed &= problems.isEmpty();
+            String notes = problems.isEmpty() ? note(outcome) : String.join("; ", problems);
+            table.row(
+                    id.kind(),
+                    id.key().toString(),
+                    policy(outcome),
+                    clusters(plan, outcome) + (notes.isEmpty() ? "" : " (" + notes + ")"));
+        }
+        table.print(out);
+        return placed;
+    }
+
+    /** Prints a v1 List item by item, since it may not fit in memory. Returns whether everything is placed. */
+    static boolean list(Plan plan, PlanOptions.Format format, PrintWriter out, PrintWriter err) {
+        boolean yaml = format == PlanOptions.Format.YAML;
+        out.print(
+                yaml
+                        ? "apiVersion: v1\nkind: List\nitems:"
+                        : "{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": [");
+        boolean placed = true;
+        boolean first = true;
+        for (Outcome outcome : plan.outcomes()) {
+            for (String problem : plan.problems(outcome)) {
+                placed = false;
+                err.println(Table.plain(outcome.template() + ": " + problem));
+            }
+            for (ObjectNode item : items(plan, outcome)) {
+                out.print(first ? "\n" : yaml ? "" : ",\n");
+                out.print(yaml ? KubernetesYaml.write(Json.array().add(item)) : item.toPrettyString());
+                first = false;
+            }
+        }
+        out.print(yaml ? (first ? " []\n" : "") : "\n]}\n");
+        out.flush();
+        return placed;
+    }
+
+    static void difference(Difference difference, PrintWriter out) {
+        for (Difference.Effect effect : difference.effects()) {
+            var lines = new ArrayList<String>();
+            if (!effect.policyBefore().equals(effect.policyAfter())) {
+                lines.add("policy: " + orNone(effect.policyBefore()) + " -> " + orNone(effect.policyAfter()));
+            }
+            if (!effect.problem().isEmpty()) {
+                lines.add("problem: " + effect.problem());
+            }
+            for (Difference.CopyChange copy : effect.copies()) {
+                String action = copy.action() == Difference.Action.DELETE
+                        ? "DELETE"
+                        : copy.action().name().toLowerCase(Locale.ROOT);
+                lines.add(action + " in " + copy.cluster()
+                        + (copy.replicasBefore() == copy.replicasAfter()
+                                ? ""
+                                : ", replicas " + copy.replicasBefore() + " -> " + copy.replicasAfter()));
+                copy.fields().forEach(field -> lines.add("  " + field));
+            }
+            out.println(Table.plain(effect.template().toString()));
+            (lines.isEmpty() ? List.of("no longer stuck") : lines)
+                    .forEach(line -> out.println("  " + Table.plain(line)));
+            out.println();
+        }
+        long released = difference.count(Difference.Action.RELEASE);
+        out.println(
+                difference.effects().isEmpty()
+                        ? "Nothing would change in the members."
+                        : "Copies: " + difference.count(Difference.Action.CREATE) + " created, "
+                                + difference.count(Difference.Action.CHANGE) + " changed, "
+                                + difference.count(Difference.Action.DELETE) + " deleted"
+                                + (released == 0 ? "." : ", " + released + " released."));
+    }
+
+    private static List<ObjectNode> items(Plan plan, Outcome outcome) {
+        var items = new ArrayList<ObjectNode>();
+        Binding binding = outcome.binding();
+        if (binding != null) {
+            items.add(typed(binding.type(), binding));
+        }
+        plan.works(outcome).forEach(work -> items.add(typed(Kinds.WORK, work)));
+        return items;
+    }
+
+    private static ObjectNode typed(ResourceType type, ApiObject object) {
+        return Json.object()
+                .put("apiVersion", type.gvk().apiVersion())
+                .put("kind", type.gvk().kind())
+                .setAll(Json.tree(object));
+    }
+
+    /** A PropagationPolicy shows with its namespace, and a ClusterPropagationPolicy without. */
+    private static String policy(Outcome outcome) {
+        Policy holder = outcome.detected().verdict().holder();
+        return holder == null ? "-" : holder.key().toString();
+    }
+
+    private static String clusters(Plan plan, Outcome outcome) {
+        Binding binding = outcome.binding();
+        var shares = new HashMap<String, Integer>();
+        if (binding != null && Shares.counted(binding.spec())) {
+            binding.spec().clusters().forEach(target -> shares.put(target.name(), target.replicas()));
+        }
+        String clusters = plan.holders(outcome).stream()
+                .map(name -> shares.containsKey(name) ? name + "=" + shares.get(name) : name)
+                .collect(Collectors.joining(" "));
+        return clusters.isEmpty() ? "-" : clusters;
+    }
+
+    private static String note(Outcome outcome) {
+        Binding binding = outcome.binding();
+        if (binding == null) {
+            return outcome.skipped() ? "its API or namespace is not propagated" : "";
+        }
+        if (!binding.spec().requiredBy().isEmpty()) {
+            return binding.spec().requiredBy().stream()
+                    .map(BindingSpec.Parent::name)
+                    .collect(Collectors.joining(", ", "needed by ", ""));
+        }
+        if (binding.claimed() && !binding.oursToSchedule()) {
+            return binding.spec().schedulingSuspended()
+                    ? "scheduling is suspended"
+                    : "left to the scheduler " + binding.spec().schedulerName();
+        }
+        return binding.claimed() && binding.spec().clusters().isEmpty() ? "no replicas to place" : "";
+    }
+
+    private static String orNone(String policy) {
+        return policy.isEmpty() ? "none" : policy;
+    }
+}

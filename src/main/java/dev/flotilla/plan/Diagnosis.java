@@ -1,0 +1,193 @@
+package dev.flotilla.plan;
+
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingStatus;
+import dev.flotilla.api.ClusterStatus;
+import dev.flotilla.api.Condition;
+import dev.flotilla.api.EvictionTask;
+import dev.flotilla.api.Health;
+import dev.flotilla.detector.Verdict;
+import dev.flotilla.plan.Explanation.ApplyState;
+import dev.flotilla.plan.Explanation.Member;
+import dev.flotilla.plan.Explanation.State;
+import dev.flotilla.scheduler.Decision;
+import dev.flotilla.scheduler.Filter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** The first thing along a template's path that is stuck, and what to do about it. */
+record Diagnosis(State state, String summary, String next) {
+    static Diagnosis of(Plan plan, Outcome outcome, List<Member> members, List<Explanation.PolicyVerdict> policies) {
+        return beforePlacement(outcome, policies)
+                .or(() -> ofQuota(plan, outcome))
+                .or(() -> ofScheduling(outcome, members))
+                .or(() -> members.stream()
+                        .flatMap(member -> ofMember(plan, member).stream())
+                        .min(Comparator.comparing(Diagnosis::state)))
+                .orElseGet(() -> new Diagnosis(
+                        State.SETTLED,
+                        plan.holders(outcome).isEmpty() ? "it needs no copy at present" : "every copy is applied",
+                        ""));
+    }
+
+    private static Optional<Diagnosis> beforePlacement(Outcome outcome, List<Explanation.PolicyVerdict> policies) {
+        Verdict verdict = outcome.detected().verdict();
+        if (outcome.skipped()) {
+            return stuck(State.SKIPPED, "its API or its namespace is not propagated", "");
+        }
+        if (!outcome.refusal().isEmpty()) {
+            return stuck(
+                    State.FAILING,
+                    outcome.refusal(),
+                    "Correct what the message names. Existing copies stay as they are.");
+        }
+        if (!verdict.missingOverrides().isEmpty()) {
+            return stuck(
+                    State.WAITING,
+                    outcome.obstacle(),
+                    "Create those overrides, or take them out of dependentOverrides.");
+        }
+        if (outcome.governed()) {
+            return Optional.empty();
+        }
+        if (verdict.holder() != null) {
+            return stuck(
+                    State.WAITING,
+                    outcome.obstacle(),
+                    "Edit the template, or remove the policy's activationPreference.");
+        }
+        return stuck(
+                State.WAITING,
+                outcome.obstacle(),
+                policies.isEmpty()
+                        ? "Create a policy with a selector for "
+                                + outcome.template().gvk() + "."
+                        : "Create a policy that selects it, or look at "
+                                + policies.get(0).kind() + " " + policies.get(0).policy() + ": "
+                                + policies.get(0).reason() + ".");
+    }
+
+    /** Quotas are enforced only by the live scheduler, so its word is taken. */
+    private static Optional<Diagnosis> ofQuota(Plan plan, Outcome outcome) {
+        return plan.snapshot().bindings().stream()
+                .filter(binding ->
+                        binding.templateId().equals(outcome.template().id()))
+                .flatMap(binding -> Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED).stream())
+                .filter(scheduled -> scheduled.reason().equals("QuotaExceeded"))
+                .findFirst()
+                .map(refused -> new Diagnosis(
+                        State.UNPLACED,
+                        "QuotaExceeded: " + refused.message(),
+                        "Raise the namespace's FederatedResourceQuota, or ask for less."));
+    }
+
+    private static Optional<Diagnosis> ofScheduling(Outcome outcome, List<Member> members) {
+        Decision decision = outcome.decision();
+        Binding binding = outcome.binding();
+        if (binding != null
+                && binding.claimed()
+                && !binding.oursToSchedule()
+                && binding.spec().clusters().isEmpty()) {
+            return binding.spec().schedulingSuspended()
+                    ? stuck(
+                            State.UNPLACED,
+                            "scheduling is suspended",
+                            "Remove spec.suspension.scheduling from the binding.")
+                    : stuck(
+                            State.UNPLACED,
+                            "it is left to the scheduler " + binding.spec().schedulerName(),
+                            "Check that this scheduler is running.");
+        }
+        if (decision == null || decision.placed()) {
+            return Optional.empty();
+        }
+        String next = switch (decision.reason()) {
+            case Decision.UNSCHEDULABLE -> "Lower the replicas or their requests, widen the affinity, or add capacity.";
+            case Decision.SCHEDULER_ERROR -> "Loosen the spread constraints, or make more clusters eligible.";
+            // Filters run in order, so the cluster that failed the latest one came closest.
+            default ->
+                members.stream()
+                        .map(Member::filter)
+                        .filter(Objects::nonNull)
+                        .max(Comparator.naturalOrder())
+                        .map(Diagnosis::remedy)
+                        .orElse(members.isEmpty() ? "Join a cluster." : remedy(Filter.AFFINITY));
+        };
+        return stuck(State.UNPLACED, outcome.obstacle(), next);
+    }
+
+    private static String remedy(Filter filter) {
+        return switch (filter) {
+            case TERMINATING -> "Join a cluster.";
+            case AFFINITY -> "Correct the policy's cluster affinity, or the clusters' labels.";
+            case SPREAD_FIELD -> "Give the clusters the fields that the spread constraints name.";
+            case EVICTING -> "Make another cluster eligible, so that the eviction has somewhere to go.";
+            case API -> "Install the kind's API in a member, for instance by propagating its CustomResourceDefinition.";
+            case TAINT -> "Remove the taint or its cause, or add a clusterToleration for it.";
+            case WORKLOAD_AFFINITY -> "Let the policies of the affinity group have a cluster in common.";
+            case WORKLOAD_ANTI_AFFINITY ->
+                "Make another cluster eligible: each holds a member of the anti-affinity group.";
+        };
+    }
+
+    private static Optional<Diagnosis> ofMember(Plan plan, Member member) {
+        String name = member.name();
+        if (!member.problem().isEmpty()) {
+            return stuck(
+                    State.FAILING,
+                    "held back in " + name + ": " + member.problem(),
+                    "Correct that rule, or narrow what it selects.");
+        }
+        Explanation.Copy copy = member.copy();
+        if (copy == null) {
+            return Optional.empty();
+        }
+        if (copy.state() == ApplyState.FAILED) {
+            return stuck(
+                    State.FAILING,
+                    name + " refuses the copy: " + copy.message(),
+                    "Remove the cause in " + name + " or in the template. It is tried again by itself.");
+        }
+        Optional<Condition> down = plan.fleet()
+                .cluster(name)
+                .flatMap(cluster -> Condition.find(cluster.status().conditions(), ClusterStatus.READY))
+                .filter(ready -> !ready.holds());
+        if (down.isPresent()) {
+            return stuck(
+                    State.PROGRESSING,
+                    name + " is not ready: " + down.get().message(),
+                    "Restore " + name + ", or drain it.");
+        }
+        EvictionTask eviction = member.eviction();
+        if (eviction != null) {
+            return stuck(
+                    State.PROGRESSING,
+                    "it is being evicted from " + name + " (" + eviction.reason() + ")",
+                    Boolean.TRUE.equals(eviction.suppressDeletion())
+                            ? "Set suppressDeletion to false on the binding's eviction task to let the old copy go."
+                            : "Wait for the replacement to become healthy.");
+        }
+        return switch (copy.state()) {
+            case SUSPENDED ->
+                stuck(
+                        State.PROGRESSING,
+                        "dispatch to " + name + " is suspended",
+                        "Remove the suspension from the policy.");
+            case DELETING -> stuck(State.PROGRESSING, "the copy in " + name + " is being removed", "");
+            case PENDING -> stuck(State.PROGRESSING, "the copy in " + name + " is not applied yet", "");
+            case APPLIED, FAILED ->
+                copy.health() == Health.UNHEALTHY
+                        ? stuck(
+                                State.PROGRESSING,
+                                "the copy in " + name + " is not healthy",
+                                "Look at the object and its events in " + name + ".")
+                        : Optional.empty();
+        };
+    }
+
+    private static Optional<Diagnosis> stuck(State state, String summary, String next) {
+        return Optional.of(new Diagnosis(state, summary, next));
+    }
+}

@@ -1,0 +1,220 @@
+package dev.flotilla.plan;
+
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.Condition;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Health;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.MemberStatus;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.Work;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.plan.Explanation.ApplyState;
+import dev.flotilla.plan.Explanation.Member;
+import dev.flotilla.render.AppliedOverride;
+import dev.flotilla.render.RenderException;
+import dev.flotilla.scheduler.Account;
+import dev.flotilla.scheduler.Decision;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives one template's {@link Explanation}. It reports the decisions that the stages make, and makes none. */
+public final class Explainer {
+    private final Planner planner;
+
+    public Explainer(Planner planner) {
+        this.planner = planner;
+    }
+
+    /**
+     * Decides for this template alone, and takes the other bindings as they stand. The snapshot needs no more than the
+     * clusters; the cluster-scoped policies and overrides and those of the template's namespace; the template, its
+     * Works and the PriorityClasses; and its binding with its parents and its workload affinity peers. Near misses
+     * name any policy in the snapshot, so leave out those that the reader may not see.
+     *
+     * @return empty if the snapshot has no such template
+     */
+    public Optional<Explanation> explain(Snapshot snapshot, ObjectId template, Instant now) {
+        List<Document> needed = snapshot.templates().stream()
+                .filter(each -> each.id().equals(template) || each.gvk().equals(Kinds.PRIORITY_CLASS.gvk()))
+                .toList();
+        return explain(planner.plan(snapshot.withTemplates(needed), now), template);
+    }
+
+    /** Explains one template of a whole plan, which is needed where the other bindings do not exist yet. */
+    public Optional<Explanation> explain(Plan plan, ObjectId template) {
+        return plan.outcome(template).map(outcome -> explain(plan, outcome));
+    }
+
+    private Explanation explain(Plan plan, Outcome outcome) {
+        Document template = outcome.template();
+        Binding binding = outcome.binding();
+        Decision decision = outcome.decision();
+        Account account = decision == null ? null : decision.account();
+        var entries = new HashMap<String, Account.Entry>();
+        if (account != null) {
+            account.clusters().forEach(entry -> entries.put(entry.cluster(), entry));
+        }
+        Set<String> holders = Set.copyOf(plan.holders(outcome));
+        Set<String> refreshed = Set.copyOf(plan.refreshed(outcome));
+        List<Member> members = plan.fleet().clusters().stream()
+                .map(Cluster::name)
+                .map(name -> member(
+                        plan, outcome, entries.getOrDefault(name, unscheduled(outcome, name)), holders, refreshed))
+                .toList();
+        List<Explanation.PolicyVerdict> policies = PolicyVerdicts.of(
+                outcome.detected().verdict(), template, plan.snapshot().policies());
+        Diagnosis diagnosis = Diagnosis.of(plan, outcome, members, policies);
+        return new Explanation(
+                template.id(),
+                diagnosis.state(),
+                diagnosis.summary(),
+                diagnosis.next(),
+                outcome.policy(),
+                policies,
+                binding == null ? null : binding.key(),
+                binding == null
+                        ? List.of()
+                        : binding.spec().requiredBy().stream()
+                                .map(BindingSpec.Parent::key)
+                                .toList(),
+                decision == null || account == null
+                        ? null
+                        : new Explanation.Scheduling(
+                                decision.placed(),
+                                decision.reason(),
+                                decision.message(),
+                                account.trigger(),
+                                account.strategy(),
+                                account.affinityTerm(),
+                                account.failedTerms()),
+                members,
+                answerers(template.gvk()));
+    }
+
+    /** What stands in for the scheduler's account where it decides nothing. */
+    private static Account.Entry unscheduled(Outcome outcome, String cluster) {
+        Binding binding = outcome.binding();
+        return binding != null && binding.spec().target(cluster).isPresent()
+                ? new Account.Entry(
+                        cluster, Account.Verdict.CHOSEN, null, outcome.share(cluster), "the binding names it")
+                : new Account.Entry(cluster, Account.Verdict.PASSED_OVER, null, 0, "nothing sends the template there");
+    }
+
+    private static Member member(
+            Plan plan, Outcome outcome, Account.Entry scheduled, Set<String> holders, Set<String> refreshed) {
+        String cluster = scheduled.cluster();
+        Binding binding = outcome.binding();
+        Account.Entry entry = scheduled.verdict() == Account.Verdict.CHOSEN || !holders.contains(cluster)
+                ? scheduled
+                : carried(outcome, scheduled);
+        List<Explanation.OverrideEffect> overrides = List.of();
+        String problem = "";
+        if (refreshed.contains(cluster)) {
+            try {
+                overrides = plan.render(outcome, cluster).overrides().stream()
+                        .map(Explainer::effect)
+                        .toList();
+            } catch (RenderException failure) {
+                problem = String.valueOf(failure.getMessage());
+            }
+        }
+        return new Member(
+                cluster,
+                entry.verdict(),
+                entry.filter(),
+                entry.replicas(),
+                entry.detail(),
+                overrides,
+                problem,
+                copy(plan, outcome, cluster, holders.contains(cluster)),
+                binding == null ? null : binding.spec().evictionFrom(cluster).orElse(null));
+    }
+
+    /** A cluster that holds a copy although the scheduler did not choose it. */
+    private static Account.Entry carried(Outcome outcome, Account.Entry scheduled) {
+        String cluster = scheduled.cluster();
+        List<BindingSpec.Parent> parents =
+                outcome.binding() == null ? List.of() : outcome.binding().spec().requiredBy();
+        String needers = parents.stream()
+                .filter(parent -> parent.clusters().stream()
+                        .anyMatch(target -> target.name().equals(cluster)))
+                .map(parent -> parent.key().toString())
+                .collect(Collectors.joining(", "));
+        if (needers.isEmpty() && !outcome.everywhere()) {
+            return scheduled;
+        }
+        return new Account.Entry(
+                cluster,
+                Account.Verdict.CHOSEN,
+                null,
+                0,
+                outcome.everywhere() ? "a Namespace goes to every cluster" : "it is a dependency of " + needers);
+    }
+
+    private static Explanation.OverrideEffect effect(AppliedOverride applied) {
+        ResourceType type = applied.policy().namespaced() ? Kinds.OVERRIDE : Kinds.CLUSTER_OVERRIDE;
+        return new Explanation.OverrideEffect(type.gvk().kind(), applied.policy(), applied.rule(), applied.changes());
+    }
+
+    private static Explanation.@Nullable Copy copy(Plan plan, Outcome outcome, String cluster, boolean wanted) {
+        Optional<Work> work = plan.storedWork(outcome, cluster);
+        if (work.isPresent()) {
+            return copy(work.get(), wanted);
+        }
+        if (!wanted) {
+            return null;
+        }
+        // A reader who may not see Works still has the binding's summary of them.
+        List<MemberStatus> reported = outcome.binding() == null
+                ? List.of()
+                : outcome.binding().status().aggregatedStatus();
+        return reported.stream()
+                .filter(status -> status.clusterName().equals(cluster))
+                .findFirst()
+                .map(status -> new Explanation.Copy(
+                        status.applied()
+                                ? ApplyState.APPLIED
+                                : status.appliedMessage().isEmpty() ? ApplyState.PENDING : ApplyState.FAILED,
+                        Objects.requireNonNullElse(status.health(), Health.UNKNOWN),
+                        status.appliedMessage()))
+                .orElse(new Explanation.Copy(ApplyState.PENDING, Health.UNKNOWN, ""));
+    }
+
+    private static Explanation.Copy copy(Work work, boolean wanted) {
+        Health health = work.status().manifestStatuses().stream()
+                .map(Work.ManifestStatus::health)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(Health.UNKNOWN);
+        if (work.spec().suspendDispatching() && !work.metadata().terminating()) {
+            return new Explanation.Copy(ApplyState.SUSPENDED, health, "");
+        }
+        if (work.metadata().terminating() || !wanted) {
+            return new Explanation.Copy(ApplyState.DELETING, health, "");
+        }
+        Optional<Condition> applied = Condition.find(work.status().conditions(), Work.APPLIED);
+        if (applied.isPresent() && !applied.get().holds()) {
+            return new Explanation.Copy(ApplyState.FAILED, health, applied.get().message());
+        }
+        return new Explanation.Copy(work.upToDate() ? ApplyState.APPLIED : ApplyState.PENDING, health, "");
+    }
+
+    private List<Explanation.Answerer> answerers(Gvk kind) {
+        return Stream.of(Operation.values())
+                .flatMap(operation -> planner.interpreter().source(kind, operation).stream()
+                        .map(source -> new Explanation.Answerer(operation.wireName(), source.origin(), source.name())))
+                .toList();
+    }
+}

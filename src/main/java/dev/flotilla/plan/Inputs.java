@@ -1,0 +1,120 @@
+package dev.flotilla.plan;
+
+import dev.flotilla.api.ApiObject;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.ClusterSpec;
+import dev.flotilla.api.Customization;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.OverridePolicy;
+import dev.flotilla.api.Policy;
+import dev.flotilla.api.Validation;
+import dev.flotilla.api.Work;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Admits hand-written objects as a hub would: it fills in defaults, and leaves out what is invalid, saying why. */
+public final class Inputs {
+    private static final Map<Gvk, Class<? extends ApiObject>> OWN_KINDS = Map.of(
+            Kinds.CLUSTER.gvk(), Cluster.class,
+            Kinds.POLICY.gvk(), Policy.class,
+            Kinds.CLUSTER_POLICY.gvk(), Policy.class,
+            Kinds.OVERRIDE.gvk(), OverridePolicy.class,
+            Kinds.CLUSTER_OVERRIDE.gvk(), OverridePolicy.class,
+            Kinds.CUSTOMIZATION.gvk(), Customization.class,
+            Kinds.BINDING.gvk(), Binding.class,
+            Kinds.CLUSTER_BINDING.gvk(), Binding.class,
+            Kinds.WORK.gvk(), Work.class);
+
+    private final Predicate<Gvk> namespaced;
+    private final String defaultNamespace;
+    private final Map<String, String> origins = new HashMap<>();
+    private final List<ApiObject> objects = new ArrayList<>();
+    private final List<String> problems = new ArrayList<>();
+
+    /** An object of a {@code namespaced} kind that names no namespace is put in the default one. */
+    public Inputs(Predicate<Gvk> namespaced, String defaultNamespace) {
+        this.namespaced = namespaced;
+        this.defaultNamespace = defaultNamespace;
+    }
+
+    /** The record that holds objects of this kind in a {@link Snapshot}. */
+    public static Class<? extends ApiObject> typeOf(Gvk kind) {
+        return OWN_KINDS.getOrDefault(kind, Document.class);
+    }
+
+    /** Takes over the tree. {@code origin} starts each message about it. */
+    public void add(String origin, ObjectNode object) {
+        for (String field : List.of("/apiVersion", "/kind", "/metadata/name")) {
+            if (!object.at(field).isString() || object.at(field).asString().isEmpty()) {
+                problems.add(origin + ": " + field.substring(1).replace('/', '.') + ": a string is required");
+                return;
+            }
+        }
+        Gvk kind = Gvk.of(object);
+        ObjectNode metadata = object.withObjectProperty("metadata");
+        if (!namespaced.test(kind)) {
+            metadata.remove("namespace");
+        } else if (metadata.path("namespace").asString("").isEmpty()) {
+            metadata.put("namespace", defaultNamespace);
+        }
+        ObjectId id = ObjectId.of(object);
+        String first = origins.putIfAbsent(id.identity(), origin);
+        List<String> found = first != null ? List.of("it is already defined in " + first) : admit(kind, object);
+        found.forEach(problem -> problems.add(origin + " (" + id + "): " + problem));
+    }
+
+    /** The valid objects. */
+    public Snapshot snapshot() {
+        return Snapshot.of(objects);
+    }
+
+    /** Each names the file, the document and the field. */
+    public List<String> problems() {
+        return List.copyOf(problems);
+    }
+
+    private List<String> admit(Gvk kind, ObjectNode object) {
+        Class<? extends ApiObject> type = typeOf(kind);
+        List<String> found = new ArrayList<>(Shapes.problems(object, type));
+        if (type == Document.class) {
+            OWN_KINDS.keySet().stream()
+                    .filter(own -> own.groupKind().equals(kind.groupKind()))
+                    .forEach(own -> found.add("apiVersion: must be " + own.apiVersion()));
+        }
+        if (found.isEmpty()) {
+            ApiObject typed = Json.read(object, type);
+            found.addAll(rules(typed));
+            if (found.isEmpty()) {
+                objects.add(typed);
+            }
+        }
+        return found;
+    }
+
+    private static List<String> rules(ApiObject object) {
+        if (object instanceof Policy policy) {
+            return Validation.problems(policy);
+        }
+        if (object instanceof OverridePolicy override) {
+            return Validation.problems(override);
+        }
+        if (object instanceof Cluster cluster) {
+            // A cluster that is only planned for need not say how it is reached.
+            ClusterSpec spec = cluster.spec();
+            return Validation.problems(
+                    spec.syncMode().isEmpty() ? cluster.withSpec(spec.withSyncMode(ClusterSpec.PUSH)) : cluster);
+        }
+        return object instanceof Binding binding && binding.spec().resource() == null
+                ? List.of("spec.resource: required")
+                : List.of();
+    }
+}
