@@ -5,6 +5,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Objects;
+import java.util.Optional;
 
 /** A member cluster. */
 @RecordBuilder
@@ -31,6 +32,17 @@ public record Cluster(
 
     public boolean ready() {
         return Condition.holds(status.conditions(), ClusterStatus.READY);
+    }
+
+    /** Where the member serves an object's kind, if its status says that it does. */
+    public Optional<ResourceType> typeOf(ObjectId object) {
+        return status.apiEnablements().stream()
+                .filter(api -> api.groupVersion().equals(object.apiVersion()))
+                .flatMap(api -> api.resources().stream())
+                .filter(resource -> resource.kind().equals(object.kind()))
+                .findFirst()
+                .map(resource -> new ResourceType(
+                        object.gvk(), resource.name(), object.key().namespaced()));
     }
 
     /** Whether the hub writes to it. A pull-mode cluster is served by an agent of its own. */

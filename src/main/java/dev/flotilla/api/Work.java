@@ -145,6 +145,14 @@ public record Work(
                 : annotated;
     }
 
+    /** Whether it was rendered from that very template, which is alive and which a policy holds. */
+    public boolean isClaimedBy(Document template) {
+        Meta meta = template.metadata();
+        return meta.uid().equals(templateUid())
+                && !meta.terminating()
+                && Claim.on(meta).isPresent();
+    }
+
     /** Whether it stands, and was rendered for the replicas that the binding now gives its cluster. */
     public boolean carriesShareOf(Binding binding) {
         int share =

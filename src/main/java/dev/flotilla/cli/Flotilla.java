@@ -22,6 +22,7 @@ public final class Flotilla {
 
     private static Map<String, Supplier<Object>> commands() {
         var commands = new LinkedHashMap<String, Supplier<Object>>();
+        commands.put("serve", () -> new ServeCommand());
         commands.put("interpret", () -> new InterpretCommand());
         commands.put("join", () -> new JoinCommand());
         commands.put("unjoin", () -> new UnjoinCommand());

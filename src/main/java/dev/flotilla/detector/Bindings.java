@@ -6,24 +6,24 @@ import dev.flotilla.api.BindingStatus;
 import dev.flotilla.api.Claim;
 import dev.flotilla.api.Component;
 import dev.flotilla.api.Document;
-import java.util.function.Function;
-import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.api.Key;
-import java.util.List;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.Names;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.interpreter.Operation;
-import java.util.Optional;
 import dev.flotilla.api.Placement;
 import dev.flotilla.api.Policy;
-import java.util.function.Predicate;
-import dev.flotilla.interpreter.Replicas;
-import java.util.function.Supplier;
 import dev.flotilla.detector.Verdict.Activation;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.InterpreterException;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.Replicas;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Decides what a template's binding says, short of the clusters that the scheduler chooses. */
 public final class Bindings {
@@ -59,16 +59,22 @@ public final class Bindings {
      * @param nameTaken which binding names in the template's namespace belong to other objects
      * @throws Refused if the interpreter fails or a PriorityClass is missing
      */
-    public Optional<Binding> decide(Detection.Result detected, @Nullable Binding existing, Dependencies.Needs needs, Predicate<String> nameTaken) {
+    public Optional<Binding> decide(
+            Detection.Result detected,
+            @Nullable Binding existing,
+            Dependencies.Needs needs,
+            Predicate<String> nameTaken) {
         Document template = detected.template();
         Policy holder = detected.verdict().holder();
-        boolean wanted = detected.activation() == Activation.NOW || !needs.parents().isEmpty();
+        boolean wanted =
+                detected.activation() == Activation.NOW || !needs.parents().isEmpty();
         // Under a foreground deletion, a new binding would only be deleted again.
         if (existing == null && (!wanted || template.metadata().terminating())) {
             return Optional.empty();
         }
         Binding binding = existing != null ? existing : blank(template, nameTaken);
-        boolean governed = detected.activation() == Activation.NOW || (detected.activation() == Activation.DEFERRED && binding.claimed());
+        boolean governed = detected.activation() == Activation.NOW
+                || (detected.activation() == Activation.DEFERRED && binding.claimed());
         if (holder == null) {
             binding = binding.withMetadata(Claim.erase(binding.metadata()));
         } else if (governed) {
@@ -78,7 +84,9 @@ public final class Bindings {
             }
             binding = interpreted(binding, template);
         }
-        if (governed || (!needs.parents().isEmpty() && detected.verdict().missingOverrides().isEmpty())) {
+        if (governed
+                || (!needs.parents().isEmpty()
+                        && detected.verdict().missingOverrides().isEmpty())) {
             binding = following(binding, template);
         }
         return Optional.of(needs.applyTo(binding));
@@ -94,28 +102,42 @@ public final class Bindings {
         BindingSpec.Reference known = binding.spec().resource();
         String knownDigest = binding.metadata().annotation(Marks.TEMPLATE_DIGEST);
         // Status writes move the template's resource version too, and must not cause a write here.
-        boolean same = known.id().equals(template.id()) && known.uid().equals(template.metadata().uid())
-                && !knownDigest.isEmpty() && knownDigest.equals(template.digest());
-        Binding tied = same ? binding : binding.withSpec(binding.spec().withResource(BindingSpec.Reference.to(template)));
-        Meta meta = tied.metadata().withAnnotation(Marks.TEMPLATE_DIGEST, template.digest())
-                .withLabel(tied.idLabel(), tied.permanentId()).withFinalizer(tied.finalizer());
+        boolean same = known.id().equals(template.id())
+                && known.uid().equals(template.metadata().uid())
+                && !knownDigest.isEmpty()
+                && knownDigest.equals(template.digest());
+        Binding tied =
+                same ? binding : binding.withSpec(binding.spec().withResource(BindingSpec.Reference.to(template)));
+        Meta meta = tied.metadata()
+                .withAnnotation(Marks.TEMPLATE_DIGEST, template.digest())
+                .withLabel(tied.idLabel(), tied.permanentId())
+                .withFinalizer(tied.finalizer());
         // The garbage collector may be orphaning the binding of a template that is being deleted.
-        return tied.withMetadata(template.metadata().terminating() ? meta
-                : meta.withOwnerReferences(List.of(Meta.Owner.controller(template.gvk(), template.metadata()))));
+        return tied.withMetadata(
+                template.metadata().terminating()
+                        ? meta
+                        : meta.withOwnerReferences(
+                                List.of(Meta.Owner.controller(template.gvk(), template.metadata()))));
     }
 
     private BindingSpec withPolicy(BindingSpec spec, Policy holder, Document template) {
         Policy.Spec policy = holder.spec();
         return spec.with(changed -> changed.placement(policy.placement())
-                .propagateDeps(policy.propagateDeps() || policy.resourceSelectors().stream().anyMatch(selector -> selector.kind().equals("ServiceImport")))
-                .schedulerName(policy.schedulerName()).failover(policy.failover()).conflictResolution(policy.conflictResolution())
+                .propagateDeps(policy.propagateDeps()
+                        || policy.resourceSelectors().stream()
+                                .anyMatch(selector -> selector.kind().equals("ServiceImport")))
+                .schedulerName(policy.schedulerName())
+                .failover(policy.failover())
+                .conflictResolution(policy.conflictResolution())
                 .preserveResourcesOnDeletion(policy.preserveResourcesOnDeletion())
                 .suspension(suspension(policy.suspension(), spec.suspension()))
                 .schedulePriority(template.key().namespaced() ? priority(holder) : null)
-                .workloadAffinityGroups(template.key().namespaced() ? groups(policy.placement().workloadAffinity(), template) : null));
+                .workloadAffinityGroups(
+                        template.key().namespaced() ? groups(policy.placement().workloadAffinity(), template) : null));
     }
 
-    private static BindingSpec.@Nullable Suspension suspension(Policy.@Nullable Suspension asked, BindingSpec.@Nullable Suspension found) {
+    private static BindingSpec.@Nullable Suspension suspension(
+            Policy.@Nullable Suspension asked, BindingSpec.@Nullable Suspension found) {
         Boolean scheduling = found == null ? null : found.scheduling();
         if (asked == null) {
             return scheduling == null ? null : new BindingSpec.Suspension(null, null, scheduling);
@@ -128,16 +150,22 @@ public final class Bindings {
         if (asked == null) {
             return null;
         }
-        return priorityClasses.apply(asked.priorityClassName())
-                .map(found -> new BindingSpec.Priority(found.tree().path("value").asInt(0)))
-                .orElseThrow(() -> new Refused("ApplyPolicyFailed", holder + " names the PriorityClass " + asked.priorityClassName() + ", which does not exist"));
+        return priorityClasses
+                .apply(asked.priorityClassName())
+                .map(found ->
+                        new BindingSpec.Priority(found.tree().path("value").asInt(0)))
+                .orElseThrow(() -> new Refused(
+                        "ApplyPolicyFailed",
+                        holder + " names the PriorityClass " + asked.priorityClassName() + ", which does not exist"));
     }
 
-    private static BindingSpec.@Nullable AffinityGroups groups(Placement.@Nullable WorkloadAffinity asked, Document template) {
+    private static BindingSpec.@Nullable AffinityGroups groups(
+            Placement.@Nullable WorkloadAffinity asked, Document template) {
         if (asked == null) {
             return null;
         }
-        var groups = new BindingSpec.AffinityGroups(group(asked.affinity(), template), group(asked.antiAffinity(), template));
+        var groups = new BindingSpec.AffinityGroups(
+                group(asked.affinity(), template), group(asked.antiAffinity(), template));
         return groups.affinityGroup().isEmpty() && groups.antiAffinityGroup().isEmpty() ? null : groups;
     }
 
@@ -151,12 +179,19 @@ public final class Bindings {
     private Binding interpreted(Binding binding, Document template) {
         ObjectNode tree = template.tree();
         List<Component> components = ask("GetComponentsFailed", () -> interpreter.components(tree));
-        Optional<Replicas> replicas = components.isEmpty() ? ask("GetReplicasFailed", () -> interpreter.replicas(tree)) : Optional.empty();
-        Binding sized = binding.withSpec(binding.spec().with(changed -> changed.components(components)
-                .replicas(replicas.map(Replicas::count).orElse(0)).replicaRequirements(replicas.map(Replicas::requirements).orElse(null))));
-        boolean hasDependencies = binding.spec().propagateDeps() && template.key().namespaced()
+        Optional<Replicas> replicas =
+                components.isEmpty() ? ask("GetReplicasFailed", () -> interpreter.replicas(tree)) : Optional.empty();
+        Binding sized = binding.withSpec(binding.spec()
+                .with(changed -> changed.components(components)
+                        .replicas(replicas.map(Replicas::count).orElse(0))
+                        .replicaRequirements(
+                                replicas.map(Replicas::requirements).orElse(null))));
+        boolean hasDependencies = binding.spec().propagateDeps()
+                && template.key().namespaced()
                 && interpreter.source(template.gvk(), Operation.DEPENDENCIES).isPresent();
-        return hasDependencies ? Dependencies.record(sized, ask("GetDependenciesFailed", () -> interpreter.dependencies(tree))) : Dependencies.forget(sized);
+        return hasDependencies
+                ? Dependencies.record(sized, ask("GetDependenciesFailed", () -> interpreter.dependencies(tree)))
+                : Dependencies.forget(sized);
     }
 
     private static <T> T ask(String failureReason, Supplier<T> question) {

@@ -1,34 +1,34 @@
 package dev.flotilla.detector;
 
-import java.util.ArrayList;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
-import java.util.Collection;
+import dev.flotilla.api.BindingSpec.Parent;
 import dev.flotilla.api.ConflictResolution;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.EvictionTask;
-import java.util.function.Function;
 import dev.flotilla.api.Gvk;
-import java.util.HashMap;
-import tools.jackson.core.JacksonException;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
-import dev.flotilla.matching.LabelSelectors;
-import java.util.List;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.Names;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.ObjectId;
-import java.util.Objects;
-import java.util.function.Predicate;
 import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.TargetCluster;
+import dev.flotilla.matching.LabelSelectors;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.stream.Stream;
-import dev.flotilla.api.TargetCluster;
 import java.util.TreeMap;
-import dev.flotilla.api.BindingSpec.Parent;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 
 /**
  * Decides where an object goes because workloads need it. A parent's references are stored on its binding, so an
@@ -47,7 +47,11 @@ public final class Dependencies {
         /** The settings on which the parents disagree. They count only if the object has no policy of its own. */
         public List<String> disagreements() {
             var fields = new ArrayList<String>();
-            if (parents.stream().map(parent -> parent.spec().conflictResolution()).distinct().count() > 1) {
+            if (parents.stream()
+                            .map(parent -> parent.spec().conflictResolution())
+                            .distinct()
+                            .count()
+                    > 1) {
                 fields.add("conflictResolution (Overwrite wins)");
             }
             if (parents.stream().map(Dependencies::preserves).distinct().count() > 1) {
@@ -66,9 +70,11 @@ public final class Dependencies {
             BindingSpec spec = binding.spec().withRequiredBy(entries);
             // While only departing parents are left, their settings still govern the copies.
             if (spec.placement() == null && (!parents.isEmpty() || entries.isEmpty())) {
-                boolean overwrite = parents.stream().anyMatch(parent -> parent.spec().conflictResolution() == ConflictResolution.OVERWRITE);
+                boolean overwrite = parents.stream()
+                        .anyMatch(parent -> parent.spec().conflictResolution() == ConflictResolution.OVERWRITE);
                 spec = spec.withConflictResolution(overwrite ? ConflictResolution.OVERWRITE : ConflictResolution.ABORT)
-                        .withPreserveResourcesOnDeletion(parents.isEmpty() ? null : parents.stream().anyMatch(Dependencies::preserves));
+                        .withPreserveResourcesOnDeletion(
+                                parents.isEmpty() ? null : parents.stream().anyMatch(Dependencies::preserves));
             }
             return new Binding(binding.metadata().withLabels(labels), spec, binding.status());
         }
@@ -79,20 +85,29 @@ public final class Dependencies {
     /** What a binding refers to, confined to its own namespace. */
     public static List<ResourceSelector> of(Binding parent) {
         String recorded = parent.metadata().annotation(Marks.DEPENDENCIES);
-        if (recorded.isEmpty() || !parent.spec().propagateDeps() || !parent.key().namespaced()) {
+        if (recorded.isEmpty()
+                || !parent.spec().propagateDeps()
+                || !parent.key().namespaced()) {
             return List.of();
         }
-        return parse(recorded).stream().filter(reference -> reference.namespace().isEmpty() || reference.namespace().equals(parent.key().namespace())).toList();
+        return parse(recorded).stream()
+                .filter(reference -> reference.namespace().isEmpty()
+                        || reference.namespace().equals(parent.key().namespace()))
+                .toList();
     }
 
     /** Terms under which to index a parent, so that {@link #termsOf(ObjectId)} finds it. */
     public static List<String> termsOf(Binding parent) {
-        return of(parent).stream().map(reference -> term(reference.gvk(), parent.key().namespace(), reference.name())).distinct().toList();
+        return of(parent).stream()
+                .map(reference -> term(reference.gvk(), parent.key().namespace(), reference.name()))
+                .distinct()
+                .toList();
     }
 
     /** Terms under which an object's possible parents are indexed. */
     public static List<String> termsOf(ObjectId object) {
-        return List.of(term(object.gvk(), object.namespace(), object.name()), term(object.gvk(), object.namespace(), ""));
+        return List.of(
+                term(object.gvk(), object.namespace(), object.name()), term(object.gvk(), object.namespace(), ""));
     }
 
     /**
@@ -101,8 +116,12 @@ public final class Dependencies {
      * @param stillIn the clusters in which a parent has a Work; its dependencies never leave ahead of it
      * @param alive whether a binding exists and is not being deleted
      */
-    public static Needs needs(Document object, Collection<Binding> candidates, @Nullable Binding existing,
-            Function<Key, Set<String>> stillIn, Predicate<Key> alive) {
+    public static Needs needs(
+            Document object,
+            Collection<Binding> candidates,
+            @Nullable Binding existing,
+            Function<Key, Set<String>> stillIn,
+            Predicate<Key> alive) {
         List<Parent> earlier = existing == null ? List.of() : existing.spec().requiredBy();
         if (candidates.isEmpty() && earlier.isEmpty()) {
             return Needs.NONE;
@@ -118,12 +137,20 @@ public final class Dependencies {
         for (Parent entry : earlier) {
             if (parents.containsKey(entry.key()) || !alive.test(entry.key())) {
                 Set<String> occupied = stillIn.apply(entry.key());
-                entry.clusters().stream().filter(target -> occupied.contains(target.name()))
-                        .forEach(target -> clusters.computeIfAbsent(entry.key(), ignored -> new TreeMap<>()).putIfAbsent(target.name(), target));
+                entry.clusters().stream()
+                        .filter(target -> occupied.contains(target.name()))
+                        .forEach(target -> clusters.computeIfAbsent(entry.key(), ignored -> new TreeMap<>())
+                                .putIfAbsent(target.name(), target));
             }
         }
-        return new Needs(List.copyOf(parents.values()), clusters.entrySet().stream()
-                .map(entry -> new Parent(entry.getKey().namespace(), entry.getKey().name(), List.copyOf(entry.getValue().values()))).toList());
+        return new Needs(
+                List.copyOf(parents.values()),
+                clusters.entrySet().stream()
+                        .map(entry -> new Parent(
+                                entry.getKey().namespace(),
+                                entry.getKey().name(),
+                                List.copyOf(entry.getValue().values())))
+                        .toList());
     }
 
     static Binding record(Binding parent, List<ResourceSelector> references) {
@@ -134,23 +161,34 @@ public final class Dependencies {
     }
 
     static Binding forget(Binding parent) {
-        return parent.withMetadata(parent.metadata().withAnnotation(Marks.DEPENDENCIES, "").withoutFinalizer(Marks.DEPENDENCIES_FINALIZER));
+        return parent.withMetadata(parent.metadata()
+                .withAnnotation(Marks.DEPENDENCIES, "")
+                .withoutFinalizer(Marks.DEPENDENCIES_FINALIZER));
     }
 
     private static SortedMap<String, TargetCluster> targetsOf(BindingSpec parent) {
         var targets = new TreeMap<String, TargetCluster>();
-        parent.gracefulEvictionTasks().stream().filter(EvictionTask::keepsCopy).forEach(task ->
-                targets.put(task.fromCluster(), new TargetCluster(task.fromCluster(), Objects.requireNonNullElse(task.replicas(), 0))));
+        parent.gracefulEvictionTasks().stream()
+                .filter(EvictionTask::keepsCopy)
+                .forEach(task -> targets.put(
+                        task.fromCluster(),
+                        new TargetCluster(task.fromCluster(), Objects.requireNonNullElse(task.replicas(), 0))));
         parent.clusters().forEach(target -> targets.put(target.name(), target));
         return targets;
     }
 
     private static boolean refersTo(Binding parent, Document object) {
         return parent.key().namespace().equals(object.key().namespace())
-                && of(parent).stream().anyMatch(reference -> reference.gvk().groupKind().equals(object.gvk().groupKind())
-                        && (reference.name().isEmpty()
-                                ? reference.labelSelector() != null && LabelSelectors.matches(reference.labelSelector(), object.metadata().labels())
-                                : reference.name().equals(object.name())));
+                && of(parent).stream()
+                        .anyMatch(reference ->
+                                reference.gvk().groupKind().equals(object.gvk().groupKind())
+                                        && (reference.name().isEmpty()
+                                                ? reference.labelSelector() != null
+                                                        && LabelSelectors.matches(
+                                                                reference.labelSelector(),
+                                                                object.metadata()
+                                                                        .labels())
+                                                : reference.name().equals(object.name())));
     }
 
     private static boolean preserves(Binding parent) {
@@ -165,7 +203,9 @@ public final class Dependencies {
     private static List<ResourceSelector> parse(String recorded) {
         try {
             ResourceSelector[] references = Json.MAPPER.readValue(recorded, ResourceSelector[].class);
-            return references == null ? List.of() : Stream.of(references).filter(Objects::nonNull).toList();
+            return references == null
+                    ? List.of()
+                    : Stream.of(references).filter(Objects::nonNull).toList();
         } catch (JacksonException mangled) {
             return List.of();
         }

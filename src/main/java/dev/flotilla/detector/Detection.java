@@ -3,20 +3,20 @@ package dev.flotilla.detector;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Claim;
 import dev.flotilla.api.Document;
-import java.time.Instant;
 import dev.flotilla.api.Key;
-import java.util.List;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.flotilla.api.Policy;
-import java.util.function.Predicate;
 import dev.flotilla.api.Scope;
-import dev.flotilla.kube.Versions;
 import dev.flotilla.detector.PolicyIndex.Match;
 import dev.flotilla.detector.Verdict.Activation;
 import dev.flotilla.detector.Verdict.Outcome;
+import dev.flotilla.kube.Versions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which policy claims a template and when it takes effect. */
 public final class Detection {
@@ -50,13 +50,16 @@ public final class Detection {
         } else if (!verdict.missingOverrides().isEmpty()) {
             marks = template.metadata();
         } else {
-            activation = !holder.lazy() || activatesLazily(template, binding, verdict, holder) ? Activation.NOW : Activation.DEFERRED;
+            activation = !holder.lazy() || activatesLazily(template, binding, verdict, holder)
+                    ? Activation.NOW
+                    : Activation.DEFERRED;
             marks = Claim.of(holder).mark(marks);
             if (activation == Activation.DEFERRED && (binding == null || !binding.claimed())) {
                 marks = marks.withAnnotation(Marks.DEFERRED_DIGEST, template.digest());
             }
         }
-        return new Result(verdict, activation, marks.equals(template.metadata()) ? template : template.withMarks(marks));
+        return new Result(
+                verdict, activation, marks.equals(template.metadata()) ? template : template.withMarks(marks));
     }
 
     public Verdict verdict(Document template) {
@@ -67,15 +70,21 @@ public final class Detection {
         if (candidates.isEmpty()) {
             return new Verdict(Outcome.NO_POLICY, null, candidates, List.of());
         }
-        Optional<Policy> held = Claim.on(template.metadata()).flatMap(claim -> among(candidates, claim.policy())).map(Match::policy);
+        Optional<Policy> held = Claim.on(template.metadata())
+                .flatMap(claim -> among(candidates, claim.policy()))
+                .map(Match::policy);
         if (held.isEmpty()) {
             Policy best = candidates.get(0).policy();
             List<String> missing = missingOverrides(best);
-            return missing.isEmpty() ? new Verdict(Outcome.CLAIMED, best, candidates, missing) : new Verdict(Outcome.AWAITS_OVERRIDES, null, candidates, missing);
+            return missing.isEmpty()
+                    ? new Verdict(Outcome.CLAIMED, best, candidates, missing)
+                    : new Verdict(Outcome.AWAITS_OVERRIDES, null, candidates, missing);
         }
         Policy holder = held.get();
         return candidates.stream()
-                .filter(match -> !template.metadata().terminating() && preempts(match, holder) && missingOverrides(match.policy()).isEmpty())
+                .filter(match -> !template.metadata().terminating()
+                        && preempts(match, holder)
+                        && missingOverrides(match.policy()).isEmpty())
                 .findFirst()
                 .map(challenger -> new Verdict(Outcome.PREEMPTED, challenger.policy(), candidates, List.of()))
                 .orElseGet(() -> new Verdict(Outcome.KEPT, holder, candidates, missingOverrides(holder)));
@@ -87,19 +96,25 @@ public final class Detection {
             return false;
         }
         boolean namespaced = policy.key().namespaced();
-        return namespaced == holder.key().namespaced() ? policy.spec().priority() > holder.spec().priority() : namespaced;
+        return namespaced == holder.key().namespaced()
+                ? policy.spec().priority() > holder.spec().priority()
+                : namespaced;
     }
 
     private List<String> missingOverrides(Policy policy) {
-        return policy.spec().dependentOverrides().stream().filter(name -> !overrideExists.test(new Key(policy.key().namespace(), name))).toList();
+        return policy.spec().dependentOverrides().stream()
+                .filter(name -> !overrideExists.test(new Key(policy.key().namespace(), name)))
+                .toList();
     }
 
     /** Everything that this reads is on the hub, so a restart activates nothing. */
-    private static boolean activatesLazily(Document template, @Nullable Binding binding, Verdict verdict, Policy holder) {
+    private static boolean activatesLazily(
+            Document template, @Nullable Binding binding, Verdict verdict, Policy holder) {
         Optional<Claim> placedBy = binding == null ? Optional.empty() : Claim.on(binding.metadata());
         if (binding != null && placedBy.isPresent()) {
             String placedDigest = binding.metadata().annotation(Marks.TEMPLATE_DIGEST);
-            boolean released = among(verdict.candidates(), placedBy.get().policy()).isEmpty();
+            boolean released =
+                    among(verdict.candidates(), placedBy.get().policy()).isEmpty();
             return released || (!placedDigest.isEmpty() && !placedDigest.equals(template.digest()));
         }
         String deferredDigest = template.metadata().annotation(Marks.DEFERRED_DIGEST);
@@ -107,14 +122,19 @@ public final class Detection {
             return !deferredDigest.equals(template.digest());
         }
         // A claim with no deferral on it was activated, and only its binding is missing.
-        return verdict.outcome() == Outcome.KEPT || changedAfter(template, among(verdict.candidates(), holder.key()).orElseThrow());
+        return verdict.outcome() == Outcome.KEPT
+                || changedAfter(
+                        template, among(verdict.candidates(), holder.key()).orElseThrow());
     }
 
     private static boolean changedAfter(Document template, Match match) {
         Meta policy = match.policy().metadata();
         Instant templateCreated = template.metadata().creationTimestamp();
         Instant policyCreated = policy.creationTimestamp();
-        if (policy.generation() == 1 && templateCreated != null && policyCreated != null && templateCreated.isAfter(policyCreated)) {
+        if (policy.generation() == 1
+                && templateCreated != null
+                && policyCreated != null
+                && templateCreated.isAfter(policyCreated)) {
             return true;
         }
         // Timestamps are too coarse for the rest. A template from a file has no version, and counts as new.
@@ -123,6 +143,8 @@ public final class Detection {
     }
 
     private static Optional<Match> among(List<Match> candidates, Key policy) {
-        return candidates.stream().filter(match -> match.policy().key().equals(policy)).findFirst();
+        return candidates.stream()
+                .filter(match -> match.policy().key().equals(policy))
+                .findFirst();
     }
 }

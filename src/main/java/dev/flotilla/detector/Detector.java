@@ -1,30 +1,30 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.kube.ApiException;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.Claim;
-import java.util.stream.Collectors;
 import dev.flotilla.api.Document;
-import dev.flotilla.kube.Events;
 import dev.flotilla.api.Gvk;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
-import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import dev.flotilla.kube.Lane;
-import java.util.List;
 import dev.flotilla.api.NotReadyException;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.ObjectId;
-import java.util.Optional;
 import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.api.Work;
-import dev.flotilla.kube.WorkQueue;
 import dev.flotilla.detector.Verdict.Outcome;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.Events;
 import dev.flotilla.kube.Events.Subject;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Index;
+import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.scheduler.Scheduler;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps each template's claim and binding as {@link Detection} and {@link Bindings} decide. */
 public final class Detector {
@@ -47,11 +47,16 @@ public final class Detector {
                 policies.put(change.latest());
             }
         });
-        detection = new Detection(hub.scope(), policies, key -> hub.overrides().find(key).isPresent());
-        bindings = new Bindings(interpreter, name -> hub.templates().find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
+        detection = new Detection(
+                hub.scope(), policies, key -> hub.overrides().find(key).isPresent());
+        bindings = new Bindings(
+                interpreter,
+                name -> hub.templates().find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
         queue = hub.dispatcher().queue("detector", this::reconcile);
         parentsByReference = hub.bindings().index(Dependencies::termsOf);
-        Index<Document, Key, ObjectId> claimed = hub.templates().index(template -> Claim.on(template.metadata()).map(Claim::policy).stream().toList());
+        Index<Document, Key, ObjectId> claimed = hub.templates()
+                .index(template -> Claim.on(template.metadata()).map(Claim::policy).stream()
+                        .toList());
         waitingList = new WaitingList(hub, detection);
         new DetectorTriggers(hub, queue, claimed).install();
         new PolicyKeeper(hub, claimed).install();
@@ -80,7 +85,11 @@ public final class Detector {
         if (existing != null && isLeftOver(existing, template)) {
             // Its deletion wakes this template again.
             if (!existing.metadata().terminating()) {
-                hub.events().warning(Subject.of(template), "ApplyPolicyFailed", "waiting for the binding of a deleted predecessor to be collected");
+                hub.events()
+                        .warning(
+                                Subject.of(template),
+                                "ApplyPolicyFailed",
+                                "waiting for the binding of a deleted predecessor to be collected");
             }
             return;
         }
@@ -88,7 +97,11 @@ public final class Detector {
         confirmRelease(template, detected.verdict());
         Document marked = hub.templates().store(id.gvk()).update(template, detected.template());
         if (detected.verdict().outcome() == Outcome.PREEMPTED) {
-            hub.events().normal(Subject.of(marked), "PreemptPolicySucceed", "taken over by " + detected.verdict().holder());
+            hub.events()
+                    .normal(
+                            Subject.of(marked),
+                            "PreemptPolicySucceed",
+                            "taken over by " + detected.verdict().holder());
         }
         try {
             bind(new Detection.Result(detected.verdict(), detected.activation(), marked), existing);
@@ -105,16 +118,21 @@ public final class Detector {
 
     private static boolean isLeftOver(Binding binding, Document template) {
         // One with no owner was orphaned on purpose and will never be collected, so the new template adopts it.
-        boolean predecessors = !binding.spec().resource().uid().equals(template.metadata().uid()) && !binding.metadata().ownerReferences().isEmpty();
+        boolean predecessors =
+                !binding.spec().resource().uid().equals(template.metadata().uid())
+                        && !binding.metadata().ownerReferences().isEmpty();
         return predecessors || binding.metadata().terminating();
     }
 
     /** A claim that another leader wrote may be ahead of our cache of policies, and claims are sticky. */
     private void confirmRelease(Document template, Verdict verdict) {
-        if (verdict.outcome() == Outcome.KEPT || verdict.outcome() == Outcome.PREEMPTED || verdict.outcome() == Outcome.OUT_OF_SCOPE) {
+        if (verdict.outcome() == Outcome.KEPT
+                || verdict.outcome() == Outcome.PREEMPTED
+                || verdict.outcome() == Outcome.OUT_OF_SCOPE) {
             return;
         }
-        Claim.on(template.metadata()).flatMap(claim -> hub.policies().live(claim.policy()))
+        Claim.on(template.metadata())
+                .flatMap(claim -> hub.policies().live(claim.policy()))
                 .filter(policy -> !policy.metadata().terminating() && PolicyIndex.specificity(policy, template) > 0)
                 .ifPresent(policy -> {
                     throw new NotReadyException(policy + " is newer on the hub than in the cache");
@@ -124,10 +142,22 @@ public final class Detector {
     private void bind(Detection.Result detected, @Nullable Binding existing) {
         Document template = detected.template();
         Dependencies.Needs needs = needs(template, existing);
-        Binding current = existing == null ? null : hub.bindingStatus().view(existing.key()).map(view -> existing.withStatus(view.status())).orElse(existing);
-        Optional<Binding> wanted = bindings.decide(detected, current, needs,
-                name -> hub.bindings().find(new Key(template.key().namespace(), name))
-                        .filter(other -> !other.templateId().identity().equals(template.id().identity())).isPresent());
+        Binding current = existing == null
+                ? null
+                : hub.bindingStatus()
+                        .view(existing.key())
+                        .map(view -> existing.withStatus(view.status()))
+                        .orElse(existing);
+        Optional<Binding> wanted = bindings.decide(
+                detected,
+                current,
+                needs,
+                name -> hub.bindings()
+                        .find(new Key(template.key().namespace(), name))
+                        .filter(other -> !other.templateId()
+                                .identity()
+                                .equals(template.id().identity()))
+                        .isPresent());
         if (wanted.isEmpty()) {
             return;
         }
@@ -135,40 +165,66 @@ public final class Detector {
             announce(detected, current, scheduler.write(current, wanted.get()), needs);
         }
         if (wanted.get().spec().placement() == null && !needs.disagreements().isEmpty()) {
-            hub.bindingOf(template.id()).ifPresent(binding -> hub.events().warning(Subject.of(binding), "DependencyPolicyConflict",
-                    "the workloads that need " + template + " disagree on " + String.join(" and ", needs.disagreements())));
+            hub.bindingOf(template.id())
+                    .ifPresent(binding -> hub.events()
+                            .warning(
+                                    Subject.of(binding),
+                                    "DependencyPolicyConflict",
+                                    "the workloads that need " + template + " disagree on "
+                                            + String.join(" and ", needs.disagreements())));
         }
     }
 
     private Dependencies.Needs needs(Document template, @Nullable Binding existing) {
         List<Binding> candidates = hub.scope().includes(template)
-                ? Dependencies.termsOf(template.id()).stream().flatMap(term -> hub.bindings().peek(parentsByReference.get(term)).stream()).toList()
+                ? Dependencies.termsOf(template.id()).stream()
+                        .flatMap(term -> hub.bindings().peek(parentsByReference.get(term)).stream())
+                        .toList()
                 : List.of();
-        return Dependencies.needs(template, candidates, existing,
+        return Dependencies.needs(
+                template,
+                candidates,
+                existing,
                 parent -> hub.worksOf(parent).stream().map(Work::cluster).collect(Collectors.toSet()),
-                parent -> hub.bindings().find(parent).filter(binding -> !binding.metadata().terminating()).isPresent());
+                parent -> hub.bindings()
+                        .find(parent)
+                        .filter(binding -> !binding.metadata().terminating())
+                        .isPresent());
     }
 
-    private void announce(Detection.Result detected, @Nullable Binding before, Binding after, Dependencies.Needs needs) {
+    private void announce(
+            Detection.Result detected, @Nullable Binding before, Binding after, Dependencies.Needs needs) {
         Events events = hub.events();
         Subject template = Subject.of(detected.template());
         BindingSpec old = before == null ? BindingSpec.of(after.spec().resource()) : before.spec();
         if (detected.activation() == Verdict.Activation.NOW) {
-            events.normal(template, "ApplyPolicySucceed", "placed by " + detected.verdict().holder());
+            events.normal(
+                    template,
+                    "ApplyPolicySucceed",
+                    "placed by " + detected.verdict().holder());
         }
         if (old.replicas() != after.spec().replicas()) {
-            events.normal(template, "GetReplicasSucceed", "asks for " + after.spec().replicas() + " replicas");
+            events.normal(
+                    template, "GetReplicasSucceed", "asks for " + after.spec().replicas() + " replicas");
         }
         if (!old.components().equals(after.spec().components())) {
-            events.normal(template, "GetComponentsSucceed", "has " + after.spec().components().size() + " components");
+            events.normal(
+                    template,
+                    "GetComponentsSucceed",
+                    "has " + after.spec().components().size() + " components");
         }
         List<ResourceSelector> references = Dependencies.of(after);
         if (!references.equals(before == null ? List.of() : Dependencies.of(before))) {
             events.normal(template, "GetDependenciesSucceed", "refers to " + references.size() + " other objects");
         }
         for (Binding parent : needs.parents()) {
-            if (after.spec().requiredBy().stream().anyMatch(entry -> entry.key().equals(parent.key()) && !old.requiredBy().contains(entry))) {
-                events.normal(Subject.of(parent), "SyncScheduleResultToDependenciesSucceed", detected.template() + " follows it");
+            if (after.spec().requiredBy().stream()
+                    .anyMatch(entry -> entry.key().equals(parent.key())
+                            && !old.requiredBy().contains(entry))) {
+                events.normal(
+                        Subject.of(parent),
+                        "SyncScheduleResultToDependenciesSucceed",
+                        detected.template() + " follows it");
             }
         }
     }

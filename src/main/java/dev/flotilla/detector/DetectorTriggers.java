@@ -2,20 +2,21 @@ package dev.flotilla.detector;
 
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
-import dev.flotilla.kube.Change;
 import dev.flotilla.api.Document;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import dev.flotilla.kube.Lane;
-import java.util.List;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.Policy;
 import dev.flotilla.api.ResourceSelector;
-import java.util.stream.Stream;
+import dev.flotilla.kube.Change;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Index;
+import dev.flotilla.kube.Lane;
 import dev.flotilla.kube.Templates;
 import dev.flotilla.kube.WorkQueue;
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * Finds the templates that each change concerns. Every index is updated before any listener runs, so of a template
  * and a policy that arrive together, at least one sees the other.
@@ -32,9 +33,18 @@ final class DetectorTriggers {
         this.hub = hub;
         this.queue = queue;
         this.claimed = claimed;
-        policiesByOverride = hub.policies().index(policy -> policy.spec().dependentOverrides().stream().map(name -> new Key(policy.key().namespace(), name)).toList());
-        policiesByPriorityClass = hub.policies().index(policy -> Stream.ofNullable(policy.spec().schedulePriority()).map(Policy.SchedulePriority::priorityClassName).toList());
-        dependenciesByParent = hub.bindings().index(binding -> binding.spec().requiredBy().stream().map(BindingSpec.Parent::key).toList());
+        policiesByOverride = hub.policies()
+                .index(policy -> policy.spec().dependentOverrides().stream()
+                        .map(name -> new Key(policy.key().namespace(), name))
+                        .toList());
+        policiesByPriorityClass = hub.policies()
+                .index(policy -> Stream.ofNullable(policy.spec().schedulePriority())
+                        .map(Policy.SchedulePriority::priorityClassName)
+                        .toList());
+        dependenciesByParent = hub.bindings()
+                .index(binding -> binding.spec().requiredBy().stream()
+                        .map(BindingSpec.Parent::key)
+                        .toList());
     }
 
     void install() {
@@ -43,12 +53,19 @@ final class DetectorTriggers {
                 queue.add(change.latest().id(), change.lane());
             }
         });
-        hub.templates().onChange(Kinds.PRIORITY_CLASS, change ->
-                hub.policies().peek(policiesByPriorityClass.get(change.latest().name())).forEach(policy -> wakeSelected(policy, change.lane())));
+        hub.templates()
+                .onChange(
+                        Kinds.PRIORITY_CLASS,
+                        change -> hub.policies()
+                                .peek(policiesByPriorityClass.get(
+                                        change.latest().name()))
+                                .forEach(policy -> wakeSelected(policy, change.lane())));
         hub.policies().onChange(this::onPolicy);
         hub.overrides().onChange(change -> {
             if (change.before() == null || change.after() == null) {
-                hub.policies().peek(policiesByOverride.get(change.latest().key())).forEach(policy -> wakeSelected(policy, change.lane()));
+                hub.policies()
+                        .peek(policiesByOverride.get(change.latest().key()))
+                        .forEach(policy -> wakeSelected(policy, change.lane()));
             }
         });
         hub.bindings().onChange(this::onBinding);
@@ -60,7 +77,8 @@ final class DetectorTriggers {
     }
 
     private void onPolicy(Change<Policy> change) {
-        if (change.affects(policy -> List.of(policy.spec(), policy.permanentId(), policy.metadata().terminating()))) {
+        if (change.affects(policy ->
+                List.of(policy.spec(), policy.permanentId(), policy.metadata().terminating()))) {
             change.versions().forEach(policy -> wakeSelected(policy, change.lane()));
             wake(claimed.get(change.latest().key()), change.lane());
         }
@@ -71,24 +89,41 @@ final class DetectorTriggers {
             return;
         }
         // A new binding is nearly always the detector's own work. At worst it is one that a reply never told us of.
-        queue.add(change.latest().templateId(), change.before() == null ? change.lane().atMost(Lane.STATUS) : change.lane());
+        queue.add(
+                change.latest().templateId(),
+                change.before() == null ? change.lane().atMost(Lane.STATUS) : change.lane());
         Binding after = change.after();
         if (after != null) {
             for (ResourceSelector reference : Dependencies.of(after)) {
-                wake(hub.templates().candidates(reference, after.key().namespace()).stream().map(Document::id).toList(), change.lane());
+                wake(
+                        hub.templates().candidates(reference, after.key().namespace()).stream()
+                                .map(Document::id)
+                                .toList(),
+                        change.lane());
             }
         }
         wakeDependencies(change.latest().key(), change.lane());
     }
 
     private void wakeDependencies(Key parent, Lane lane) {
-        wake(hub.bindings().peek(dependenciesByParent.get(parent)).stream().map(Binding::templateId).toList(), lane);
+        wake(
+                hub.bindings().peek(dependenciesByParent.get(parent)).stream()
+                        .map(Binding::templateId)
+                        .toList(),
+                lane);
     }
 
     private void wakeSelected(Policy policy, Lane lane) {
-        wake(policy.spec().resourceSelectors().stream()
-                .flatMap(selector -> hub.templates().candidates(selector, policy.key().namespace()).stream())
-                .filter(template -> PolicyIndex.specificity(policy, template) > 0).map(Document::id).toList(), lane);
+        wake(
+                policy.spec().resourceSelectors().stream()
+                        .flatMap(selector -> hub
+                                .templates()
+                                .candidates(selector, policy.key().namespace())
+                                .stream())
+                        .filter(template -> PolicyIndex.specificity(policy, template) > 0)
+                        .map(Document::id)
+                        .toList(),
+                lane);
     }
 
     private void wake(List<ObjectId> templates, Lane lane) {

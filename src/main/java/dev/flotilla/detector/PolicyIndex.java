@@ -1,19 +1,21 @@
 package dev.flotilla.detector;
 
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Key;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.Policy;
+import dev.flotilla.kube.Versions;
 import dev.flotilla.matching.ResourceSelectors;
 import dev.flotilla.matching.SelectorIndex;
-import dev.flotilla.kube.Versions;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** The policies in force, found by the templates that they select. Thread-safe. */
 public final class PolicyIndex {
-    private static final Comparator<Match> RANK = Comparator.<Match, Boolean>comparing(match -> !match.policy().key().namespaced())
+    private static final Comparator<Match> RANK = Comparator.<Match, Boolean>comparing(
+                    match -> !match.policy().key().namespaced())
             .thenComparing(match -> -(long) match.policy().spec().priority())
             .thenComparing(match -> -match.specificity())
             .thenComparing(match -> match.policy().name());
@@ -39,8 +41,11 @@ public final class PolicyIndex {
             return;
         }
         Entry known = byKey.get(policy.key());
-        long specVersion = known != null && known.policy().metadata().uid().equals(meta.uid()) && known.policy().metadata().generation() == meta.generation()
-                ? known.specVersion() : Versions.parse(meta.resourceVersion());
+        long specVersion = known != null
+                        && known.policy().metadata().uid().equals(meta.uid())
+                        && known.policy().metadata().generation() == meta.generation()
+                ? known.specVersion()
+                : Versions.parse(meta.resourceVersion());
         var entry = new Entry(policy, specVersion);
         byKey.put(policy.key(), entry);
         bySelector.put(policy.key(), policy.spec().resourceSelectors(), entry);
@@ -54,11 +59,17 @@ public final class PolicyIndex {
     /** The policies that select a template, the one that would win first. */
     public List<Match> ranked(Document template) {
         return bySelector.matching(template.id(), template.metadata().labels()).stream()
-                .map(entry -> new Match(entry.policy(), specificity(entry.policy(), template), entry.specVersion())).sorted(RANK).toList();
+                .map(entry -> new Match(entry.policy(), specificity(entry.policy(), template), entry.specVersion()))
+                .sorted(RANK)
+                .toList();
     }
 
     /** Zero if the policy does not select the template. */
     public static int specificity(Policy policy, Document template) {
-        return ResourceSelectors.specificity(policy.spec().resourceSelectors(), policy.key().namespace(), template.id(), template.metadata().labels());
+        return ResourceSelectors.specificity(
+                policy.spec().resourceSelectors(),
+                policy.key().namespace(),
+                template.id(),
+                template.metadata().labels());
     }
 }

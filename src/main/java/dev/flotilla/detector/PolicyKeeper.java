@@ -2,17 +2,18 @@ package dev.flotilla.detector;
 
 import dev.flotilla.api.Claim;
 import dev.flotilla.api.Document;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
 import dev.flotilla.api.Key;
-import dev.flotilla.kube.Lane;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.Policy;
-import java.util.stream.Stream;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.api.Validation;
 import dev.flotilla.kube.Events.Subject;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Index;
+import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.WorkQueue;
+import java.util.stream.Stream;
 
 /** Gives each policy its permanent id and finalizer, lets it go once its claims are released, and reports its faults. */
 final class PolicyKeeper {
@@ -28,10 +29,15 @@ final class PolicyKeeper {
 
     void install() {
         // No claim waits for this, so it need not compete with delivery.
-        hub.policies().onChange(change -> queue.add(change.latest().key(), change.lane().atMost(Lane.STATUS)));
-        hub.templates().onChange(change -> Stream.ofNullable(change.before()).flatMap(before -> Claim.on(before.metadata()).stream())
-                .flatMap(claim -> hub.policies().peek(claim.policy()).stream()).filter(policy -> policy.metadata().terminating())
-                .forEach(policy -> queue.add(policy.key(), Lane.STATUS)));
+        hub.policies()
+                .onChange(
+                        change -> queue.add(change.latest().key(), change.lane().atMost(Lane.STATUS)));
+        hub.templates()
+                .onChange(change -> Stream.ofNullable(change.before())
+                        .flatMap(before -> Claim.on(before.metadata()).stream())
+                        .flatMap(claim -> hub.policies().peek(claim.policy()).stream())
+                        .filter(policy -> policy.metadata().terminating())
+                        .forEach(policy -> queue.add(policy.key(), Lane.STATUS)));
     }
 
     private void reconcile(Key key) {
@@ -39,8 +45,12 @@ final class PolicyKeeper {
             String finalizer = key.namespaced() ? Marks.POLICY_FINALIZER : Marks.CLUSTER_POLICY_FINALIZER;
             Meta meta = policy.metadata();
             if (!meta.terminating()) {
+                Validation.problems(policy)
+                        .forEach(problem ->
+                                hub.events().warning(Subject.of(policy.type(), policy), "InvalidPolicy", problem));
                 meta = meta.withLabel(policy.idLabel(), policy.permanentId()).withFinalizer(finalizer);
-            } else if (claimed.get(key).stream().allMatch(id -> hub.templates().peek(id).isEmpty())) {
+            } else if (claimed.get(key).stream()
+                    .allMatch(id -> hub.templates().peek(id).isEmpty())) {
                 meta = meta.withoutFinalizer(finalizer);
             }
             hub.policies().update(policy, new Policy(meta, policy.spec()));

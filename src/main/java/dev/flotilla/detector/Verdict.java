@@ -1,9 +1,9 @@
 package dev.flotilla.detector;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.Policy;
 import dev.flotilla.detector.PolicyIndex.Match;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which policy holds a template, and why.
@@ -26,5 +26,9 @@ public record Verdict(Outcome outcome, @Nullable Policy holder, List<Match> cand
     }
 
     /** The holder's placement is applied now, unless it is lazy and waits for the template's next change. */
-    public enum Activation { NONE, DEFERRED, NOW }
+    public enum Activation {
+        NONE,
+        DEFERRED,
+        NOW
+    }
 }

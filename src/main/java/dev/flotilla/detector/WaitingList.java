@@ -2,10 +2,11 @@ package dev.flotilla.detector;
 
 import dev.flotilla.api.Claim;
 import dev.flotilla.api.Document;
+import dev.flotilla.api.ObjectId;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Index;
 import java.util.List;
-import dev.flotilla.api.ObjectId;
+
 /** The templates that no policy holds. It is read off the caches, so a standby has it too, and it drives nothing. */
 public final class WaitingList {
     private final Hub hub;
@@ -15,15 +16,24 @@ public final class WaitingList {
     WaitingList(Hub hub, Detection detection) {
         this.hub = hub;
         this.detection = detection;
-        this.unclaimed = hub.templates().index(template ->
-                Claim.on(template.metadata()).isEmpty() && hub.scope().includes(template) ? List.of(true) : List.of());
+        this.unclaimed = hub.templates()
+                .index(template ->
+                        Claim.on(template.metadata()).isEmpty() && hub.scope().includes(template)
+                                ? List.of(true)
+                                : List.of());
     }
 
     /** In order of apiVersion, kind, namespace and name. An object that is delivered as a dependency is not waiting. */
     public List<ObjectId> templates() {
         return unclaimed.get(true).stream()
-                .filter(id -> hub.templates().peek(id).filter(template -> template.id().equals(id)).isPresent())
-                .filter(id -> hub.bindingOf(id).filter(binding -> !binding.spec().requiredBy().isEmpty()).isEmpty()).toList();
+                .filter(id -> hub.templates()
+                        .peek(id)
+                        .filter(template -> template.id().equals(id))
+                        .isPresent())
+                .filter(id -> hub.bindingOf(id)
+                        .filter(binding -> !binding.spec().requiredBy().isEmpty())
+                        .isEmpty())
+                .toList();
     }
 
     public int length() {
@@ -35,10 +45,16 @@ public final class WaitingList {
         if (!hub.registry().ready()) {
             return "the policies have not been listed yet";
         }
-        return hub.templates().peek(id).map(detection::verdict).map(verdict -> switch (verdict.outcome()) {
-            case NO_POLICY, OUT_OF_SCOPE -> "no policy selects it";
-            case AWAITS_OVERRIDES -> verdict.candidates().get(0).policy() + " waits for the overrides " + String.join(", ", verdict.missingOverrides());
-            case CLAIMED, KEPT, PREEMPTED -> verdict.holder() + " is about to claim it";
-        }).orElse("it has been deleted");
+        return hub.templates()
+                .peek(id)
+                .map(detection::verdict)
+                .map(verdict -> switch (verdict.outcome()) {
+                    case NO_POLICY, OUT_OF_SCOPE -> "no policy selects it";
+                    case AWAITS_OVERRIDES ->
+                        verdict.candidates().get(0).policy() + " waits for the overrides "
+                                + String.join(", ", verdict.missingOverrides());
+                    case CLAIMED, KEPT, PREEMPTED -> verdict.holder() + " is about to claim it";
+                })
+                .orElse("it has been deleted");
     }
 }

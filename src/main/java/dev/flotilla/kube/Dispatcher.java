@@ -82,6 +82,15 @@ public final class Dispatcher {
         return new Stage<>(stage, reconciler, key -> key, key -> pool(stage + "/" + key, 1, false));
     }
 
+    /** A queue for the leader in which each key has a worker of its own. For a few keys that must never wait. */
+    public WorkQueue<String> soloQueue(String stage, Consumer<String> reconciler) {
+        return new Stage<>(stage, reconciler, key -> key, key -> pool(stage + "/" + key, 1, true));
+    }
+
+    public synchronized boolean leading() {
+        return leading;
+    }
+
     /** Starts or pauses the leader's queues. Keys go on collecting during a pause. */
     public synchronized void lead(boolean nowLeading) {
         leading = nowLeading;

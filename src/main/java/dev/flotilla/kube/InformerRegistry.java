@@ -108,6 +108,18 @@ public final class InformerRegistry {
         readyListeners.add(listener);
     }
 
+    /** Has the hub's informers that are backing off try again now. */
+    public synchronized void retryFailing() {
+        for (Registration registration : registrations.values()) {
+            Runnable stop = registration.stop;
+            if (stop != null && registration.informer.state().essential() && !registration.informer.synced()) {
+                stop.run();
+                registration.informer.feed().failed("retrying");
+                run(registration);
+            }
+        }
+    }
+
     /** Announces every cached object as new. */
     public void replay() {
         informers().forEach(Informer::replay);

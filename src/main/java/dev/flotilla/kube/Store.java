@@ -1,11 +1,10 @@
 package dev.flotilla.kube;
 
-import tools.jackson.databind.JsonNode;
-import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ApiObject;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
+import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ResourceType;
 import dev.flotilla.kube.Request.Verb;
 import java.util.Collection;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**

@@ -1,7 +1,7 @@
 package dev.flotilla.kube;
 
-import java.util.Collection;
 import java.time.Duration;
+import java.util.Collection;
 
 /** Keys waiting for one reconciler. A key waits once however often it is added, and never runs twice at a time. */
 public interface WorkQueue<K> {

@@ -1,23 +1,23 @@
 package dev.flotilla.render;
 
-import dev.flotilla.kube.ApiException;
-import java.util.ArrayList;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Claim;
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Gvk;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.api.Key;
-import dev.flotilla.kube.Lane;
-import java.util.List;
 import dev.flotilla.api.Marks;
+import dev.flotilla.api.Work;
+import dev.flotilla.interpreter.InterpreterException;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.Events.Subject;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.WorkQueue;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.WorkQueue;
-import dev.flotilla.kube.Events.Subject;
 
 /** Keeps one Work for a binding in each of its clusters, and none elsewhere. New copies come before old ones go. */
 public final class BindingWorks {
@@ -38,7 +38,10 @@ public final class BindingWorks {
 
     /** Renders every binding of a kind again, because what the kind means has changed. */
     public void reinterpret(Gvk kind) {
-        hub.templates().cached(kind).forEach(template -> hub.bindingOf(template.id()).ifPresent(binding -> queue.add(binding.key(), Lane.BACKLOG)));
+        hub.templates()
+                .cached(kind)
+                .forEach(template ->
+                        hub.bindingOf(template.id()).ifPresent(binding -> queue.add(binding.key(), Lane.BACKLOG)));
     }
 
     private void reconcile(Key key) {
@@ -49,16 +52,23 @@ public final class BindingWorks {
         }
         String identity = binding.templateId().identity();
         // An earlier binding of the same name may have been another object's.
-        withdrawal.ofUnwanted(hub.worksOf(key).stream().filter(work -> !work.holds(identity)).toList(), false);
+        withdrawal.ofUnwanted(
+                hub.worksOf(key).stream().filter(work -> !work.holds(identity)).toList(), false);
         hub.bindings().update(binding, binding.withMetadata(binding.metadata().withFinalizer(binding.finalizer())));
-        hub.templates().find(binding.templateId())
-                .filter(template -> binding.spec().resource().uid().isEmpty() || template.metadata().uid().equals(binding.spec().resource().uid()))
+        hub.templates()
+                .find(binding.templateId())
+                .filter(template -> binding.spec().resource().uid().isEmpty()
+                        || template.metadata()
+                                .uid()
+                                .equals(binding.spec().resource().uid()))
                 .ifPresent(template -> render(binding, template));
     }
 
     private void render(Binding binding, Document template) {
         SortedSet<String> targets = binding.spec().deliveredTo();
-        List<Work> leaving = hub.worksHolding(template.id()).stream().filter(work -> work.binding().isPresent() && !targets.contains(work.cluster())).toList();
+        List<Work> leaving = hub.worksHolding(template.id()).stream()
+                .filter(work -> work.binding().isPresent() && !targets.contains(work.cluster()))
+                .toList();
         if (purgeDirectly(binding, leaving)) {
             return;
         }
@@ -66,9 +76,13 @@ public final class BindingWorks {
         var written = new ArrayList<String>();
         boolean complete = true;
         for (String name : targets) {
-            Optional<Cluster> cluster = hub.clusters().find(Key.clusterScoped(name)).filter(found -> !found.metadata().terminating());
+            Optional<Cluster> cluster = hub.clusters()
+                    .find(Key.clusterScoped(name))
+                    .filter(found -> !found.metadata().terminating());
             try {
-                if (cluster.isPresent() && isCurrent(binding, template) && writeWork(binding, template, cluster.get())) {
+                if (cluster.isPresent()
+                        && isCurrent(binding, template)
+                        && writeWork(binding, template, cluster.get())) {
                     written.add(name);
                 }
             } catch (RenderException | InterpreterException | ApiException failure) {
@@ -101,10 +115,16 @@ public final class BindingWorks {
     private boolean purgeDirectly(Binding binding, List<Work> leaving) {
         boolean waiting = false;
         for (Work work : leaving) {
-            if (binding.spec().evictionFrom(work.cluster()).filter(task -> !task.keepsCopy()).isPresent()) {
+            if (binding.spec()
+                    .evictionFrom(work.cluster())
+                    .filter(task -> !task.keepsCopy())
+                    .isPresent()) {
                 retire(binding, work, true);
                 // Waiting for a cluster that is down would keep the workload down with it.
-                waiting |= hub.clusters().find(Key.clusterScoped(work.cluster())).filter(Cluster::ready).isPresent();
+                waiting |= hub.clusters()
+                        .find(Key.clusterScoped(work.cluster()))
+                        .filter(Cluster::ready)
+                        .isPresent();
             }
         }
         return waiting;
@@ -121,14 +141,19 @@ public final class BindingWorks {
                 : renderer.render(binding, template, cluster, slot.name(), slot.inheritedId());
         boolean written = writer.write(slot, rendered.work());
         if (written) {
-            rendered.overrides().forEach(applied -> hub.events().normal(Subject.of(template), "ApplyOverridePolicySucceed",
-                    "applied override " + applied.policy() + " for " + cluster.name()));
+            rendered.overrides()
+                    .forEach(applied -> hub.events()
+                            .normal(
+                                    Subject.of(template),
+                                    "ApplyOverridePolicySucceed",
+                                    "applied override " + applied.policy() + " for " + cluster.name()));
         }
         return written;
     }
 
     private boolean hasShare(Binding binding, String cluster) {
-        return hub.worksOf(binding.key()).stream().anyMatch(work -> work.cluster().equals(cluster) && work.carriesShareOf(binding));
+        return hub.worksOf(binding.key()).stream()
+                .anyMatch(work -> work.cluster().equals(cluster) && work.carriesShareOf(binding));
     }
 
     /** Brings the flags of a Work that is no longer rendered up to date, and deletes it if nothing holds it back. */
@@ -140,7 +165,13 @@ public final class BindingWorks {
         if (mayGo && !suspended) {
             withdrawal.delete(work, Boolean.TRUE.equals(binding.spec().preserveResourcesOnDeletion()));
         } else {
-            hub.works().update(work, work.withSpec(new Work.Spec(work.spec().workload(), suspended, work.spec().preserveResourcesOnDeletion())));
+            hub.works()
+                    .update(
+                            work,
+                            work.withSpec(new Work.Spec(
+                                    work.spec().workload(),
+                                    suspended,
+                                    work.spec().preserveResourcesOnDeletion())));
         }
     }
 

@@ -1,18 +1,19 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.Binding;
-import dev.flotilla.kube.Change;
 import dev.flotilla.api.Cluster;
-import dev.flotilla.kube.Hub;
 import dev.flotilla.api.Key;
-import dev.flotilla.kube.Lane;
-import java.util.List;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.OverridePolicy;
 import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.kube.Templates;
 import dev.flotilla.api.Work;
+import dev.flotilla.kube.Change;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.Templates;
 import dev.flotilla.kube.WorkQueue;
+import java.util.List;
+
 /** Finds the bindings whose Works each change concerns. */
 final class RenderTriggers {
     private final Hub hub;
@@ -36,7 +37,8 @@ final class RenderTriggers {
         });
         hub.works().onChange(this::onWork);
         hub.overrides().onChange(change -> {
-            if (change.affects(override -> List.of(override.spec(), override.metadata().terminating()))) {
+            if (change.affects(
+                    override -> List.of(override.spec(), override.metadata().terminating()))) {
                 change.versions().forEach(override -> queue.addAll(selectedBy(override), change.lane()));
             }
         });
@@ -56,7 +58,8 @@ final class RenderTriggers {
         // A new Work is nearly always our own, so a second look can wait. It may be one whose reply was lost.
         Lane lane = change.before() == null ? Lane.BACKLOG : change.lane();
         work.binding().ifPresent(binding -> queue.add(binding, lane));
-        work.manifests().forEach(manifest -> hub.bindingOf(manifest.id()).ifPresent(binding -> queue.add(binding.key(), lane)));
+        work.manifests()
+                .forEach(manifest -> hub.bindingOf(manifest.id()).ifPresent(binding -> queue.add(binding.key(), lane)));
     }
 
     private void onCluster(Change<Cluster> change) {
@@ -65,24 +68,41 @@ final class RenderTriggers {
             queue.addAll(hub.bindingsOn(name).stream().map(Binding::key).toList(), change.lane());
         }
         if (change.affects(Cluster::ready)) {
-            queue.addAll(hub.worksOn(name).stream().filter(work -> work.metadata().terminating()).flatMap(work -> work.binding().stream()).toList(), change.lane());
+            queue.addAll(
+                    hub.worksOn(name).stream()
+                            .filter(work -> work.metadata().terminating())
+                            .flatMap(work -> work.binding().stream())
+                            .toList(),
+                    change.lane());
         }
     }
 
     static List<Object> seenByOverrides(Cluster cluster) {
-        return List.of(cluster.metadata().labels(), cluster.metadata().terminating(), cluster.spec().provider(), cluster.spec().region(), cluster.spec().allZones());
+        return List.of(
+                cluster.metadata().labels(),
+                cluster.metadata().terminating(),
+                cluster.spec().provider(),
+                cluster.spec().region(),
+                cluster.spec().allZones());
     }
 
     private List<Key> selectedBy(OverridePolicy override) {
         String namespace = override.key().namespace();
         List<ResourceSelector> selectors = override.spec().resourceSelectors();
         if (selectors.isEmpty()) {
-            return hub.bindings().cached().stream().map(Binding::key).filter(key -> namespace.isEmpty() || key.namespace().equals(namespace)).sorted().toList();
+            return hub.bindings().cached().stream()
+                    .map(Binding::key)
+                    .filter(key -> namespace.isEmpty() || key.namespace().equals(namespace))
+                    .sorted()
+                    .toList();
         }
         // Labels are left out, since an earlier override may be what gives a manifest the label.
         return selectors.stream()
-                .map(selector -> new ResourceSelector(selector.apiVersion(), selector.kind(), selector.namespace(), selector.name(), null))
+                .map(selector -> new ResourceSelector(
+                        selector.apiVersion(), selector.kind(), selector.namespace(), selector.name(), null))
                 .flatMap(selector -> hub.templates().candidates(selector, namespace).stream())
-                .flatMap(template -> hub.bindingOf(template.id()).stream()).map(Binding::key).toList();
+                .flatMap(template -> hub.bindingOf(template.id()).stream())
+                .map(Binding::key)
+                .toList();
     }
 }

@@ -1,19 +1,19 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.Binding;
-import dev.flotilla.api.Claim;
 import dev.flotilla.api.Document;
-import java.util.HashMap;
-import dev.flotilla.kube.Hub;
 import dev.flotilla.api.Key;
-import java.util.List;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.NotReadyException;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.ObjectId;
-import java.util.Optional;
 import dev.flotilla.api.Work;
+import dev.flotilla.kube.Hub;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Deletes the Works of bindings that are gone or going. */
 final class Withdrawal {
     private final Hub hub;
@@ -26,14 +26,16 @@ final class Withdrawal {
     void ofBinding(Key key, @Nullable Binding binding) {
         List<Work> works = hub.worksOf(key);
         if (binding == null) {
-            if (works.stream().anyMatch(work -> !work.metadata().terminating()) && hub.bindings().live(key).isPresent()) {
+            if (works.stream().anyMatch(work -> !work.metadata().terminating())
+                    && hub.bindings().live(key).isPresent()) {
                 throw new NotReadyException("the binding " + key + " is on the hub but not yet in the cache");
             }
             ofUnwanted(works, false);
             return;
         }
         ofUnwanted(works, Boolean.TRUE.equals(binding.spec().preserveResourcesOnDeletion()));
-        Meta released = binding.metadata().withoutFinalizer(binding.finalizer()).withoutFinalizer(Marks.DEPENDENCIES_FINALIZER);
+        Meta released =
+                binding.metadata().withoutFinalizer(binding.finalizer()).withoutFinalizer(Marks.DEPENDENCIES_FINALIZER);
         hub.bindings().update(binding, binding.withMetadata(released));
     }
 
@@ -44,8 +46,12 @@ final class Withdrawal {
     void ofUnwanted(List<Work> works, boolean preserve) {
         var templates = new HashMap<ObjectId, Optional<Document>>();
         for (Work work : works) {
-            if (!work.metadata().terminating() && work.manifests().stream().noneMatch(manifest ->
-                    templates.computeIfAbsent(manifest.id(), hub.templates()::live).filter(template -> wants(template, work)).isPresent())) {
+            if (!work.metadata().terminating()
+                    && work.manifests().stream()
+                            .noneMatch(manifest -> templates
+                                    .computeIfAbsent(manifest.id(), hub.templates()::live)
+                                    .filter(work::isClaimedBy)
+                                    .isPresent())) {
                 delete(work, preserve);
             }
         }
@@ -54,12 +60,13 @@ final class Withdrawal {
     /** @param preserve whether the binding asks for the copy to be left behind, which the Work may not say yet */
     void delete(Work work, boolean preserve) {
         Work.Spec spec = work.spec();
-        hub.works().delete(hub.works().update(work,
-                work.withSpec(new Work.Spec(spec.workload(), spec.suspendDispatching(), preserve || spec.preserveResourcesOnDeletion()))));
-    }
-
-    private static boolean wants(Document template, Work work) {
-        Meta meta = template.metadata();
-        return meta.uid().equals(work.templateUid()) && !meta.terminating() && Claim.on(meta).isPresent();
+        hub.works()
+                .delete(hub.works()
+                        .update(
+                                work,
+                                work.withSpec(new Work.Spec(
+                                        spec.workload(),
+                                        spec.suspendDispatching(),
+                                        preserve || spec.preserveResourcesOnDeletion()))));
     }
 }

@@ -1,19 +1,20 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.Document;
-import java.util.HashMap;
-import dev.flotilla.kube.Hub;
 import dev.flotilla.api.Key;
-import java.util.List;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.Names;
-import org.jspecify.annotations.Nullable;
 import dev.flotilla.api.ObjectId;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.Set;
 import dev.flotilla.api.Work;
+import dev.flotilla.kube.Hub;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** Names, creates and updates the Works of bindings and of namespaces. */
 final class WorkWriter {
     /**
@@ -33,19 +34,29 @@ final class WorkWriter {
     /** Empty if a Work that is being deleted must go first; its deletion wakes the caller. */
     Optional<Slot> slot(Document template, String cluster) {
         ObjectId id = template.id();
-        List<Work> ours = hub.worksHolding(id).stream().filter(work -> work.cluster().equals(cluster) && isRendered(work)).toList();
-        Optional<Work> live = ours.stream().filter(work -> !work.metadata().terminating()).findFirst();
+        List<Work> ours = hub.worksHolding(id).stream()
+                .filter(work -> work.cluster().equals(cluster) && isRendered(work))
+                .toList();
+        Optional<Work> live =
+                ours.stream().filter(work -> !work.metadata().terminating()).findFirst();
         if (live.isPresent()) {
-            return Optional.of(new Slot(live.get().name(), live.get(), live.get().permanentId()));
+            return Optional.of(
+                    new Slot(live.get().name(), live.get(), live.get().permanentId()));
         }
         // A predecessor's copy is deleted before the new template's is made.
-        if (ours.stream().anyMatch(work -> !work.templateUid().equals(template.metadata().uid()))) {
+        if (ours.stream()
+                .anyMatch(work -> !work.templateUid().equals(template.metadata().uid()))) {
             return Optional.empty();
         }
         // The same template is wanted again while its Work is being deleted. A successor takes the copy over, in place.
-        Predicate<String> taken = name -> hub.works().find(new Key(Names.executionNamespace(cluster), name)).isPresent();
+        Predicate<String> taken = name -> hub.works()
+                .find(new Key(Names.executionNamespace(cluster), name))
+                .isPresent();
         String name = Names.work(id, taken);
-        return taken.test(name) ? Optional.empty() : Optional.of(new Slot(name, null, ours.isEmpty() ? "" : ours.get(0).permanentId()));
+        return taken.test(name)
+                ? Optional.empty()
+                : Optional.of(
+                        new Slot(name, null, ours.isEmpty() ? "" : ours.get(0).permanentId()));
     }
 
     /** Returns whether anything was written. Others' labels, annotations and finalizers stay. */
@@ -60,7 +71,10 @@ final class WorkWriter {
         var annotations = new HashMap<>(existing.metadata().annotations());
         annotations.keySet().removeAll(Set.of(Marks.APPLIED_OVERRIDES, Marks.APPLIED_CLUSTER_OVERRIDES));
         annotations.putAll(wanted.metadata().annotations());
-        Meta merged = existing.metadata().withLabels(labels).withAnnotations(annotations).withFinalizer(Marks.WORK_FINALIZER);
+        Meta merged = existing.metadata()
+                .withLabels(labels)
+                .withAnnotations(annotations)
+                .withFinalizer(Marks.WORK_FINALIZER);
         if (merged.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
             return false;
         }
@@ -71,6 +85,8 @@ final class WorkWriter {
 
     /** As opposed to written by hand or by another controller. */
     private static boolean isRendered(Work work) {
-        return work.binding().isPresent() || work.metadata().ownerReferences().stream().anyMatch(owner -> owner.kind().equals("Namespace"));
+        return work.binding().isPresent()
+                || work.metadata().ownerReferences().stream()
+                        .anyMatch(owner -> owner.kind().equals("Namespace"));
     }
 }

@@ -1,30 +1,31 @@
 package dev.flotilla.scheduler;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.BindingStatus;
-import dev.flotilla.kube.Change;
 import dev.flotilla.api.Cluster;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.flotilla.api.Condition;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.TargetCluster;
+import dev.flotilla.kube.Change;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Index;
-import dev.flotilla.api.Key;
 import dev.flotilla.kube.Lane;
-import java.util.List;
-import dev.flotilla.api.Marks;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.flotilla.api.TargetCluster;
-import java.util.function.UnaryOperator;
 import dev.flotilla.kube.WorkQueue;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Keeps bindings placed as {@link Placer} decides. Other stages write bindings through it, so one write does both. */
 public final class Scheduler {
     private static final String AUTHOR = "scheduler";
@@ -37,7 +38,9 @@ public final class Scheduler {
     private final List<SchedulerGate> gates = new CopyOnWriteArrayList<>();
     /** Bindings that wait for an obstacle to clear. Each is evaluated after a start, which fills this again. */
     private final Set<Key> unplaced = ConcurrentHashMap.newKeySet();
-    private final List<Object> namespaceLocks = Stream.generate(Object::new).limit(LOCKS).toList();
+
+    private final List<Object> namespaceLocks =
+            Stream.generate(Object::new).limit(LOCKS).toList();
     private final AtomicLong obstaclesCleared = new AtomicLong();
     private @Nullable Fleet fleet;
 
@@ -45,7 +48,10 @@ public final class Scheduler {
         this.hub = hub;
         this.placer = placer;
         queue = hub.dispatcher().queue("scheduler", this::reconcile);
-        groupedByNamespace = hub.bindings().index(binding -> binding.spec().workloadAffinityGroups() == null ? List.of() : List.of(binding.key().namespace()));
+        groupedByNamespace = hub.bindings()
+                .index(binding -> binding.spec().workloadAffinityGroups() == null
+                        ? List.of()
+                        : List.of(binding.key().namespace()));
         hub.clusters().indexWith(change -> forgetFleet());
         hub.clusters().onChange(this::onCluster);
         hub.bindings().onChange(this::onBinding);
@@ -55,10 +61,29 @@ public final class Scheduler {
         gates.add(gate);
     }
 
+    /** Why a binding could not be placed if it were changed like this. Writes nothing. */
+    public Optional<String> obstacle(Binding stored, Binding wanted) {
+        if (!wanted.oursToSchedule()) {
+            return Optional.empty();
+        }
+        Decision decision = preview(wanted);
+        return decision.placed() ? objection(stored, decision) : Optional.of(decision.message());
+    }
+
+    private Optional<String> objection(@Nullable Binding stored, Decision decision) {
+        return gates.stream()
+                .filter(gate -> gate.guards(decision.binding().key().namespace()))
+                .flatMap(gate -> gate.objection(stored, decision.binding()).stream())
+                .findFirst();
+    }
+
     /** What would be decided for a binding now. Writes nothing. */
     public Decision preview(Binding binding) {
-        List<Binding> peers = binding.spec().workloadAffinityGroups() == null ? List.of()
-                : hub.bindings().peek(groupedByNamespace.get(binding.key().namespace())).stream().filter(peer -> !peer.key().equals(binding.key())).toList();
+        List<Binding> peers = binding.spec().workloadAffinityGroups() == null
+                ? List.of()
+                : hub.bindings().peek(groupedByNamespace.get(binding.key().namespace())).stream()
+                        .filter(peer -> !peer.key().equals(binding.key()))
+                        .toList();
         return placer.decide(binding, fleet(), peers, hub.now());
     }
 
@@ -70,7 +95,8 @@ public final class Scheduler {
      */
     public Binding write(@Nullable Binding stored, Binding wanted) {
         String namespace = wanted.key().namespace();
-        if (wanted.spec().workloadAffinityGroups() == null && gates.stream().noneMatch(gate -> gate.guards(namespace))) {
+        if (wanted.spec().workloadAffinityGroups() == null
+                && gates.stream().noneMatch(gate -> gate.guards(namespace))) {
             return placeAndWrite(stored, wanted);
         }
         // The decision reads other bindings, so it must see the previous one's write.
@@ -82,11 +108,20 @@ public final class Scheduler {
     /** Tries again, highest priority first, the bindings that could not be placed, in the namespaces accepted. */
     public void retryUnplaced(Predicate<String> namespaces) {
         obstaclesCleared.incrementAndGet();
-        queue.addAll(byPriority(hub.bindings().peek(unplaced.stream().filter(key -> namespaces.test(key.namespace())).toList())), Lane.STATUS);
+        queue.addAll(
+                byPriority(hub.bindings()
+                        .peek(unplaced.stream()
+                                .filter(key -> namespaces.test(key.namespace()))
+                                .toList())),
+                Lane.STATUS);
     }
 
     private void onCluster(Change<Cluster> change) {
-        if (change.affects(cluster -> List.of(cluster.metadata().labels(), cluster.metadata().terminating(), cluster.spec(), cluster.status().apiEnablements()))) {
+        if (change.affects(cluster -> List.of(
+                cluster.metadata().labels(),
+                cluster.metadata().terminating(),
+                cluster.spec(),
+                cluster.status().apiEnablements()))) {
             // A binding that is being created from the old fleet is not cached yet, but its arrival wakes it.
             queue.addAll(byPriority(hub.bindings().cached()), change.lane());
         } else if (change.affects(cluster -> cluster.status().resourceSummary())) {
@@ -96,18 +131,26 @@ public final class Scheduler {
 
     private void onBinding(Change<Binding> change) {
         Binding binding = change.latest();
-        if (change.affects(each -> List.of(each.spec(), each.claimed(), each.metadata().generation(), each.metadata().annotation(Marks.APPLIED_PLACEMENT)))) {
+        if (change.affects(each -> List.of(
+                each.spec(),
+                each.claimed(),
+                each.metadata().generation(),
+                each.metadata().annotation(Marks.APPLIED_PLACEMENT)))) {
             queue.add(binding.key(), change.before() == null ? change.lane().atMost(Lane.STATUS) : change.lane());
             if (change.versions().stream().anyMatch(each -> each.spec().workloadAffinityGroups() != null)) {
                 retryUnplaced(binding.key().namespace()::equals);
             }
-        } else if (binding.status().schedulerObservedGeneration() != binding.metadata().generation()) {
+        } else if (binding.status().schedulerObservedGeneration()
+                != binding.metadata().generation()) {
             queue.add(binding.key(), Lane.STATUS);
         }
     }
 
     private static List<Key> byPriority(List<Binding> bindings) {
-        return bindings.stream().sorted(Comparator.comparingLong(Scheduler::urgency).thenComparing(Binding::key)).map(Binding::key).toList();
+        return bindings.stream()
+                .sorted(Comparator.comparingLong(Scheduler::urgency).thenComparing(Binding::key))
+                .map(Binding::key)
+                .toList();
     }
 
     private static long urgency(Binding binding) {
@@ -117,7 +160,10 @@ public final class Scheduler {
 
     private void reconcile(Key key) {
         unplaced.remove(key);
-        hub.bindingStatus().view(key).filter(binding -> !binding.metadata().terminating()).ifPresent(binding -> write(binding, binding));
+        hub.bindingStatus()
+                .view(key)
+                .filter(binding -> !binding.metadata().terminating())
+                .ifPresent(binding -> write(binding, binding));
     }
 
     private Binding placeAndWrite(@Nullable Binding stored, Binding wanted) {
@@ -126,11 +172,12 @@ public final class Scheduler {
         }
         long clearedBefore = obstaclesCleared.get();
         Decision decision = preview(wanted);
-        Optional<String> objection = decision.placed() ? gates.stream().filter(gate -> gate.guards(wanted.key().namespace()))
-                .flatMap(gate -> gate.objection(stored, decision.binding()).stream()).findFirst() : Optional.empty();
+        Optional<String> objection = decision.placed() ? objection(stored, decision) : Optional.empty();
         Binding written = save(stored, objection.isEmpty() ? decision.binding() : wanted);
-        BindingStatus status = objection.map(why -> wanted.status().withConditions(
-                        Condition.of(BindingStatus.SCHEDULED, false, "QuotaExceeded", why, hub.now()).setIn(wanted.status().conditions())))
+        BindingStatus status = objection
+                .map(why -> wanted.status()
+                        .withConditions(Condition.of(BindingStatus.SCHEDULED, false, "QuotaExceeded", why, hub.now())
+                                .setIn(wanted.status().conditions())))
                 .orElseGet(() -> decision.applyTo(wanted.status()));
         acknowledge(written, status);
         if (!decision.placed() || objection.isPresent()) {
@@ -139,8 +186,13 @@ public final class Scheduler {
                 queue.add(written.key(), Lane.STATUS);
             }
             hub.events().warning(written, "ScheduleBindingFailed", objection.orElseGet(decision::message));
-        } else if (stored == null || !stored.spec().clusters().equals(written.spec().clusters())) {
-            hub.events().normal(written, "ScheduleBindingSucceed", "placed on " + describe(written.spec().clusters()));
+        } else if (stored == null
+                || !stored.spec().clusters().equals(written.spec().clusters())) {
+            hub.events()
+                    .normal(
+                            written,
+                            "ScheduleBindingSucceed",
+                            "placed on " + describe(written.spec().clusters()));
         }
         return written;
     }
@@ -151,7 +203,11 @@ public final class Scheduler {
             return save(stored, wanted);
         }
         List<TargetCluster> remaining = wanted.spec().clusters().stream()
-                .filter(target -> hub.clusters().find(Key.clusterScoped(target.name())).filter(cluster -> !cluster.metadata().terminating()).isPresent()).toList();
+                .filter(target -> hub.clusters()
+                        .find(Key.clusterScoped(target.name()))
+                        .filter(cluster -> !cluster.metadata().terminating())
+                        .isPresent())
+                .toList();
         Binding written = save(stored, wanted.withSpec(wanted.spec().withClusters(remaining)));
         acknowledge(written, wanted.status());
         return written;
@@ -167,9 +223,16 @@ public final class Scheduler {
         UnaryOperator<Binding> change = binding -> {
             BindingStatus status = binding.status();
             // Two writers of one binding may get here in either order.
-            return status.schedulerObservedGeneration() > generation ? binding : binding.withStatus(new BindingStatus(generation,
-                    decided.schedulerObservingAffinityName(), decided.lastScheduledTime(),
-                    scheduled.map(condition -> condition.setIn(status.conditions())).orElse(status.conditions()), status.aggregatedStatus()));
+            return status.schedulerObservedGeneration() > generation
+                    ? binding
+                    : binding.withStatus(new BindingStatus(
+                            generation,
+                            decided.schedulerObservingAffinityName(),
+                            decided.lastScheduledTime(),
+                            scheduled
+                                    .map(condition -> condition.setIn(status.conditions()))
+                                    .orElse(status.conditions()),
+                            status.aggregatedStatus()));
         };
         synchronized (namespaceLocks) {
             Binding current = hub.bindingStatus().view(written.key()).orElse(written);
@@ -180,8 +243,11 @@ public final class Scheduler {
     }
 
     private static String describe(List<TargetCluster> clusters) {
-        return clusters.isEmpty() ? "no cluster" : clusters.stream()
-                .map(target -> target.name() + (target.replicas() > 0 ? " (" + target.replicas() + ")" : "")).collect(Collectors.joining(", "));
+        return clusters.isEmpty()
+                ? "no cluster"
+                : clusters.stream()
+                        .map(target -> target.name() + (target.replicas() > 0 ? " (" + target.replicas() + ")" : ""))
+                        .collect(Collectors.joining(", "));
     }
 
     private synchronized Fleet fleet() {

@@ -1,8 +1,9 @@
 package dev.flotilla.scheduler;
 
 import dev.flotilla.api.Binding;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A veto on placements that the scheduler would otherwise write, such as a quota's. */
 public interface SchedulerGate {
     /** Whether it has a say in a namespace. Placements there are then decided and written one at a time. */

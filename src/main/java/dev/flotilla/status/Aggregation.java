@@ -4,14 +4,15 @@ import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingStatus;
 import dev.flotilla.api.Condition;
 import dev.flotilla.api.Health;
+import dev.flotilla.api.MemberStatus;
+import dev.flotilla.api.Work;
 import java.time.Instant;
 import java.util.List;
-import dev.flotilla.api.MemberStatus;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
-import dev.flotilla.api.Work;
+
 /** Decides what a binding says of its Works. */
 public final class Aggregation {
     private Aggregation() {}
@@ -21,16 +22,32 @@ public final class Aggregation {
         BindingStatus status = binding.status();
         var reports = new TreeMap<String, MemberStatus>();
         String identity = binding.templateId().identity();
-        works.stream().filter(work -> !work.metadata().terminating() && work.holds(identity)).forEach(work -> reports.put(work.cluster(), reportOf(work)));
+        works.stream()
+                .filter(work -> !work.metadata().terminating() && work.holds(identity))
+                .forEach(work -> reports.put(work.cluster(), reportOf(work)));
         SortedSet<String> expected = binding.spec().holders();
-        if (reports.isEmpty() && expected.isEmpty() && Condition.find(status.conditions(), BindingStatus.FULLY_APPLIED).isEmpty()) {
+        if (reports.isEmpty()
+                && expected.isEmpty()
+                && Condition.find(status.conditions(), BindingStatus.FULLY_APPLIED)
+                        .isEmpty()) {
             return status.withAggregatedStatus(List.of());
         }
-        List<String> lacking = expected.stream().filter(cluster -> !reports.containsKey(cluster) || !reports.get(cluster).applied()).toList();
-        List<String> surplus = reports.keySet().stream().filter(cluster -> !expected.contains(cluster)).toList();
+        List<String> lacking = expected.stream()
+                .filter(cluster ->
+                        !reports.containsKey(cluster) || !reports.get(cluster).applied())
+                .toList();
+        List<String> surplus = reports.keySet().stream()
+                .filter(cluster -> !expected.contains(cluster))
+                .toList();
         boolean applied = !expected.isEmpty() && lacking.isEmpty() && surplus.isEmpty();
-        Condition condition = Condition.of(BindingStatus.FULLY_APPLIED, applied, applied ? "FullyAppliedSuccess" : "FullyAppliedFailed", describe(expected, lacking, surplus), now);
-        return status.withAggregatedStatus(List.copyOf(reports.values())).withConditions(condition.setIn(status.conditions()));
+        Condition condition = Condition.of(
+                BindingStatus.FULLY_APPLIED,
+                applied,
+                applied ? "FullyAppliedSuccess" : "FullyAppliedFailed",
+                describe(expected, lacking, surplus),
+                now);
+        return status.withAggregatedStatus(List.copyOf(reports.values()))
+                .withConditions(condition.setIn(status.conditions()));
     }
 
     /**
@@ -39,7 +56,9 @@ public final class Aggregation {
      */
     public static List<MemberStatus> reportsFor(Binding binding) {
         var reports = new TreeMap<String, MemberStatus>();
-        binding.spec().holders().forEach(cluster -> reports.put(cluster, new MemberStatus(cluster, null, false, "", Health.UNKNOWN)));
+        binding.spec()
+                .holders()
+                .forEach(cluster -> reports.put(cluster, new MemberStatus(cluster, null, false, "", Health.UNKNOWN)));
         binding.status().aggregatedStatus().forEach(report -> reports.put(report.clusterName(), report));
         return List.copyOf(reports.values());
     }
@@ -47,10 +66,16 @@ public final class Aggregation {
     private static MemberStatus reportOf(Work work) {
         Optional<Condition> applied = Condition.find(work.status().conditions(), Work.APPLIED);
         if (applied.filter(Condition::holds).isEmpty()) {
-            return new MemberStatus(work.cluster(), null, false, applied.map(Condition::message).orElse(""), Health.UNKNOWN);
+            return new MemberStatus(
+                    work.cluster(), null, false, applied.map(Condition::message).orElse(""), Health.UNKNOWN);
         }
-        Optional<Work.ManifestStatus> reflected = work.status().manifestStatuses().stream().findFirst();
-        return new MemberStatus(work.cluster(), reflected.map(Work.ManifestStatus::status).orElse(null), true, "",
+        Optional<Work.ManifestStatus> reflected =
+                work.status().manifestStatuses().stream().findFirst();
+        return new MemberStatus(
+                work.cluster(),
+                reflected.map(Work.ManifestStatus::status).orElse(null),
+                true,
+                "",
                 reflected.map(Work.ManifestStatus::health).orElse(Health.UNKNOWN));
     }
 
@@ -61,6 +86,8 @@ public final class Aggregation {
         if (!lacking.isEmpty()) {
             return "Not applied in " + String.join(", ", lacking) + ".";
         }
-        return surplus.isEmpty() ? "Applied in every cluster." : "A copy is still held in " + String.join(", ", surplus) + ".";
+        return surplus.isEmpty()
+                ? "Applied in every cluster."
+                : "A copy is still held in " + String.join(", ", surplus) + ".";
     }
 }

@@ -1,24 +1,25 @@
 package dev.flotilla.status;
 
-import dev.flotilla.kube.ApiException;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingStatus;
-import dev.flotilla.kube.Change;
 import dev.flotilla.api.Condition;
-import dev.flotilla.kube.Discovery;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Gvk;
-import dev.flotilla.kube.Hub;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.ObjectId;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
-import tools.jackson.databind.JsonNode;
-import dev.flotilla.api.Key;
-import dev.flotilla.kube.Lane;
-import java.util.List;
-import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.interpreter.Operation;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.Change;
+import dev.flotilla.kube.Discovery;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Lane;
 import dev.flotilla.kube.WorkQueue;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** Carries Works' status to their binding, and the binding's to its template. */
 public final class StatusReturn {
     private final Hub hub;
@@ -30,20 +31,30 @@ public final class StatusReturn {
         this.interpreter = interpreter;
         this.templates = hub.dispatcher().queue("template-status", this::writeTemplateStatus);
         // Works' unwritten status counts too, so that the scheduler's result and the first reports share one write.
-        hub.bindingStatus().derive(binding -> binding.metadata().terminating() ? binding
-                : binding.withStatus(Aggregation.of(binding, hub.currentWorksOf(binding.key()), hub.now())));
-        hub.works().onChange(change -> change.versions().forEach(work -> work.binding().ifPresent(key -> hub.bindingStatus().touch(key, change.lane()))));
+        hub.bindingStatus()
+                .derive(binding -> binding.metadata().terminating()
+                        ? binding
+                        : binding.withStatus(Aggregation.of(binding, hub.currentWorksOf(binding.key()), hub.now())));
+        hub.works()
+                .onChange(change -> change.versions()
+                        .forEach(work -> work.binding()
+                                .ifPresent(key -> hub.bindingStatus().touch(key, change.lane()))));
         hub.bindings().onChange(this::onBinding);
         hub.templates().onChange(change -> {
             if (change.after() != null) {
-                hub.bindingOf(change.latest().id()).ifPresent(binding -> templates.add(binding.key(), change.lane().atMost(Lane.STATUS)));
+                hub.bindingOf(change.latest().id())
+                        .ifPresent(binding ->
+                                templates.add(binding.key(), change.lane().atMost(Lane.STATUS)));
             }
         });
     }
 
     /** Aggregates every template of a kind again, because what the kind means has changed. */
     public void reinterpret(Gvk kind) {
-        hub.templates().cached(kind).forEach(template -> hub.bindingOf(template.id()).ifPresent(binding -> templates.add(binding.key(), Lane.BACKLOG)));
+        hub.templates()
+                .cached(kind)
+                .forEach(template ->
+                        hub.bindingOf(template.id()).ifPresent(binding -> templates.add(binding.key(), Lane.BACKLOG)));
     }
 
     private void onBinding(Change<Binding> change) {
@@ -63,19 +74,38 @@ public final class StatusReturn {
             return;
         }
         ObjectId id = binding.templateId();
-        Document template = hub.templates().find(id).filter(found -> found.metadata().uid().equals(binding.spec().resource().uid())).orElse(null);
-        if (template == null || interpreter.source(template.gvk(), Operation.AGGREGATE_STATUS).isEmpty()
-                || hub.templates().served(id.gvk()).filter(Discovery.Served::hasStatus).isEmpty()) {
+        Document template = hub.templates()
+                .find(id)
+                .filter(found ->
+                        found.metadata().uid().equals(binding.spec().resource().uid()))
+                .orElse(null);
+        if (template == null
+                || interpreter
+                        .source(template.gvk(), Operation.AGGREGATE_STATUS)
+                        .isEmpty()
+                || hub.templates()
+                        .served(id.gvk())
+                        .filter(Discovery.Served::hasStatus)
+                        .isEmpty()) {
             return;
         }
         try {
             ObjectNode tree = template.tree();
-            JsonNode status = interpreter.aggregateStatus(tree, Aggregation.reportsFor(binding)).path("status");
-            if (status.isObject() && hub.templates().store(id.gvk()).writeStatus(template, tree.path("status"), status)) {
-                hub.events().normal(binding, "AggregateStatusSucceed", "status gathered from " + binding.status().aggregatedStatus().size() + " clusters");
+            JsonNode status = interpreter
+                    .aggregateStatus(tree, Aggregation.reportsFor(binding))
+                    .path("status");
+            if (status.isObject()
+                    && hub.templates().store(id.gvk()).writeStatus(template, tree.path("status"), status)) {
+                hub.events()
+                        .normal(
+                                binding,
+                                "AggregateStatusSucceed",
+                                "status gathered from "
+                                        + binding.status().aggregatedStatus().size() + " clusters");
             }
         } catch (InterpreterException | ApiException failure) {
-            if (!(failure instanceof ApiException refusal && (refusal.conflict() || refusal.notFound() || refusal.serverTrouble()))) {
+            if (!(failure instanceof ApiException refusal
+                    && (refusal.conflict() || refusal.notFound() || refusal.serverTrouble()))) {
                 hub.events().warning(binding, "AggregateStatusFailed", failure.getMessage());
             }
             throw failure;
@@ -85,6 +115,7 @@ public final class StatusReturn {
     /** A template that never had a copy must not look as if it had been rolled out to none. */
     private static boolean hasBeenPlaced(Binding binding) {
         List<Condition> conditions = binding.status().conditions();
-        return Condition.holds(conditions, BindingStatus.SCHEDULED) || Condition.find(conditions, BindingStatus.FULLY_APPLIED).isPresent();
+        return Condition.holds(conditions, BindingStatus.SCHEDULED)
+                || Condition.find(conditions, BindingStatus.FULLY_APPLIED).isPresent();
     }
 }

@@ -1,0 +1,188 @@
+package dev.flotilla.delivery;
+
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Manifest;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Names;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.Work;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.kube.Change;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.Templates;
+import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.member.Member;
+import dev.flotilla.member.Members;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Keeps each push-mode member as its Works say. Every member has workers of its own. */
+public final class Delivery {
+    /** Time for a member to establish a CRD that it was just given. */
+    private static final Duration NEW_API_DELAY = Duration.ofSeconds(1);
+
+    private final Hub hub;
+    private final Members members;
+    private final WorkQueue<Key> queue;
+    private final WorkQueue<String> warmUps;
+    private final Application application;
+    private final Removal removal;
+    private final List<Consumer<Work>> deliveryListeners = new CopyOnWriteArrayList<>();
+
+    public Delivery(Hub hub, Interpreter interpreter, Members members) {
+        this.hub = hub;
+        this.members = members;
+        queue = hub.dispatcher().memberQueue("delivery", key -> Names.clusterOf(key.namespace()), this::reconcile);
+        warmUps = hub.dispatcher().standbyQueue("warm-up", this::warmUp);
+        application = new Application(hub, interpreter, this::delivered);
+        removal = new Removal(hub, members);
+        hub.works().onChange(this::onWork);
+        hub.bindings().onChange(change -> {
+            if (change.affects(
+                    binding -> List.of(binding.spec(), binding.metadata().terminating()))) {
+                wakeTerminating(hub.worksOf(change.latest().key()), change.lane());
+            }
+        });
+        hub.clusters().onChange(change -> {
+            if (change.affects(cluster -> List.of(
+                    cluster.ready(),
+                    cluster.pushed(),
+                    cluster.metadata().terminating(),
+                    cluster.status().apiEnablements()))) {
+                wakeAll(change.latest().name(), work -> true);
+            }
+        });
+        members.onConnected(cluster -> wakeAll(cluster, work -> true));
+    }
+
+    /** Hears of each Work whose new spec has just been written to its member. */
+    public void onDelivered(Consumer<Work> listener) {
+        deliveryListeners.add(listener);
+    }
+
+    /** Checks every copy of a kind again, because what the kind means has changed. */
+    public void reinterpret(Gvk kind) {
+        queue.addAll(
+                hub.works().cached().stream()
+                        .filter(work -> holds(work, kind) && !work.cluster().isEmpty())
+                        .map(Work::key)
+                        .sorted()
+                        .toList(),
+                Lane.BACKLOG);
+    }
+
+    private void onWork(Change<Work> change) {
+        Work work = change.latest();
+        if (work.cluster().isEmpty() || !change.affects(each -> each.metadata().withResourceVersion(""))) {
+            return;
+        }
+        queue.add(work.key(), change.lane());
+        if (change.before() == null) {
+            // It may be the successor that a Work under deletion waits for.
+            work.manifests().forEach(manifest -> wakeTerminating(hub.worksHolding(manifest.id()), change.lane()));
+            if (!hub.dispatcher().leading()) {
+                warmUps.addAfter(work.cluster(), Duration.ofSeconds(1), Lane.BACKLOG);
+            }
+        }
+    }
+
+    private void wakeTerminating(List<Work> works, Lane lane) {
+        works.stream()
+                .filter(work -> work.metadata().terminating() && !work.cluster().isEmpty())
+                .forEach(work -> queue.add(work.key(), lane));
+    }
+
+    private void wakeAll(String cluster, Predicate<Work> concerned) {
+        queue.addAll(
+                hub.worksOn(cluster).stream().filter(concerned).map(Work::key).toList(), Lane.USER);
+        if (!hub.dispatcher().leading()) {
+            warmUps.add(cluster, Lane.BACKLOG);
+        }
+    }
+
+    private static boolean holds(Work work, Gvk kind) {
+        return work.manifests().stream()
+                .anyMatch(manifest -> manifest.id().gvk().equals(kind));
+    }
+
+    /** Starts the informers that this process would need as the leader. */
+    private void warmUp(String name) {
+        hub.clusters()
+                .peek(Key.clusterScoped(name))
+                .ifPresent(cluster -> members.connected(name)
+                        .ifPresent(member -> hub.worksOn(name).stream()
+                                .flatMap(work -> work.manifests().stream())
+                                .collect(Collectors.toMap(
+                                        manifest -> manifest.id().gvk(),
+                                        Manifest::id,
+                                        (first, second) -> first,
+                                        LinkedHashMap::new))
+                                .values()
+                                .forEach(id -> copiesOf(member, cluster, id))));
+    }
+
+    private void reconcile(Key key) {
+        Work work = hub.workStatus().view(key).orElse(null);
+        if (work == null) {
+            application.forget(key);
+            return;
+        }
+        Optional<Cluster> cluster = hub.clusters().find(Key.clusterScoped(work.cluster()));
+        if (cluster.isPresent() && !cluster.get().pushed()) {
+            return;
+        }
+        if (work.metadata().terminating()) {
+            removal.remove(work, cluster.orElse(null));
+            return;
+        }
+        hub.works()
+                .update(
+                        work,
+                        work.withMetadata(work.metadata()
+                                .withLabel(Marks.WORK_ID, work.permanentId())
+                                .withFinalizer(Marks.WORK_FINALIZER)));
+        // Otherwise the cluster's return wakes this Work.
+        cluster.filter(Cluster::ready)
+                .ifPresent(ready -> members.connected(ready.name())
+                        .ifPresent(member -> application.apply(work, id -> copiesOf(member, ready, id))));
+    }
+
+    private Optional<Member.Copies> copiesOf(Member member, Cluster cluster, ObjectId id) {
+        return cluster.typeOf(id)
+                .map(type -> member.copies(type, informer -> {
+                    informer.onChange(change -> onCopy(member.name(), change));
+                    informer.onSync(() -> wakeAll(member.name(), work -> holds(work, type.gvk())));
+                }));
+    }
+
+    private void onCopy(String cluster, Change<Document> change) {
+        // The sync that ends a first list wakes every Work of the kind, those without a copy too.
+        Lane lane = Templates.statusOnly(change) ? change.lane().atMost(Lane.STATUS) : change.lane();
+        for (Work work : hub.worksHolding(change.latest().id())) {
+            if (work.cluster().equals(cluster) && !application.isOwnWrite(work.key())) {
+                if (change.after() == null) {
+                    application.vanished(work.key(), change.latest());
+                }
+                queue.add(work.key(), lane);
+            }
+        }
+    }
+
+    private void delivered(Work work) {
+        deliveryListeners.forEach(listener -> listener.accept(work));
+        if (holds(work, Kinds.CRD.gvk())) {
+            members.probeAfter(work.cluster(), NEW_API_DELAY);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.flotilla.delivery;
+
+import dev.flotilla.api.Condition;
+import dev.flotilla.api.ConflictResolution;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Manifest;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.Work;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Decides what to write to a member: whose an object is, what an update keeps, and what counts as drift. */
+final class MemberObjects {
+    private static final List<String> OWN_LABELS = List.of(
+            Marks.MANAGED,
+            Marks.WORK_ID,
+            Marks.BINDING_ID,
+            Marks.CLUSTER_BINDING_ID,
+            Marks.POLICY_ID,
+            Marks.CLUSTER_POLICY_ID);
+    private static final List<String> OWN_ANNOTATIONS = List.of(
+            Marks.WORK_NAMESPACE,
+            Marks.WORK_NAME,
+            Marks.BINDING_NAMESPACE,
+            Marks.BINDING_NAME,
+            Marks.CLUSTER_BINDING_NAME,
+            Marks.TEMPLATE_UID,
+            Marks.TEMPLATE_GENERATION,
+            Marks.MANAGED_LABELS,
+            Marks.MANAGED_ANNOTATIONS,
+            Marks.CONFLICT_RESOLUTION,
+            Marks.POLICY_NAMESPACE,
+            Marks.POLICY_NAME,
+            Marks.CLUSTER_POLICY_NAME);
+
+    private MemberObjects() {}
+
+    /** The manifest with the marks that tie the object to its Work. A rendered manifest has them already. */
+    static ObjectNode desired(Work work, Manifest manifest) {
+        ObjectNode object = manifest.tree();
+        ObjectNode metadata = object.withObjectProperty("metadata");
+        metadata.withObjectProperty("labels").put(Marks.MANAGED, "true").put(Marks.WORK_ID, work.permanentId());
+        metadata.withObjectProperty("annotations")
+                .put(Marks.WORK_NAMESPACE, work.key().namespace())
+                .put(Marks.WORK_NAME, work.name());
+        metadata.remove(List.of("resourceVersion", "uid"));
+        Marks.recordManagedKeys(object);
+        return object;
+    }
+
+    /** By this Work's id or its template's UID. The managed label alone could be another hub's. */
+    static boolean isOurs(Work work, Document observed) {
+        Meta meta = observed.metadata();
+        if (meta.label(Marks.WORK_ID).equals(work.permanentId())) {
+            return true;
+        }
+        String templateUid = meta.annotation(Marks.TEMPLATE_UID);
+        return !templateUid.isEmpty()
+                && meta.annotation(Marks.WORK_NAMESPACE).equals(work.key().namespace())
+                && templateUid.equals(work.templateUid());
+    }
+
+    static boolean mayOverwrite(ObjectNode desired) {
+        return desired.at("/metadata/annotations")
+                .path(Marks.CONFLICT_RESOLUTION)
+                .asString("")
+                .equals(ConflictResolution.OVERWRITE.annotationValue());
+    }
+
+    /** Adds to {@code desired} the metadata that every update keeps of the member's object. */
+    static ObjectNode withMemberMetadata(ObjectNode desired, ObjectNode observed) {
+        ObjectNode metadata = desired.withObjectProperty("metadata");
+        JsonNode theirs = observed.path("metadata");
+        for (String field : List.of("resourceVersion", "finalizers", "ownerReferences")) {
+            if (theirs.has(field)) {
+                metadata.set(field, theirs.get(field));
+            }
+        }
+        keepTheirs(
+                metadata.withObjectProperty("labels"),
+                theirs.path("labels"),
+                managedKeys(theirs, Marks.MANAGED_LABELS));
+        keepTheirs(
+                metadata.withObjectProperty("annotations"),
+                theirs.path("annotations"),
+                managedKeys(theirs, Marks.MANAGED_ANNOTATIONS));
+        return desired;
+    }
+
+    /**
+     * A hash of the parts of a member's object that we answer for, and of what it was written from. While it stays the
+     * same, writing again would change nothing.
+     */
+    static String fingerprint(ObjectNode observed, long workGeneration, String retainRevision) {
+        JsonNode metadata = observed.path("metadata");
+        ObjectNode content = Json.object().setAll(observed);
+        content.remove("status");
+        ObjectNode marks = content.putObject("metadata")
+                .put("uid", metadata.path("uid").asString(""))
+                .put("workGeneration", workGeneration)
+                .put("retain", retainRevision);
+        managedKeys(metadata, Marks.MANAGED_LABELS)
+                .forEach(
+                        key -> marks.set("label " + key, metadata.path("labels").get(key)));
+        managedKeys(metadata, Marks.MANAGED_ANNOTATIONS)
+                .forEach(key -> marks.set(
+                        "annotation " + key, metadata.path("annotations").get(key)));
+        return Json.digest(content);
+    }
+
+    /** The metadata of an object that is left behind, with no trace of the control plane. */
+    static Meta released(Meta observed) {
+        Meta meta = observed;
+        for (String label : OWN_LABELS) {
+            meta = meta.withLabel(label, "");
+        }
+        for (String annotation : OWN_ANNOTATIONS) {
+            meta = meta.withAnnotation(annotation, "");
+        }
+        return meta;
+    }
+
+    static boolean isFinishedJob(Gvk kind, JsonNode status) {
+        return kind.equals(Kinds.JOB.gvk())
+                && status.path("conditions")
+                        .valueStream()
+                        .anyMatch(condition -> Set.of("Complete", "Failed")
+                                        .contains(condition.path("type").asString(""))
+                                && condition.path("status").asString("").equals(Condition.TRUE));
+    }
+
+    /** A key that we wrote earlier and no longer want is not kept, which is how it disappears. */
+    private static void keepTheirs(ObjectNode ours, JsonNode theirs, List<String> onceOurs) {
+        theirs.properties().stream()
+                .filter(entry -> !onceOurs.contains(entry.getKey()))
+                .forEach(entry -> ours.putIfAbsent(entry.getKey(), entry.getValue()));
+    }
+
+    private static List<String> managedKeys(JsonNode metadata, String list) {
+        return Arrays.asList(
+                metadata.path("annotations").path(list).asString("").split(",", -1));
+    }
+}

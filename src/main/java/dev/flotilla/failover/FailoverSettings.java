@@ -1,0 +1,9 @@
+package dev.flotilla.failover;
+
+import java.time.Duration;
+
+/**
+ * @param gracePeriod how long an eviction waits for a replacement to turn healthy, unless its policy says otherwise
+ * @param pace the least time between two evictions by taints
+ */
+public record FailoverSettings(Duration gracePeriod, Duration pace) {}

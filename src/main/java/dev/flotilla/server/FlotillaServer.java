@@ -1,0 +1,72 @@
+package dev.flotilla.server;
+
+import dev.flotilla.interpreter.ConfigManager;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.Banner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** The Spring Boot application: the control plane, and the admin routes around it. */
+@SpringBootApplication(scanBasePackages = "dev.flotilla.admin", proxyBeanMethods = false)
+@EnableConfigurationProperties(FlotillaProperties.class)
+public class FlotillaServer {
+    /** The property that holds the path of the hub's kubeconfig; unset for {@code KUBECONFIG} or in-cluster. */
+    public static final String KUBECONFIG_PROPERTY = "hub.kubeconfig";
+
+    /** Returns once the web server is up, which does not wait for the hub. */
+    public static ConfigurableApplicationContext start(@Nullable Path kubeconfig, List<String> springArguments) {
+        var application = new SpringApplication(FlotillaServer.class);
+        application.setBannerMode(Banner.Mode.OFF);
+        application.setMainApplicationClass(FlotillaServer.class);
+        application.setDefaultProperties(
+                kubeconfig == null ? Map.of() : Map.of(KUBECONFIG_PROPERTY, kubeconfig.toString()));
+        return application.run(springArguments.toArray(String[]::new));
+    }
+
+    public static @Nullable Path kubeconfig(Environment environment) {
+        return Optional.ofNullable(environment.getProperty(KUBECONFIG_PROPERTY))
+                .map(Path::of)
+                .orElse(null);
+    }
+
+    @Bean
+    Supervisor supervisor(Environment environment, FlotillaProperties properties, MeterRegistry meters) {
+        var supervisor = new Supervisor(kubeconfig(environment), properties, meters);
+        supervisor.start();
+        return supervisor;
+    }
+
+    @Bean(destroyMethod = "")
+    ControlPlane controlPlane(Supervisor supervisor) {
+        return supervisor.controlPlane();
+    }
+
+    @Bean
+    ConfigManager configManager(ControlPlane controlPlane) {
+        return controlPlane.configManager();
+    }
+
+    /** Part of the readiness group. */
+    @Bean
+    HealthIndicator hubHealthIndicator(Supervisor supervisor) {
+        return () -> supervisor
+                .unreadyBecause()
+                .map(why -> Health.down().withDetail("reason", why))
+                .orElseGet(() -> Health.up()
+                        .withDetail(
+                                "leading",
+                                supervisor.controlPlane().hub().dispatcher().leading()))
+                .build();
+    }
+}

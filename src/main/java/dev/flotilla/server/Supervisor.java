@@ -1,0 +1,242 @@
+package dev.flotilla.server;
+
+import dev.flotilla.api.NotReadyException;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Dispatcher;
+import dev.flotilla.kube.GuardedApiServer;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Informer;
+import dev.flotilla.kube.InformerRegistry;
+import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.LeaderElection;
+import dev.flotilla.kube.Threads;
+import dev.flotilla.kube.Transport;
+import dev.flotilla.kube.WorkQueue;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a {@link ControlPlane} against a real hub: its threads, its lease, its installation and its shutdown. */
+public final class Supervisor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+    private static final long TICK_MILLIS = 40;
+    private static final long ELECTION_MILLIS = 400;
+    private static final Duration HUB_CHECK = Duration.ofSeconds(5);
+    private static final Duration HUB_CHECK_IN_TROUBLE = Duration.ofSeconds(1);
+    private static final Duration INSTALL_CHECK = Duration.ofMillis(100);
+    private static final Duration DRAIN = Duration.ofSeconds(1);
+
+    private final Transport transport = new Transport();
+    private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("worker"));
+    private final ScheduledExecutorService timers = Executors.newScheduledThreadPool(2, Threads.named("timer"));
+    private final ApiServer server;
+    private final @Nullable LeaderElection election;
+    private final ControlPlane controlPlane;
+    private final WorkQueue<String> hubChecks;
+    private @Nullable Installer installer;
+
+    private volatile boolean installed;
+    /** Why the hub cannot be used; empty if it can. */
+    private volatile String hubProblem = "the hub has not been reached yet";
+    /** Why this process must not act; empty if it may. */
+    private volatile String refusal = "";
+
+    private volatile boolean closed;
+
+    public Supervisor(@Nullable Path kubeconfig, FlotillaProperties properties, MeterRegistry meters) {
+        InstantSource clock = InstantSource.system();
+        server = transport.connect(kubeconfig);
+        String identity = Objects.requireNonNullElse(System.getenv("HOSTNAME"), "flotilla") + "_" + UUID.randomUUID();
+        election = properties.leaderElection().enabled()
+                ? new LeaderElection(server, identity, clock, System::nanoTime)
+                : null;
+        var dispatcher = new Dispatcher(clock, workers, meters, properties.hubWorkers(), properties.memberWorkers());
+        var hub = new Hub(
+                new GuardedApiServer(server, InformerRegistry.HUB, this::mayWrite, meters),
+                dispatcher,
+                clock,
+                meters,
+                properties.scope());
+        controlPlane = new ControlPlane(
+                hub,
+                properties,
+                (name, access) ->
+                        new GuardedApiServer(transport.connect(access.toConfig()), name, this::mayWrite, meters));
+        hubChecks = dispatcher.standbyQueue("hub-check", ignored -> checkHub());
+    }
+
+    public void start() {
+        controlPlane.start();
+        hubChecks.add(InformerRegistry.HUB, Lane.USER);
+        every(TICK_MILLIS, () -> {
+            boolean leading = mayWrite();
+            if (leading != controlPlane.hub().dispatcher().leading()) {
+                controlPlane.lead(leading);
+                if (leading == controlPlane.hub().dispatcher().leading()) {
+                    LOG.info(
+                            leading
+                                    ? "leading: the caches have synced and the stages run"
+                                    : "no longer leading: nothing is written");
+                }
+            }
+            controlPlane.hub().dispatcher().tick();
+        });
+        LeaderElection candidate = election;
+        if (candidate != null) {
+            every(ELECTION_MILLIS, () -> {
+                // A replica that could not act must not keep the lease from one that can.
+                if (installed
+                        && refusal.isEmpty()
+                        && controlPlane.hub().registry().ready()) {
+                    candidate.step();
+                }
+            });
+        }
+    }
+
+    public ControlPlane controlPlane() {
+        return controlPlane;
+    }
+
+    /** The hub as this process's own user, on standbys too. For reviews and for requests made on a caller's behalf. */
+    public ApiServer hubServer() {
+        return server;
+    }
+
+    public Transport transport() {
+        return transport;
+    }
+
+    /** Why the process is not ready; empty if it is. It stays ready through a hub outage, to say what it last knew. */
+    public Optional<String> unreadyBecause() {
+        if (!refusal.isEmpty()) {
+            return Optional.of(refusal);
+        }
+        if (installed && controlPlane.hub().registry().ready()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                !hubProblem.isEmpty()
+                        ? hubProblem
+                        : "waiting for the first list of "
+                                + controlPlane.hub().registry().states().stream()
+                                        .filter(state -> !state.synced() && (state.essential() || !installed))
+                                        .map(Informer.State::resource)
+                                        .collect(Collectors.joining(", ")));
+    }
+
+    /** Why the hub could not be used at the last check; empty if it could. */
+    public Optional<String> hubProblem() {
+        return Optional.of(hubProblem).filter(problem -> !problem.isEmpty());
+    }
+
+    private boolean mayWrite() {
+        return !closed && installed && refusal.isEmpty() && (election == null || election.leading());
+    }
+
+    private void checkHub() {
+        Duration next = HUB_CHECK;
+        try {
+            List<String> leases = HubChecks.karmadaLeases(server, Instant.now());
+            refuse(
+                    leases.isEmpty()
+                            ? ""
+                            : "Karmada still controls this hub: the leases " + String.join(", ", leases)
+                                    + " are held. Stop its controllers first.");
+            if (!hubProblem.isEmpty() && (installed || installer != null)) {
+                // Watches may be frozen, or waiting out a long back-off.
+                server.reconnect();
+                controlPlane.hub().templates().start();
+            }
+            hubProblem = "";
+            if (leases.isEmpty()) {
+                install();
+            } else {
+                next = HUB_CHECK_IN_TROUBLE;
+            }
+        } catch (NotReadyException waiting) {
+            next = installed ? HUB_CHECK : INSTALL_CHECK;
+        } catch (ApiException failure) {
+            if (!hubProblem.equals(failure.getMessage())) {
+                LOG.warn("the hub cannot be used, and is tried again: {}", failure.getMessage());
+            }
+            hubProblem = failure.getMessage();
+            installer = Objects.requireNonNullElseGet(installer, this::newInstaller);
+            next = HUB_CHECK_IN_TROUBLE;
+        }
+        hubChecks.addAfter(InformerRegistry.HUB, next, Lane.USER);
+    }
+
+    private Installer newInstaller() {
+        return new Installer(server, controlPlane.hub().templates());
+    }
+
+    private void install() {
+        installer = Objects.requireNonNullElseGet(installer, this::newInstaller);
+        if (installer.install()) {
+            // The informers on the new kinds have been failing, and are backing off.
+            var unused = timers.schedule(controlPlane.hub().registry()::retryFailing, 500, TimeUnit.MILLISECONDS);
+        }
+        if (!installed && HubChecks.runsWorkloadControllers(server)) {
+            LOG.warn(
+                    "the hub seems to run workload controllers: templates would also run on the hub itself, and their status would be fought over."
+                            + " Give its kube-controller-manager only the controllers that docs/architecture.md lists");
+        }
+        installed = true;
+    }
+
+    private void refuse(String why) {
+        if (!why.isEmpty() && !why.equals(refusal)) {
+            LOG.error("refusing to act. {}", why);
+        }
+        refusal = why;
+    }
+
+    private void every(long millis, Runnable step) {
+        var unused = timers.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        step.run();
+                    } catch (RuntimeException failure) {
+                        LOG.error("a periodic step failed, and is tried again", failure);
+                    }
+                },
+                0,
+                millis,
+                TimeUnit.MILLISECONDS);
+    }
+
+    /** Lets running writes finish, and only then frees the lease. */
+    @Override
+    public void close() {
+        try {
+            controlPlane.hub().dispatcher().drain(DRAIN);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        closed = true;
+        timers.shutdownNow();
+        if (election != null && hubProblem.isEmpty()) {
+            election.resign();
+        }
+        controlPlane.close();
+        server.close();
+        workers.shutdownNow();
+        transport.close();
+    }
+}
