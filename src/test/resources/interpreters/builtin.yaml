@@ -279,6 +279,10 @@ cases:
   object: {spec: {type: LoadBalancer}}
   observed: {spec: {clusterIP: 10.0.0.1, healthCheckNodePort: 30001}}
   retained: {spec: {type: LoadBalancer, clusterIP: 10.0.0.1, healthCheckNodePort: 30001}}
+- rule: so does the revision that Argo Rollouts selects
+  object: {spec: {selector: {app: a}}}
+  observed: {spec: {selector: {app: b, rollouts-pod-template-hash: h}}}
+  retained: {spec: {selector: {app: a, rollouts-pod-template-hash: h}}}
 - rule: a plain Service is healthy and has nothing to report
   object: {spec: {type: ClusterIP}, status: {loadBalancer: {}}}
   healthy: true

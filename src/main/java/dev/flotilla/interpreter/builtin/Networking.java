@@ -34,8 +34,7 @@ final class Networking {
 
     static Rules service() {
         return new Rules()
-                .retention((desired, observed) -> Trees.copy(
-                        observed.path("spec"), desired.withObjectProperty("spec"), "clusterIP", "healthCheckNodePort"))
+                .retention(Networking::retainService)
                 .health(copy -> !isBalanced(copy) || hasAddress(copy))
                 .reflection(copy -> isBalanced(copy)
                         ? Optional.of(Trees.copy(copy.path("status"), Json.object(), BALANCER))
@@ -67,6 +66,15 @@ final class Networking {
                     new ResourceSelector("discovery.k8s.io/v1", "EndpointSlice", namespace, "", slices),
                     new ResourceSelector("v1", "Service", namespace, service, null));
         });
+    }
+
+    private static void retainService(ObjectNode desired, ObjectNode observed) {
+        ObjectNode spec = desired.withObjectProperty("spec");
+        Trees.copy(observed.path("spec"), spec, "clusterIP", "healthCheckNodePort");
+        // Argo Rollouts steers traffic with this key; taking it out would send requests to every revision.
+        if (spec.get("selector") instanceof ObjectNode selector) {
+            Trees.copy(observed.path("spec").path("selector"), selector, "rollouts-pod-template-hash");
+        }
     }
 
     private static boolean isBalanced(ObjectNode service) {

@@ -65,18 +65,19 @@ final class KindCases {
                 .map(kind -> dynamicContainer(
                         kind.toString(),
                         Stream.concat(
-                                Stream.of(dynamicTest("defines its operations", () -> checkDefined(kind, document))),
+                                Stream.ofNullable(document.get("defines"))
+                                        .map(keys ->
+                                                dynamicTest("defines its operations", () -> checkDefined(kind, keys))),
                                 document.get("cases")
                                         .valueStream()
                                         .map(row -> dynamicTest(row.get("rule").asString(), () -> check(kind, row))))));
     }
 
-    private void checkDefined(Gvk kind, JsonNode document) {
+    private void checkDefined(Gvk kind, JsonNode keys) {
         assertThat(Stream.of(Operation.values())
                         .filter(each -> interpreter.source(kind, each).isPresent()))
                 .as("%s", kind)
-                .containsExactlyInAnyOrderElementsOf(document.get("defines")
-                        .valueStream()
+                .containsExactlyInAnyOrderElementsOf(keys.valueStream()
                         .map(key -> ANSWERS.get(key.asString()))
                         .toList());
     }
@@ -107,11 +108,7 @@ final class KindCases {
             case COMPONENTS -> interpreter.components(object);
             case REVISE_REPLICAS ->
                 interpreter.reviseReplicas(object, row.get("share").asInt()).get("spec");
-            case RETAIN ->
-                interpreter
-                        .retain(object, complete(Gvk.of(object), row.get("observed")))
-                        .deepCopy()
-                        .without(List.of("apiVersion", "kind", "metadata"));
+            case RETAIN -> content(interpreter.retain(object, complete(Gvk.of(object), row.get("observed"))));
             case REFLECT_STATUS -> interpreter.reflectStatus(object).orElse(null);
             case AGGREGATE_STATUS -> aggregate(object, row.get("members"));
             case HEALTH -> interpreter.healthy(object);
@@ -141,6 +138,12 @@ final class KindCases {
                 .as("aggregating again")
                 .isEqualTo(once);
         return once.has("status") ? once.get("status") : Json.object();
+    }
+
+    /** The object's own fields, and its annotations if it has any. */
+    private static ObjectNode content(ObjectNode object) {
+        return Trees.copy(object.get("metadata"), object.deepCopy(), "annotations")
+                .without(List.of("apiVersion", "kind", "metadata"));
     }
 
     private static ObjectNode withCount(Replicas replicas) {
