@@ -28,6 +28,7 @@ public final class Flotilla {
         commands.put("unjoin", () -> new UnjoinCommand());
         commands.put("plan", () -> new PlanCommand());
         commands.put("explain", () -> new ExplainCommand());
+        commands.put("bench", () -> new BenchCommand());
         commands.put("completion", () -> new picocli.AutoComplete.GenerateCompletion());
         return commands;
     }

@@ -1,0 +1,75 @@
+package dev.flotilla.delivery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Meta;
+import tools.jackson.databind.node.ObjectNode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import dev.flotilla.api.Work;
+import static dev.flotilla.testing.Samples.read;
+import static dev.flotilla.testing.Samples.yaml;
+
+class MemberObjectsTest {
+    private static final Work WORK = read(Work.class, """
+            metadata: {namespace: karmada-es-east, name: w, labels: {work.karmada.io/permanent-id: id1}}
+            spec:
+              workload:
+                manifests:
+                  - apiVersion: v1
+                    kind: ConfigMap
+                    metadata: {namespace: shop, name: x, labels: {tier: front}, annotations: {resourcetemplate.karmada.io/uid: u1}}
+                    data: {mode: right}
+            """);
+
+    private static ObjectNode desired() {
+        return MemberObjects.desired(WORK, WORK.manifests().get(0));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            it has this Work's id                   | id1 | ''  | ''    | true
+            an earlier Work of the template made it | id0 | u1  | east  | true
+            another hub manages it                  | id9 | u9  | east  | false
+            the member is registered twice          | id9 | u1  | twice | false
+            it has the managed label alone          | ''  | ''  | east  | false
+            """)
+    void ownershipNeedsTheFullIdentity(String rule, String workId, String templateUid, String cluster, boolean ours) {
+        Document observed = read(Document.class, """
+                metadata:
+                  labels: {karmada.io/managed: 'true', work.karmada.io/permanent-id: '%s'}
+                  annotations: {resourcetemplate.karmada.io/uid: '%s', work.karmada.io/namespace: karmada-es-%s}
+                """, workId, templateUid, cluster);
+        assertThat(MemberObjects.isOurs(WORK, observed)).isEqualTo(ours);
+    }
+
+    @Test
+    void anUpdateKeepsTheMembersKeysAndDropsOurFormerOnes() {
+        ObjectNode merged = MemberObjects.withMemberMetadata(desired(), yaml("""
+                metadata:
+                  finalizers: [theirs]
+                  labels: {tier: back, former: x, local: y}
+                  annotations: {resourcetemplate.karmada.io/managed-labels: 'former,tier'}
+                """));
+        assertThat(Json.strings(merged.at("/metadata/labels"))).containsEntry("tier", "front").containsEntry("local", "y").doesNotContainKey("former");
+        assertThat(merged.at("/metadata/finalizers/0").asString()).isEqualTo("theirs");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/data,mode,true", "/data,extra,true", "/metadata/labels,tier,true", "/metadata/annotations,work.karmada.io/name,true", "/metadata,uid,true",
+            "/metadata/labels,local,false", "/metadata/annotations,local,false", "/status,phase,false", "/metadata,resourceVersion,false"})
+    void driftIsAChangeToWhatWeAnswerFor(String parent, String field, boolean drift) {
+        ObjectNode edited = desired();
+        edited.withObject(parent).put(field, "edited");
+        assertThat(!MemberObjects.fingerprint(edited, 1, "").equals(MemberObjects.fingerprint(desired(), 1, ""))).isEqualTo(drift);
+    }
+
+    @Test
+    void aReleasedObjectKeepsNoMarkOfOurs() {
+        Meta released = MemberObjects.released(Document.of(desired()).metadata());
+        assertThat(released.labels()).containsOnlyKeys("tier");
+        assertThat(released.annotations()).isEmpty();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.flotilla.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.flotilla.api.Binding;
+import dev.flotilla.api.BindingStatus;
+import dev.flotilla.api.Condition;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.flotilla.api.Health;
+import java.util.List;
+import dev.flotilla.api.MemberStatus;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import dev.flotilla.api.Work;
+import static dev.flotilla.testing.Samples.NOW;
+import static dev.flotilla.testing.Samples.read;
+
+class AggregationTest {
+    private static final Binding BINDING = read(Binding.class, """
+            metadata: {namespace: shop, name: x}
+            spec: {resource: {apiVersion: v1, kind: Pod, namespace: shop, name: x}, clusters: [{name: east}, {name: west}]}
+            """);
+
+    /** A name that ends in "!" is a cluster that refused the object. */
+    private static List<Work> works(String clusters) {
+        return Stream.of(clusters.split(" ", -1)).map(name -> read(Work.class, """
+                metadata: {namespace: karmada-es-%s, name: x}
+                spec: {workload: {manifests: [{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: x}}]}}
+                status:
+                  conditions: [{type: Applied, status: '%s', message: why}]
+                  manifestStatuses: [{health: Healthy, status: {phase: Running}}]
+                """, name.replace("!", ""), name.endsWith("!") ? "False" : "True")).toList();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"west east,true,Applied in every cluster.", "east,false,Not applied in west.", "east west!,false,Not applied in west.",
+            "east west north,false,A copy is still held in north."})
+    void fullyAppliedMeansExactlyTheExpectedClusters(String clusters, boolean holds, String message) {
+        Condition condition = Aggregation.of(BINDING, works(clusters), NOW).conditions().get(0);
+        assertThat(condition.holds()).isEqualTo(holds);
+        assertThat(condition.message()).isEqualTo(message);
+    }
+
+    @Test
+    void aRefusedOrMissingCopyReportsNoStatus() {
+        Binding reported = BINDING.withStatus(Aggregation.of(BINDING, works("west!"), NOW));
+        assertThat(Aggregation.reportsFor(reported)).containsExactly(
+                new MemberStatus("east", null, false, "", Health.UNKNOWN), new MemberStatus("west", null, false, "why", Health.UNKNOWN));
+    }
+
+    @Test
+    void aggregatingAgainLaterChangesNothing() {
+        BindingStatus first = Aggregation.of(BINDING, works("east west"), NOW);
+        assertThat(Aggregation.of(BINDING.withStatus(first), works("east west"), NOW.plusSeconds(60))).isEqualTo(first);
+    }
+}
