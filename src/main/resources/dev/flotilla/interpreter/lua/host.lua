@@ -25,6 +25,8 @@ end
 
 local CONSTANTS = {[true] = head(TRUE, 0), [false] = head(FALSE, 0)}
 local NIL_HEAD, END_HEAD = head(byte("z"), 0), head(END, 0)
+local SHORT_STRING_HEADS = {}
+for length = 0, 255 do SHORT_STRING_HEADS[length] = head(STRING, length) end
 
 -- The number under which the parent sent each table of this call. With it the parent restores what Lua cannot hold.
 local origins = {}
@@ -37,13 +39,19 @@ local function decode(text, at)
   if tag == NUMBER then return tonumber(sub(text, at, at + n - 1)), at + n end
   if tag == TRUE or tag == FALSE then return tag == TRUE, at end
   if tag ~= MAP and tag ~= LIST then return nil, at end
-  local container, key = {}, 0
+  local container, count, item = {}, 0, nil
   origins[container] = n
-  while byte(text, at) ~= END do
-    if tag == MAP then key, at = decode(text, at) else key = key + 1 end
-    container[key], at = decode(text, at)
+  while true do
+    -- No table holds a nil, so here it can only be the end tag.
+    item, at = decode(text, at)
+    if item == nil then return container, at end
+    if tag == MAP then
+      container[item], at = decode(text, at)
+    else
+      count = count + 1
+      container[count] = item
+    end
   end
-  return container, at + 5
 end
 
 local function decodeAll(text, at)
@@ -54,23 +62,23 @@ end
 
 local function encodeAll(...)
   local parts, count, size = {}, 0, 0
-  local function put(part)
-    count, size = count + 1, size + #part
+  local function put(start, text)
+    size = size + #start + #text
     if size > RESULT_LIMIT then error("the result is larger than " .. RESULT_LIMIT / 0x100000 .. " MiB", 0) end
-    parts[count] = part
+    parts[count + 1], parts[count + 2], count = start, text, count + 2
   end
   local function encode(value, depth)
     local kind = type(value)
     if kind == "string" then
-      put(head(STRING, #value) .. value)
+      put(SHORT_STRING_HEADS[#value] or head(STRING, #value), value)
     elseif kind == "number" then
       if value ~= value or value == huge or value == -huge then error("JSON has no NaN or infinity", 0) end
       local text = format("%.17g", value)
-      put(head(NUMBER, #text) .. text)
+      put(head(NUMBER, #text), text)
     elseif kind == "table" then
       if depth > MAX_DEPTH then error("a table contains itself, or is nested over " .. MAX_DEPTH .. " deep", 0) end
       if type((next(value))) == "number" then
-        put(head(LIST, origins[value] or 0))
+        put(head(LIST, origins[value] or 0), "")
         local index = 0
         for _ in next, value do
           index = index + 1
@@ -78,16 +86,16 @@ local function encodeAll(...)
           encode(value[index], depth + 1)
         end
       else
-        put(head(MAP, origins[value] or 0))
+        put(head(MAP, origins[value] or 0), "")
         for key, item in next, value do
           if type(key) ~= "string" then error("a table mixes string keys with others", 0) end
-          put(head(STRING, #key) .. key)
+          put(SHORT_STRING_HEADS[#key] or head(STRING, #key), key)
           encode(item, depth + 1)
         end
       end
-      put(END_HEAD)
+      put(END_HEAD, "")
     elseif kind == "boolean" or kind == "nil" then
-      put(CONSTANTS[value] or NIL_HEAD)
+      put(CONSTANTS[value] or NIL_HEAD, "")
     else
       error("JSON has no " .. kind .. " values", 0)
     end
