@@ -2,28 +2,41 @@ package dev.flotilla.matching;
 
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.Names;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.SortedMap;
-import java.util.TreeMap;
 
 /** Shares whole things out among clusters. */
 public final class Shares {
     private Shares() {}
 
-    private static final class Party {
+    /** Ordered by who gets the next unit. */
+    private static final class Party implements Comparable<Party> {
         final String name;
         final long weight;
+        final int direction;
         int received;
 
-        Party(String name, long weight, int received) {
+        Party(String name, long weight, int received, int direction) {
             this.name = name;
             this.weight = weight;
             this.received = received;
+            this.direction = direction;
         }
 
-        double claim() {
+        @Override
+        public int compareTo(Party other) {
+            int byClaim = Double.compare(other.claim(), claim());
+            if (byClaim != 0) {
+                return byClaim;
+            }
+            return received != other.received
+                    ? Integer.compare(received, other.received)
+                    : direction * name.compareTo(other.name);
+        }
+
+        private double claim() {
             return (double) weight / (2.0 * received + 1);
         }
     }
@@ -41,17 +54,13 @@ public final class Shares {
      *
      * @return a share for every name, which is zero where the weight is
      */
-    public static SortedMap<String, Integer> apportion(int total, Map<String, Long> weights, String uid) {
-        Comparator<String> byName =
-                uid.isEmpty() || (Names.fnv1a(uid) & 1) == 0 ? Comparator.naturalOrder() : Comparator.reverseOrder();
-        var queue = new PriorityQueue<Party>(Comparator.comparingDouble(Party::claim)
-                .reversed()
-                .thenComparingInt(party -> party.received)
-                .thenComparing(party -> party.name, byName));
+    public static Map<String, Integer> apportion(int total, Map<String, Long> weights, String uid) {
+        int direction = uid.isEmpty() || (Names.fnv1a(uid) & 1) == 0 ? 1 : -1;
+        var parties = new ArrayList<Party>(weights.size());
         double totalWeight = weights.values().stream()
                 .mapToDouble(weight -> Math.max(0, weight))
                 .sum();
-        var shares = new TreeMap<String, Integer>();
+        var shares = new HashMap<String, Integer>(2 * weights.size());
         int left = total;
         for (Map.Entry<String, Long> entry : weights.entrySet()) {
             long weight = entry.getValue();
@@ -61,9 +70,10 @@ public final class Shares {
             }
             // Rounding moves each share by half a unit at most, so the method is certain to give this many.
             int certain = (int) Math.max(0, weight / totalWeight * ((double) total - weights.size()) - 1);
-            queue.add(new Party(entry.getKey(), weight, certain));
+            parties.add(new Party(entry.getKey(), weight, certain, direction));
             left -= certain;
         }
+        var queue = new PriorityQueue<>(parties);
         for (; left > 0 && !queue.isEmpty(); left--) {
             Party next = queue.remove();
             next.received++;

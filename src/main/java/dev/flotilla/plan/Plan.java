@@ -10,6 +10,8 @@ import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.OverridePolicy;
 import dev.flotilla.api.Work;
 import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.Source;
 import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.RenderException;
@@ -39,6 +41,7 @@ public final class Plan {
     private final Snapshot snapshot;
     private final Fleet fleet;
     private final Map<ObjectId, Outcome> outcomes;
+    private final Interpreter interpreter;
     private final WorkRenderer renderer;
     private final Map<Slot, Work> storedWorks = new HashMap<>();
     private final Map<String, BitSet> rulesByCluster = new HashMap<>();
@@ -50,6 +53,7 @@ public final class Plan {
         this.snapshot = snapshot;
         this.fleet = fleet;
         this.outcomes = outcomes;
+        this.interpreter = interpreter;
         var overrides = new OverrideIndex();
         snapshot.overrides().forEach(overrides::put);
         this.renderer = new WorkRenderer(interpreter, overrides);
@@ -143,12 +147,18 @@ public final class Plan {
         if (outcome.binding() != null) {
             outcome.binding().spec().clusters().forEach(target -> shares.put(target.name(), target.replicas()));
         }
+        // Only a script or a webhook can fail for one share and not for another.
+        boolean scripted = interpreter
+                .source(outcome.template().gvk(), Operation.REVISE_REPLICAS)
+                .filter(source -> source.origin() != Source.Origin.BUILT_IN)
+                .isPresent();
         var tried = new HashMap<Likeness, String>();
         var failing = new LinkedHashMap<String, List<String>>();
         for (String cluster : refreshed(outcome)) {
-            String failure = tried.computeIfAbsent(
-                    new Likeness(rulesFor(cluster), shares.getOrDefault(cluster, -1)),
-                    ignored -> failure(outcome, cluster));
+            var likeness = new Likeness(rulesFor(cluster), scripted ? shares.getOrDefault(cluster, -1) : 0);
+            String failure = !scripted && likeness.rules().isEmpty()
+                    ? ""
+                    : tried.computeIfAbsent(likeness, ignored -> failure(outcome, cluster));
             if (!failure.isEmpty()) {
                 failing.computeIfAbsent(failure, ignored -> new ArrayList<>()).add(cluster);
             }
@@ -207,7 +217,10 @@ public final class Plan {
             var matching = new BitSet();
             int index = 0;
             for (OverridePolicy policy : snapshot.overrides()) {
-                matching.set(index++, ClusterAffinities.matches(policy.spec().targetCluster(), cluster));
+                matching.set(
+                        index++,
+                        policy.spec().overriders() != null
+                                && ClusterAffinities.matches(policy.spec().targetCluster(), cluster));
                 for (OverridePolicy.Rule rule : policy.spec().overrideRules()) {
                     matching.set(index++, ClusterAffinities.matches(rule.targetCluster(), cluster));
                 }

@@ -10,7 +10,7 @@ record ImageName(String registry, String repository, String tag, String digest) 
     private static final Pattern TAG = Pattern.compile("\\w[\\w.-]{0,127}");
     private static final Pattern DIGEST = Pattern.compile("[A-Za-z][A-Za-z0-9+._-]*:[0-9a-fA-F]{32,}");
     private static final Pattern REFERENCE = Pattern.compile(
-            "(?:(?<registry>localhost|(?=[^/]*[.:])(?![.:_-])[\\w.:\\[\\]-]+)/)?(?<repository>[A-Za-z0-9][\\w./-]*)"
+            "(?:(?<registry>localhost|(?=[^/]*[.:])(?![.:_-])[\\w.:\\[\\]-]+)/)?(?<repository>[A-Za-z0-9][\\w./-]*)(?<=[A-Za-z0-9])"
                     + "(?::(?<tag>" + TAG.pattern() + "))?(?:@(?<digest>" + DIGEST.pattern() + "))?");
 
     static ImageName parse(String text) {

@@ -44,10 +44,15 @@ final class Attempt {
     /** The result of a successful attempt, in name order. */
     List<TargetCluster> targets(boolean keepEmptyShares) {
         boolean keepAll = keepEmptyShares || request.strategy() == Strategy.WHOLE;
-        return Objects.requireNonNull(division).shares().entrySet().stream()
-                .filter(share -> keepAll || share.getValue() > 0)
-                .map(share -> new TargetCluster(share.getKey(), share.getValue()))
-                .toList();
+        Map<String, Integer> shares = Objects.requireNonNull(division).shares();
+        var targets = new ArrayList<TargetCluster>();
+        for (Site site : fleet.sites()) {
+            Integer share = shares.get(site.name());
+            if (share != null && (keepAll || share > 0)) {
+                targets.add(new TargetCluster(site.name(), share));
+            }
+        }
+        return List.copyOf(targets);
     }
 
     /**

@@ -13,10 +13,17 @@ import java.util.List;
  */
 record Candidate(Site site, int tier, boolean current, int held, int free) {
     /** Best first. */
-    static final Comparator<Candidate> ORDER = Comparator.comparingInt(Candidate::tier)
-            .thenComparingInt(candidate -> -candidate.score())
-            .thenComparingLong(candidate -> -candidate.room())
-            .thenComparing(Candidate::name);
+    static final Comparator<Candidate> ORDER = (one, other) -> {
+        if (one.tier != other.tier) {
+            return Integer.compare(one.tier, other.tier);
+        }
+        if (one.current != other.current) {
+            return one.current ? -1 : 1;
+        }
+        return one.room() != other.room()
+                ? Long.compare(other.room(), one.room())
+                : one.name().compareTo(other.name());
+    };
 
     String name() {
         return site.name();

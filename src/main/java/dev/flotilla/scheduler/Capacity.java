@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,10 +24,12 @@ final class Capacity {
     private record Grade(int nodes, Map<String, Long> free) {}
 
     private final Map<String, Long> free;
+    private final int pods;
     private final List<Grade> grades;
 
     private Capacity(Map<String, Long> free, List<Grade> grades) {
         this.free = free;
+        this.pods = (int) Math.min(Integer.MAX_VALUE, free.getOrDefault(PODS, 0L));
         this.grades = grades;
     }
 
@@ -60,7 +63,7 @@ final class Capacity {
      * @throws IllegalArgumentException if one is malformed
      */
     static Map<String, Long> demand(Map<String, Quantity> requests) {
-        var demand = new HashMap<String, Long>();
+        var demand = new LinkedHashMap<String, Long>();
         requests.forEach((resource, request) -> demand.put(resource, units(resource, Quantities.amount(request))));
         demand.values().removeIf(amount -> amount == 0);
         return demand;
@@ -68,7 +71,7 @@ final class Capacity {
 
     /** How many more pods fit, whatever they request. */
     int pods() {
-        return (int) Math.min(Integer.MAX_VALUE, free.getOrDefault(PODS, 0L));
+        return pods;
     }
 
     /** How many more replicas with this demand fit. */
@@ -85,12 +88,12 @@ final class Capacity {
 
     /** How many times a whole set of components fits: each of them on its own, and their sum. */
     int sets(List<Part> parts) {
-        long pods = 0;
+        long podsInSet = 0;
         long sets = Integer.MAX_VALUE;
         var sum = new HashMap<String, Long>();
         for (Part part : parts) {
             if (part.replicas() > 0) {
-                pods += part.replicas();
+                podsInSet += part.replicas();
                 sets = Math.min(sets, replicas(part.demand()) / part.replicas());
                 part.demand()
                         .forEach((resource, amount) -> sum.merge(
@@ -100,7 +103,7 @@ final class Capacity {
                                         saturated(BigDecimal.valueOf(left).add(BigDecimal.valueOf(right)))));
             }
         }
-        return (int) fit(free, sum, Math.min(sets, pods() / Math.max(1, pods)));
+        return (int) fit(free, sum, Math.min(sets, pods() / Math.max(1, podsInSet)));
     }
 
     /** One component of a set. */

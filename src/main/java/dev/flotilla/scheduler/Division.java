@@ -21,12 +21,13 @@ final class Division {
     private record Round(int count, Map<String, Long> weights, String basis, boolean added) {}
 
     private final Request request;
-    private final Map<String, Integer> shares = new TreeMap<>();
+    private final Map<String, Integer> shares;
     private final List<Round> rounds = new ArrayList<>();
     private final boolean complete;
 
     Division(Request request, List<Candidate> selected) {
         this.request = request;
+        this.shares = new HashMap<>(2 * selected.size());
         selected.forEach(candidate -> shares.put(candidate.name(), 0));
         int replicas = request.spec().replicas();
         boolean overflows =
@@ -39,7 +40,7 @@ final class Division {
         return complete;
     }
 
-    /** For every selected cluster, in name order. */
+    /** For every selected cluster. */
     Map<String, Integer> shares() {
         return shares;
     }
@@ -108,7 +109,7 @@ final class Division {
         Placement.ReplicaScheduling scheduling = request.placement().replicaScheduling();
         Placement.WeightPreference preference = scheduling == null ? null : scheduling.weightPreference();
         List<Placement.StaticWeight> entries = preference == null ? List.of() : preference.staticWeightList();
-        var weights = new HashMap<String, Long>();
+        var weights = new HashMap<String, Long>(2 * clusters.size());
         for (Candidate candidate : clusters) {
             long weight = 0;
             for (Placement.StaticWeight entry : entries) {
@@ -148,10 +149,10 @@ final class Division {
         boolean aggregated = request.strategy() == Strategy.AGGREGATED;
         var ordered = new ArrayList<>(clusters);
         if (aggregated) {
-            ordered.sort(Comparator.comparing((Candidate candidate) -> !(added && candidate.held() > 0))
-                    .thenComparing(Comparator.comparingLong(weight).reversed()));
+            ordered.sort(Comparator.comparingInt((Candidate candidate) -> added && candidate.held() > 0 ? 0 : 1)
+                    .thenComparingLong(candidate -> -weight.applyAsLong(candidate)));
         }
-        var weights = new HashMap<String, Long>();
+        var weights = new HashMap<String, Long>(2 * clusters.size());
         long total = 0;
         for (Candidate candidate : ordered) {
             if (aggregated && total >= count) {

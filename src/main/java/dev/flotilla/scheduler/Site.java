@@ -9,12 +9,14 @@ import java.util.Set;
 /** One cluster of a {@link Fleet}. */
 final class Site {
     private final Cluster cluster;
+    private final String name;
     private final Set<Gvk> apis = new HashSet<>();
     private final boolean servesEverything;
     private final Capacity capacity;
 
     Site(Cluster cluster, boolean optimistic) {
         this.cluster = cluster;
+        this.name = cluster.name();
         for (ClusterStatus.ApiEnablement group : cluster.status().apiEnablements()) {
             group.resources().forEach(resource -> apis.add(new Gvk(group.groupVersion(), resource.kind())));
         }
@@ -29,7 +31,7 @@ final class Site {
     }
 
     String name() {
-        return cluster.name();
+        return name;
     }
 
     boolean serves(Gvk kind) {

@@ -1,0 +1,116 @@
+package dev.flotilla.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flotilla.api.Json;
+import dev.flotilla.render.KubernetesYaml;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+class PlanCommandTest {
+    private static final String CLUSTER =
+            "{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: east}}";
+    private static final String WEB = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {}}";
+    private static final String POLICY =
+            "{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: all},"
+                    + " spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], %s}}";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void handWrittenInputGetsAHubsDefaults() throws IOException {
+        assertThat(plan("--strict", CLUSTER, WEB, POLICY.formatted(""))).isEqualTo(new Invocation(0, """
+                KIND         TEMPLATE      POLICY        CLUSTERS
+                Deployment   default/web   default/all   east=1
+                """, ""));
+    }
+
+    @Test
+    void bothFormatsHoldTheSameBindingsAndWorks() throws IOException {
+        String[] input = {
+            CLUSTER, WEB, POLICY.formatted(""), "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"
+        };
+        JsonNode json = Json.parse(plan("-o=json", input).out());
+        JsonNode yaml = KubernetesYaml.read(plan("-o=yaml", input).out());
+        assertThat(json.path("items")
+                        .valueStream()
+                        .map(item -> item.path("kind").asString()))
+                .containsExactly("ResourceBinding", "Work", "Work");
+        assertThat(json.at("/items/0/status/conditions/0/reason").asString()).isEqualTo("Success");
+        assertThat(yaml.findValues("spec")).isEqualTo(json.findValues("spec"));
+        assertThat(KubernetesYaml.read(plan("-o=yaml", CLUSTER).out()))
+                .isEqualTo(Json.parse(plan("-o=json", CLUSTER).out()));
+    }
+
+    @Test
+    void onlyStrictFailsOnWhatIsUnplaced() throws IOException {
+        String policy = POLICY.formatted("placement: {clusterAffinity: {clusterNames: [west]}}");
+        Invocation lenient = plan("-o=table", CLUSTER, WEB, policy);
+        assertThat(lenient.status()).isZero();
+        assertThat(lenient.out()).contains("NoClusterFit: 0/1 clusters are available: 1 outside the cluster affinity");
+        assertThat(plan("--strict", CLUSTER, WEB, policy).status()).isEqualTo(3);
+        assertThat(plan("--strict", CLUSTER, WEB).status()).isEqualTo(3);
+    }
+
+    @Test
+    void aFailingOverrideHoldsBackItsClusterAlone() throws IOException {
+        String override =
+                "{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterOverridePolicy, metadata: {name: bad}, spec: {overrideRules: "
+                        + "[{targetCluster: {clusterNames: [west]}, overriders: {plaintext: [{operator: remove, path: /spec/paused}]}}]}}";
+        Invocation run = plan("-o=json", CLUSTER, CLUSTER.replace("east", "west"), WEB, POLICY.formatted(""), override);
+        assertThat(run.err()).contains("held back in west: ClusterOverridePolicy bad, overrideRules[0]: plaintext[0]");
+        assertThat(Json.parse(run.out())
+                        .path("items")
+                        .valueStream()
+                        .map(item -> item.at("/metadata/namespace").asString()))
+                .containsExactly("default", "karmada-es-east");
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @CsvSource(delimiter = '|', textBlock = """
+            placment: {}                                                   | spec.placment: unknown field
+            priority: high                                                 | spec.priority: must be a 32-bit whole number
+            priority: 3000000000                                           | spec.priority: must be a 32-bit whole number
+            placement: {clusterAffinity: {clusterNames: east}}             | spec.placement.clusterAffinity.clusterNames: must be a list
+            placement: {clusterAffinity: {clusterNames: [null]}}           | spec.placement.clusterAffinity.clusterNames[0]: must be given a value
+            placement: {clusterAffinity: {labelSelector: {matchLabels: {a: true}}}} | spec.placement.clusterAffinity.labelSelector.matchLabels[a]: must be a string
+            preemption: always                                             | spec.preemption: must be one of ["Always","Never"]
+            placement: {spreadConstraints: [{minGroups: 3, maxGroups: 2}]} | spec.placement.spreadConstraints[0]
+            """)
+    void anInvalidObjectIsNamedAndLeftOut(String fields, String problem) throws IOException {
+        Invocation run = plan("--strict", CLUSTER, WEB, POLICY.formatted(fields));
+        assertThat(run.status()).isEqualTo(3);
+        assertThat(run.err())
+                .startsWith("invalid: " + folder.resolve("input.yaml")
+                        + ", document 3 (PropagationPolicy default/all): " + problem);
+        assertThat(run.out()).contains("no policy selects it");
+    }
+
+    @Test
+    void repeatedAndNamelessObjectsAreInvalid() throws IOException {
+        assertThat(plan("--strict", WEB, WEB, "{apiVersion: v1, kind: Secret}").err())
+                .contains(
+                        "document 2 (Deployment default/web): it is already defined in",
+                        "document 3: metadata.name: a string is required");
+    }
+
+    @Test
+    void wrongUsageAndMissingFilesHaveTheirOwnStatus() {
+        assertThat(Invocation.of("plan").status()).isEqualTo(2);
+        assertThat(Invocation.of("explain", "web").status()).isEqualTo(2);
+        assertThat(Invocation.of("plan", "-f", "absent.yaml"))
+                .isEqualTo(new Invocation(1, "", "error: absent.yaml: no such file or folder\n"));
+    }
+
+    private Invocation plan(String option, String... documents) throws IOException {
+        Path file = Files.writeString(folder.resolve("input.yaml"), String.join("\n---\n", documents));
+        return Invocation.of("plan", option, "-f", file.toString());
+    }
+}

@@ -1,0 +1,129 @@
+package dev.flotilla.plan;
+
+import static dev.flotilla.plan.Hubs.EAST;
+import static dev.flotilla.plan.Hubs.NOW;
+import static dev.flotilla.plan.Hubs.PLANNER;
+import static dev.flotilla.plan.Hubs.SECRET;
+import static dev.flotilla.plan.Hubs.WEB;
+import static dev.flotilla.plan.Hubs.WEST;
+import static dev.flotilla.plan.Hubs.policy;
+import static dev.flotilla.plan.Hubs.settled;
+import static dev.flotilla.plan.Hubs.snapshot;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flotilla.api.Json;
+import dev.flotilla.render.FieldChange;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class WhatIfTest {
+    private static final String DIVIDED =
+            "propagateDeps: true, placement: {replicaScheduling: {}, clusterAffinity: %s}";
+    private static final String IN_PROD = policy(DIVIDED.formatted("{labelSelector: {matchLabels: {env: prod}}}"));
+
+    private final Snapshot hub = settled(EAST, WEST, WEB, SECRET, IN_PROD);
+
+    @Test
+    void applyingWhatIsThereChangesNothing() {
+        assertThat(predict(hub, EAST, WEB, SECRET, IN_PROD).effects()).isEmpty();
+    }
+
+    @Test
+    void aNarrowedPolicyMovesReplicasAndTheirDependencies() {
+        assertThat(moves(predict(hub, policy(DIVIDED.formatted("{clusterNames: [east]}")))))
+                .containsExactly("web CHANGE east 3>6", "web DELETE west 3>0", "key DELETE west 0>0");
+    }
+
+    @Test
+    void aLostClustersReplicasGoElsewhere() {
+        assertThat(moves(new WhatIf(PLANNER).predict(hub, Snapshot.EMPTY, Set.of("east"), NOW)))
+                .containsExactly("web DELETE east 3>0", "web CHANGE west 3>6", "key DELETE east 0>0");
+        assertThatThrownBy(() -> new WhatIf(PLANNER).predict(hub, Snapshot.EMPTY, Set.of("north"), NOW))
+                .hasMessage("there is no cluster named north");
+    }
+
+    @Test
+    void aNewClusterGetsCopiesButNoDividedReplicas() {
+        String north = EAST.replace("east", "north");
+        assertThat(moves(predict(hub, north))).isEmpty();
+        assertThat(moves(predict(settled(EAST, WEB, policy("")), north))).containsExactly("web CREATE north 0>6");
+    }
+
+    @Test
+    void aTypingErrorIsAProblemAndDeletesNothing() {
+        assertThat(predict(hub, policy(DIVIDED.formatted("{clusterNames: [eats]}")))
+                        .effects())
+                .singleElement()
+                .satisfies(effect -> {
+                    assertThat(effect.problem()).startsWith("NoClusterFit").endsWith("the running copies stay");
+                    assertThat(effect.copies()).isEmpty();
+                });
+    }
+
+    @Test
+    void suspensionAndPreservationSpareTheCopy() {
+        String narrowed = DIVIDED.formatted("{clusterNames: [east]}");
+        Difference suspended = predict(hub, policy(narrowed + ", suspension: {dispatching: true}"));
+        assertThat(moves(suspended)).noneMatch(move -> move.startsWith("web"));
+        assertThat(suspended.effects().get(0).problem()).isEqualTo("held back in east, west: dispatch is suspended");
+        assertThat(moves(predict(hub, policy(narrowed + ", preserveResourcesOnDeletion: true"))))
+                .contains("web RELEASE west 3>0");
+    }
+
+    @Test
+    void aLazyPolicysEditWaitsForTheTemplate() {
+        String lazy = policy(DIVIDED.formatted("{clusterNames: [east]}") + ", activationPreference: Lazy");
+        assertThat(moves(predict(hub, lazy))).isEmpty();
+        assertThat(moves(predict(hub, lazy, WEB.replace("web:1", "web:2")))).contains("web DELETE west 3>0");
+    }
+
+    @Test
+    void aTemplateEditShowsItsOwnFieldsAndNotTheHubsDefaults() {
+        Snapshot defaulted =
+                settled(EAST, WEB.replace("name: app,", "name: app, imagePullPolicy: Always,"), policy(""));
+        assertThat(predict(defaulted, WEB.replace("web:1", "web:2"))
+                        .effects()
+                        .get(0)
+                        .copies()
+                        .get(0)
+                        .fields())
+                .containsExactly(
+                        new FieldChange("replace", "/spec/template/spec/containers/0/image", "\"web:1\"", "\"web:2\""));
+    }
+
+    @Test
+    void aFieldThatTheLastApplySetIsRemovedWithIt() {
+        String applied =
+                "annotations: {kubectl.kubernetes.io/last-applied-configuration: '{\"spec\": {\"paused\": true}}'}, labels:";
+        Snapshot paused = settled(
+                EAST, WEB.replace("labels:", applied).replace("replicas: 6", "replicas: 6, paused: true"), policy(""));
+        assertThat(predict(paused, WEB).effects().get(0).copies().get(0).fields())
+                .containsExactly(new FieldChange("remove", "/spec/paused", "true", ""));
+    }
+
+    @Test
+    void aSecretsValuesAreHidden() {
+        assertThat(Json.text(predict(hub, SECRET.replace("data: {token: c2VjcmV0}", "stringData: {token: hunter2}"))))
+                .contains("/data/token")
+                .doesNotContain("c2VjcmV0", "hunter2", "aHVudGVyMg");
+    }
+
+    private static Difference predict(Snapshot hub, String... changes) {
+        return new WhatIf(PLANNER).predict(hub, snapshot(changes), Set.of(), NOW);
+    }
+
+    private static List<String> moves(Difference difference) {
+        return difference.effects().stream()
+                .flatMap(effect -> effect.copies().stream()
+                        .map(copy -> "%s %s %s %d>%d"
+                                .formatted(
+                                        effect.template().name(),
+                                        copy.action(),
+                                        copy.cluster(),
+                                        copy.replicasBefore(),
+                                        copy.replicasAfter())))
+                .toList();
+    }
+}
