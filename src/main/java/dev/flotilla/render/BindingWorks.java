@@ -176,7 +176,7 @@ public final class BindingWorks {
     }
 
     private void report(Binding binding, String cluster, RuntimeException failure) {
-        if (failure instanceof ApiException refusal && (refusal.conflict() || refusal.serverTrouble())) {
+        if (failure instanceof ApiException refusal && (refusal.conflict() || refusal.code() == 0)) {
             return;
         }
         String message = "the Work for " + cluster + " stays as it is: " + failure.getMessage();

@@ -1,0 +1,117 @@
+package dev.flotilla.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.flotilla.kube.ApiServer;
+import org.junit.jupiter.api.BeforeEach;
+import dev.flotilla.kube.Discovery;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import java.util.Map;
+import dev.flotilla.api.ObjectId;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.testing.Samples;
+import org.junit.jupiter.api.Test;
+import static dev.flotilla.server.Scene.CONFIG_MAP;
+import static dev.flotilla.server.Scene.soon;
+import static dev.flotilla.testing.Samples.yaml;
+
+class HubFaultsIT {
+    private static final String FIRST = "{clusterAffinity: {clusterNames: [member1]}}";
+
+    private final Scene scene = new Scene();
+    private final ApiServer hub = scene.hub;
+    private final ResourceType gadget = ResourceType.namespaced(scene.namespace + ".example/v1", "Gadget", "gadgets");
+
+    @BeforeEach
+    void start() {
+        scene.fleet.startControlPlane();
+        scene.place(CONFIG_MAP, FIRST, "");
+        hub.create(CONFIG_MAP, Samples.configMap(scene.namespace, "witness", "first"));
+        soon().untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).hasSize(1));
+    }
+
+    private void assertEditsStillArrive() {
+        Map<String, String> uids = scene.uids(CONFIG_MAP);
+        scene.setValue("witness", "later");
+        soon().untilAsserted(() -> assertThat(scene.copies(CONFIG_MAP, "/data/value")).containsEntry("member1/witness", "later"));
+        assertThat(scene.uids(CONFIG_MAP)).isEqualTo(uids);
+    }
+
+    private void define(ApiServer server) {
+        server.create(Kinds.CRD, yaml("""
+                metadata: {name: %s}
+                spec:
+                  group: %s
+                  scope: Namespaced
+                  names: {kind: Gadget, plural: gadgets}
+                  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+                """, gadget.qualifiedName(), gadget.gvk().group()));
+    }
+
+    private void createGadget(String name, String padding) {
+        ObjectNode object = yaml("metadata: {namespace: %s, name: %s}", scene.namespace, name).put("padding", padding);
+        soon().until(() -> hub.create(gadget, object) != null);
+    }
+
+    @Test
+    void aKindThatGoesAndComesBackIsFollowed() {
+        scene.place(gadget, FIRST, "");
+        for (String name : List.of("first", "second")) {
+            define(hub);
+            createGadget(name, "");
+            soon().until(() -> hub.get(Kinds.BINDING, scene.key(name + "-gadget")).isPresent());
+            hub.delete(Kinds.CRD, Key.clusterScoped(gadget.qualifiedName()), "");
+            soon().until(() -> hub.get(Kinds.CRD, Key.clusterScoped(gadget.qualifiedName())).isEmpty());
+        }
+        assertEditsStillArrive();
+    }
+
+    @Test
+    void deletingOurOwnDefinitionOfWorksCostsNoCopy() {
+        Map<String, String> uids = scene.uids(CONFIG_MAP);
+        Key definition = Key.clusterScoped(Kinds.WORK.qualifiedName());
+        String uid = hub.get(Kinds.CRD, definition).orElseThrow().at("/metadata/uid").asString();
+        hub.delete(Kinds.CRD, definition, uid);
+        soon().until(() -> hub.get(Kinds.CRD, definition).filter(found -> !found.at("/metadata/uid").asString().equals(uid)).isPresent());
+        assertEditsStillArrive();
+        assertThat(scene.uids(CONFIG_MAP)).isEqualTo(uids);
+    }
+
+    @Test
+    void anUnavailableAggregatedApiHoldsUpNothingElse() {
+        // Its Service does not exist, so the hub connects to nothing.
+        ObjectNode api = hub.create(Kinds.API_SERVICE, yaml("""
+                metadata: {name: v1.%1$s.example}
+                spec: {group: %1$s.example, version: v1, groupPriorityMinimum: 100, versionPriority: 1, insecureSkipTLSVerify: true, service: {namespace: %1$s, name: none}}
+                """, scene.namespace));
+        try {
+            soon().until(() -> !Discovery.read(hub).unknown().isEmpty());
+            scene.fleet.stopControlPlane();
+            scene.fleet.startControlPlane();
+            assertEditsStillArrive();
+        } finally {
+            hub.delete(Kinds.API_SERVICE, ObjectId.of(api).key(), "");
+        }
+    }
+
+    @Test
+    void anObjectTooLargeForItsWorkAffectsItselfAlone() {
+        define(hub);
+        define(scene.fleet.member("member1"));
+        ObjectNode override = yaml("""
+                metadata: {namespace: %s, name: more}
+                spec:
+                  resourceSelectors: [{apiVersion: %s, kind: Gadget}]
+                  overrideRules: [{overriders: {plaintext: [{path: /more, operator: add}]}}]
+                """, scene.namespace, gadget.gvk().apiVersion());
+        override.withObject("/spec/overrideRules/0/overriders/plaintext/0").put("value", "y".repeat(100_000));
+        hub.create(Kinds.OVERRIDE, override);
+        scene.place(gadget, FIRST, "");
+        createGadget("huge", "x".repeat(1_500_000));
+        soon().untilAsserted(() -> assertThat(scene.warnings()).anyMatch(warning -> warning.startsWith("SyncWorkFailed") && warning.contains("too large")));
+        assertEditsStillArrive();
+        hub.delete(gadget, scene.key("huge"), "");
+    }
+}
