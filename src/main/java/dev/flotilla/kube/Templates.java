@@ -75,8 +75,10 @@ public final class Templates {
         discoveries.add(InformerRegistry.HUB, Lane.USER);
     }
 
-    public void onChange(Consumer<Change<Document>> listener) {
+    /** A listener that is added after the start hears only of later changes. */
+    public synchronized void onChange(Consumer<Change<Document>> listener) {
         listeners.add(listener);
+        byGroupKind.values().forEach(watched -> watched.informer().onChange(listener));
     }
 
     /** Changes to one kind. */
@@ -260,7 +262,7 @@ public final class Templates {
         discoveries.addAfter(InformerRegistry.HUB, again ? AFTER_API_CHANGE.get(1) : REDISCOVERY, Lane.USER);
     }
 
-    private void watch(Served served) {
+    private synchronized void watch(Served served) {
         Gvk kind = served.type().gvk();
         registry.open(InformerRegistry.HUB, hub, served.type(), Map.of(), Document::of, informer -> {
             var store = new Store<>(hub, List.of(informer));

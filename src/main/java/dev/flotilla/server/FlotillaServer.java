@@ -1,5 +1,6 @@
 package dev.flotilla.server;
 
+import java.util.concurrent.atomic.AtomicReference;
 import dev.flotilla.interpreter.ConfigManager;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
@@ -16,6 +17,13 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import org.springframework.context.support.GenericApplicationContext;
 
 /** The Spring Boot application: the control plane, and the admin routes around it. */
 @SpringBootApplication(scanBasePackages = "dev.flotilla.admin", proxyBeanMethods = false)
@@ -31,20 +39,33 @@ public class FlotillaServer {
         application.setMainApplicationClass(FlotillaServer.class);
         application.setDefaultProperties(
                 kubeconfig == null ? Map.of() : Map.of(KUBECONFIG_PROPERTY, kubeconfig.toString()));
-        return application.run(springArguments.toArray(String[]::new));
+        var meters = new CompositeMeterRegistry();
+        var supervisor = new AtomicReference<Supervisor>();
+        // Ahead of every bean, so that after a restart delivery does not wait for the web server.
+        application.addInitializers(context -> {
+            supervisor.set(new Supervisor(kubeconfig, bind(context.getEnvironment()), meters));
+            supervisor.get().start();
+            ((GenericApplicationContext) context).registerBean(Supervisor.class, supervisor::get);
+        });
+        try {
+            ConfigurableApplicationContext context = application.run(springArguments.toArray(String[]::new));
+            meters.add(context.getBean(MeterRegistry.class));
+            return context;
+        } catch (RuntimeException failure) {
+            Optional.ofNullable(supervisor.get()).ifPresent(Supervisor::close);
+            throw failure;
+        }
+    }
+
+    private static FlotillaProperties bind(Environment environment) {
+        var refusingUnknown = new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
+        return Binder.get(environment).bindOrCreate("flotilla", Bindable.of(FlotillaProperties.class), refusingUnknown);
     }
 
     public static @Nullable Path kubeconfig(Environment environment) {
         return Optional.ofNullable(environment.getProperty(KUBECONFIG_PROPERTY))
                 .map(Path::of)
                 .orElse(null);
-    }
-
-    @Bean
-    Supervisor supervisor(Environment environment, FlotillaProperties properties, MeterRegistry meters) {
-        var supervisor = new Supervisor(kubeconfig(environment), properties, meters);
-        supervisor.start();
-        return supervisor;
     }
 
     @Bean(destroyMethod = "")

@@ -223,7 +223,10 @@ public final class Supervisor implements AutoCloseable {
 
     /** Lets running writes finish, and only then frees the lease. */
     @Override
-    public void close() {
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
         try {
             controlPlane.hub().dispatcher().drain(DRAIN);
         } catch (InterruptedException interrupted) {
