@@ -1,6 +1,17 @@
 package dev.flotilla;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.GuardedApiServer;
 import dev.flotilla.kube.Hub;
@@ -9,26 +20,20 @@ import dev.flotilla.kube.InformerRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
 import java.util.TreeSet;
-import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
-import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
-import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
-import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-
-import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final JavaClasses CODE = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.flotilla");
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.flotilla");
 
     /** What each package may use beside {@code api}. Those at the top, which only put the rest together, may use any. */
     private static final Map<String, String> ARROWS = Map.ofEntries(
-            Map.entry("api", ""), Map.entry("matching", ""), Map.entry("kube", ""), Map.entry("crd", ""),
+            Map.entry("api", ""),
+            Map.entry("matching", ""),
+            Map.entry("kube", ""),
+            Map.entry("crd", ""),
             Map.entry("interpreter", "kube"),
             Map.entry("scheduler", "kube matching"),
             Map.entry("detector", "kube matching interpreter scheduler"),
@@ -56,8 +61,10 @@ class ArchitectureTest {
             if (!TOP.contains(from)) {
                 assertThat(ARROWS).containsKey(from);
                 List<String> allowed = List.of(("api " + from + " " + ARROWS.get(from)).split(" ", -1));
-                type.getDirectDependenciesFromSelf().stream().map(dependency -> dependency.getTargetClass().getBaseComponentType())
-                        .filter(used -> used.getName().startsWith("dev.flotilla.") && !allowed.contains(packageOf(used)))
+                type.getDirectDependenciesFromSelf().stream()
+                        .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+                        .filter(used ->
+                                used.getName().startsWith("dev.flotilla.") && !allowed.contains(packageOf(used)))
                         .forEach(used -> violations.add(type.getName() + " uses " + used.getName()));
             }
         }
@@ -71,23 +78,49 @@ class ArchitectureTest {
 
     @Test
     void noInformerEscapesTheRegistry() {
-        noClasses().that().doNotBelongToAnyOf(InformerRegistry.class).should().callConstructorWhere(target(owner(name(Informer.class.getName())))).check(CODE);
-        noClasses().that().doNotBelongToAnyOf(InformerRegistry.class, GuardedApiServer.class)
-                .should().callMethodWhere(target(name("follow")).and(target(owner(JavaClass.Predicates.assignableTo(ApiServer.class))))).check(CODE);
-        noClasses().should().dependOnClassesThat(nameMatching("io\\.fabric8\\.kubernetes\\.client\\.(KubernetesClient(Builder)?|informers\\..*)")).check(CODE);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(InformerRegistry.class)
+                .should()
+                .callConstructorWhere(target(owner(name(Informer.class.getName()))))
+                .check(CODE);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(InformerRegistry.class, GuardedApiServer.class)
+                .should()
+                .callMethodWhere(
+                        target(name("follow")).and(target(owner(JavaClass.Predicates.assignableTo(ApiServer.class)))))
+                .check(CODE);
+        noClasses()
+                .should()
+                .dependOnClassesThat(nameMatching(
+                        "io\\.fabric8\\.kubernetes\\.client\\.(KubernetesClient(Builder)?|informers\\..*)"))
+                .check(CODE);
     }
 
     @Test
     void theControlPlaneHasOneRegistry() {
         // The sandbox's nodes and the benchmark are clients, with registries of their own.
-        noClasses().that().doNotBelongToAnyOf(Hub.class).and().resideOutsideOfPackages("..sandbox..", "..bench..")
-                .should().callConstructor(InformerRegistry.class).check(CODE);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Hub.class)
+                .and()
+                .resideOutsideOfPackages("..sandbox..", "..bench..")
+                .should()
+                .callConstructor(InformerRegistry.class)
+                .check(CODE);
     }
 
     @Test
     void theStagesKnowNoSpringContext() {
-        noClasses().that().resideOutsideOfPackages("..server..", "..admin..", "..cli..").should().dependOnClassesThat()
-                .resideInAnyPackage("org.springframework.context..", "org.springframework.beans..", "org.springframework.boot").check(CODE);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..server..", "..admin..", "..cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.springframework.context..", "org.springframework.beans..", "org.springframework.boot")
+                .check(CODE);
     }
 
     private static String packageOf(JavaClass type) {

@@ -1,31 +1,32 @@
 package dev.flotilla.bench;
 
-import dev.flotilla.kube.ApiServer;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingStatus;
-import java.util.concurrent.Callable;
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.Condition;
-import java.util.function.Consumer;
 import dev.flotilla.api.Document;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Informer;
+import dev.flotilla.kube.InformerRegistry;
+import dev.flotilla.kube.Threads;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.concurrent.Future;
-import dev.flotilla.kube.Informer;
-import dev.flotilla.kube.InformerRegistry;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
-import java.util.Objects;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.Threads;
+
 /** Submits workloads to a hub, in a namespace of its own, and times what the hub then shows of them. */
 public final class Benchmark {
     private static final int SUBMITTERS = 8;
@@ -37,7 +38,12 @@ public final class Benchmark {
      * @param readySeconds until every template shows all its replicas ready; null if that was not waited for
      * @param hubWritesPerWorkload the control plane's, Events apart
      */
-    public record Figures(int workloads, int clusters, double appliedSeconds, @Nullable Double readySeconds, double hubWritesPerWorkload) {}
+    public record Figures(
+            int workloads,
+            int clusters,
+            double appliedSeconds,
+            @Nullable Double readySeconds,
+            double hubWritesPerWorkload) {}
 
     private final ApiServer hub;
     private final Duration patience;
@@ -51,15 +57,21 @@ public final class Benchmark {
 
     /** Deletes its namespace afterwards, whatever the outcome. */
     public Figures run(int workloads, boolean awaitReady) throws InterruptedException {
-        List<String> clusters = hub.list(Kinds.CLUSTER, "").stream().map(cluster -> Json.read(cluster, Cluster.class)).filter(Cluster::ready).map(Cluster::name).toList();
+        List<String> clusters = hub.list(Kinds.CLUSTER, "").stream()
+                .map(cluster -> Json.read(cluster, Cluster.class))
+                .filter(Cluster::ready)
+                .map(Cluster::name)
+                .toList();
         if (clusters.isEmpty()) {
             throw new IllegalStateException("the hub has no Ready cluster");
         }
-        var load = new Load("flotilla-bench-" + Long.toString(System.currentTimeMillis(), Character.MAX_RADIX), clusters);
+        var load =
+                new Load("flotilla-bench-" + Long.toString(System.currentTimeMillis(), Character.MAX_RADIX), clusters);
         Document namespace = Document.of(hub.create(Kinds.NAMESPACE, load.namespaceObject()));
         var registry = new InformerRegistry();
         try {
-            progress.accept("submitting " + workloads + " workloads for " + clusters.size() + " clusters in the namespace " + load.namespace());
+            progress.accept("submitting " + workloads + " workloads for " + clusters.size()
+                    + " clusters in the namespace " + load.namespace());
             return measure(load, workloads, awaitReady, registry);
         } finally {
             registry.stop();
@@ -67,10 +79,20 @@ public final class Benchmark {
         }
     }
 
-    private Figures measure(Load load, int workloads, boolean awaitReady, InformerRegistry registry) throws InterruptedException {
-        Informer<Boolean> applied = watch(registry, load, Kinds.BINDING,
-                binding -> Condition.holds(Json.read(binding, Binding.class).status().conditions(), BindingStatus.FULLY_APPLIED));
-        Informer<Boolean> ready = watch(registry, load, Kinds.DEPLOYMENT, template -> template.at("/status/readyReplicas").asInt(0) == load.clusters().size());
+    private Figures measure(Load load, int workloads, boolean awaitReady, InformerRegistry registry)
+            throws InterruptedException {
+        Informer<Boolean> applied = watch(
+                registry,
+                load,
+                Kinds.BINDING,
+                binding -> Condition.holds(
+                        Json.read(binding, Binding.class).status().conditions(), BindingStatus.FULLY_APPLIED));
+        Informer<Boolean> ready = watch(
+                registry,
+                load,
+                Kinds.DEPLOYMENT,
+                template -> template.at("/status/readyReplicas").asInt(0)
+                        == load.clusters().size());
         registry.start();
         long writesBefore = settledWrites();
         long started = System.nanoTime();
@@ -78,25 +100,40 @@ public final class Benchmark {
         double appliedSeconds = secondsUntilAll(applied, workloads, started, "applied");
         Double readySeconds = awaitReady ? secondsUntilAll(ready, workloads, started, "ready") : null;
         long ownWrites = 2L * workloads;
-        return new Figures(workloads, load.clusters().size(), appliedSeconds, readySeconds, (double) (settledWrites() - writesBefore - ownWrites) / workloads);
+        return new Figures(
+                workloads,
+                load.clusters().size(),
+                appliedSeconds,
+                readySeconds,
+                (double) (settledWrites() - writesBefore - ownWrites) / workloads);
     }
 
-    private Informer<Boolean> watch(InformerRegistry registry, Load load, ResourceType type, Function<ObjectNode, Boolean> done) {
-        return registry.open(InformerRegistry.HUB, hub, type, Map.of("fieldSelector", "metadata.namespace=" + load.namespace()), done, informer -> {});
+    private Informer<Boolean> watch(
+            InformerRegistry registry, Load load, ResourceType type, Function<ObjectNode, Boolean> done) {
+        return registry.open(
+                InformerRegistry.HUB,
+                hub,
+                type,
+                Map.of("fieldSelector", "metadata.namespace=" + load.namespace()),
+                done,
+                informer -> {});
     }
 
     private void submit(Load load, int workloads) throws InterruptedException {
         ExecutorService submitters = Executors.newFixedThreadPool(SUBMITTERS, Threads.named("submitter"));
         try {
-            List<Callable<Boolean>> submissions = IntStream.range(0, workloads).<Callable<Boolean>>mapToObj(number -> () -> {
-                submitOne(load, "app-" + number, number % 2 == 0);
-                return true;
-            }).toList();
+            List<Callable<Boolean>> submissions = IntStream.range(0, workloads)
+                    .<Callable<Boolean>>mapToObj(number -> () -> {
+                        submitOne(load, "app-" + number, number % 2 == 0);
+                        return true;
+                    })
+                    .toList();
             for (Future<Boolean> submission : submitters.invokeAll(submissions)) {
                 submission.get();
             }
         } catch (ExecutionException failure) {
-            throw new IllegalStateException(Objects.requireNonNullElse(failure.getCause(), failure).getMessage(), failure);
+            throw new IllegalStateException(
+                    Objects.requireNonNullElse(failure.getCause(), failure).getMessage(), failure);
         } finally {
             submitters.shutdownNow();
         }
@@ -112,7 +149,8 @@ public final class Benchmark {
         }
     }
 
-    private double secondsUntilAll(Informer<Boolean> done, int workloads, long started, String what) throws InterruptedException {
+    private double secondsUntilAll(Informer<Boolean> done, int workloads, long started, String what)
+            throws InterruptedException {
         while (true) {
             long count = done.cached().stream().filter(Boolean::booleanValue).count();
             Duration elapsed = Duration.ofNanos(System.nanoTime() - started);
@@ -121,7 +159,8 @@ public final class Benchmark {
                 return elapsed.toMillis() / 1000.0;
             }
             if (elapsed.compareTo(patience) > 0) {
-                throw new IllegalStateException("only " + count + " of " + workloads + " workloads were " + what + " after " + patience.toSeconds() + " s");
+                throw new IllegalStateException("only " + count + " of " + workloads + " workloads were " + what
+                        + " after " + patience.toSeconds() + " s");
             }
             Thread.sleep(POLL.toMillis());
         }

@@ -1,20 +1,24 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.bench.Benchmark;
-import java.util.concurrent.Callable;
-import java.time.Duration;
 import dev.flotilla.api.Json;
-import java.nio.file.Path;
+import dev.flotilla.bench.Benchmark;
+import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.Transport;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-@Command(name = "bench", description = {"Times a burst of workloads on any hub that speaks Karmada's API, and prints the figures as JSON.",
-        "Each workload runs one pause container in every Ready cluster, until the benchmark deletes its namespace."})
+@Command(
+        name = "bench",
+        description = {
+            "Times a burst of workloads on any hub that speaks Karmada's API, and prints the figures as JSON.",
+            "Each workload runs one pause container in every Ready cluster, until the benchmark deletes its namespace."
+        })
 final class BenchCommand implements Callable<Integer> {
     private static final int MOST_WORKLOADS = 100_000;
 
@@ -24,10 +28,17 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--kubeconfig", paramLabel = "FILE", required = true, description = "The hub to put the load on.")
     private Path kubeconfig;
 
-    @Option(names = "--workloads", defaultValue = "100", description = "How many Deployments. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--workloads",
+            defaultValue = "100",
+            description = "How many Deployments. Default: ${DEFAULT-VALUE}.")
     private int workloads;
 
-    @Option(names = "--timeout", paramLabel = "SECONDS", defaultValue = "600", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            defaultValue = "600",
+            description = "Default: ${DEFAULT-VALUE}.")
     private int timeoutSeconds;
 
     @Option(names = "--no-pods", description = "Do not wait for ready replicas, since the members run no pods.")
@@ -38,9 +49,13 @@ final class BenchCommand implements Callable<Integer> {
         if (workloads < 1 || workloads > MOST_WORKLOADS) {
             throw new ParameterException(spec.commandLine(), "--workloads must be from 1 to " + MOST_WORKLOADS);
         }
-        try (var transport = new Transport(); ApiServer hub = transport.connect(kubeconfig)) {
-            var benchmark = new Benchmark(hub, Duration.ofSeconds(timeoutSeconds), spec.commandLine().getErr()::println);
-            spec.commandLine().getOut().println(Json.tree(benchmark.run(workloads, !noPods)).toPrettyString());
+        try (var transport = new Transport();
+                ApiServer hub = transport.connect(kubeconfig)) {
+            var benchmark = new Benchmark(
+                    hub, Duration.ofSeconds(timeoutSeconds), spec.commandLine().getErr()::println);
+            spec.commandLine()
+                    .getOut()
+                    .println(Json.tree(benchmark.run(workloads, !noPods)).toPrettyString());
         }
         return 0;
     }

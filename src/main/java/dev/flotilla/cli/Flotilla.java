@@ -29,6 +29,10 @@ public final class Flotilla {
         commands.put("plan", () -> new PlanCommand());
         commands.put("explain", () -> new ExplainCommand());
         commands.put("bench", () -> new BenchCommand());
+        commands.put("reschedule", () -> new ActionCommand.Reschedule());
+        commands.put("cordon", () -> new ActionCommand.Cordon());
+        commands.put("uncordon", () -> new ActionCommand.Uncordon());
+        commands.put("drain", () -> new ActionCommand.Drain());
         commands.put("completion", () -> new picocli.AutoComplete.GenerateCompletion());
         return commands;
     }

@@ -1,7 +1,9 @@
 package dev.flotilla.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
+
 class WriteCountsTest {
     @Test
     void countsWritesButNotReadsLeasesOrEvents() {

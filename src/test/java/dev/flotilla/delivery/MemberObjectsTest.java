@@ -1,16 +1,17 @@
 package dev.flotilla.delivery;
 
+import static dev.flotilla.testing.Samples.read;
+import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
+
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Meta;
-import tools.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import dev.flotilla.api.Work;
-import static dev.flotilla.testing.Samples.read;
-import static dev.flotilla.testing.Samples.yaml;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class MemberObjectsTest {
     private static final Work WORK = read(Work.class, """
@@ -53,17 +54,30 @@ class MemberObjectsTest {
                   labels: {tier: back, former: x, local: y}
                   annotations: {resourcetemplate.karmada.io/managed-labels: 'former,tier'}
                 """));
-        assertThat(Json.strings(merged.at("/metadata/labels"))).containsEntry("tier", "front").containsEntry("local", "y").doesNotContainKey("former");
+        assertThat(Json.strings(merged.at("/metadata/labels")))
+                .containsEntry("tier", "front")
+                .containsEntry("local", "y")
+                .doesNotContainKey("former");
         assertThat(merged.at("/metadata/finalizers/0").asString()).isEqualTo("theirs");
     }
 
     @ParameterizedTest
-    @CsvSource({"/data,mode,true", "/data,extra,true", "/metadata/labels,tier,true", "/metadata/annotations,work.karmada.io/name,true", "/metadata,uid,true",
-            "/metadata/labels,local,false", "/metadata/annotations,local,false", "/status,phase,false", "/metadata,resourceVersion,false"})
+    @CsvSource({
+        "/data,mode,true",
+        "/data,extra,true",
+        "/metadata/labels,tier,true",
+        "/metadata/annotations,work.karmada.io/name,true",
+        "/metadata,uid,true",
+        "/metadata/labels,local,false",
+        "/metadata/annotations,local,false",
+        "/status,phase,false",
+        "/metadata,resourceVersion,false"
+    })
     void driftIsAChangeToWhatWeAnswerFor(String parent, String field, boolean drift) {
         ObjectNode edited = desired();
         edited.withObject(parent).put(field, "edited");
-        assertThat(!MemberObjects.fingerprint(edited, 1, "").equals(MemberObjects.fingerprint(desired(), 1, ""))).isEqualTo(drift);
+        assertThat(!MemberObjects.fingerprint(edited, 1, "").equals(MemberObjects.fingerprint(desired(), 1, "")))
+                .isEqualTo(drift);
     }
 
     @Test

@@ -1,17 +1,18 @@
 package dev.flotilla.detector;
 
+import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.Binding;
-import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.api.ConflictResolution;
 import dev.flotilla.api.Document;
+import dev.flotilla.api.Scope;
+import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.Optional;
-import dev.flotilla.testing.Samples;
-import dev.flotilla.api.Scope;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static dev.flotilla.testing.Samples.read;
 
 class DependenciesTest {
     private static final Document SETTINGS = Document.of(Samples.configMap("shop", "settings", "x"));
@@ -27,14 +28,21 @@ class DependenciesTest {
     }
 
     private static Binding attach(Binding existing, Set<String> parentStillIn, Binding... parents) {
-        Dependencies.Needs needs = Dependencies.needs(SETTINGS, List.of(parents), existing, key -> parentStillIn, key -> parents.length > 0);
-        Detection.Result unclaimed = new Detection(Scope.DEFAULT, new PolicyIndex(), key -> true).decide(SETTINGS, existing);
-        return new Bindings(new BuiltinInterpreter(), name -> Optional.empty()).decide(unclaimed, existing, needs, name -> false).orElse(null);
+        Dependencies.Needs needs = Dependencies.needs(
+                SETTINGS, List.of(parents), existing, key -> parentStillIn, key -> parents.length > 0);
+        Detection.Result unclaimed =
+                new Detection(Scope.DEFAULT, new PolicyIndex(), key -> true).decide(SETTINGS, existing);
+        return new Bindings(new BuiltinInterpreter(), name -> Optional.empty())
+                .decide(unclaimed, existing, needs, name -> false)
+                .orElse(null);
     }
 
     @Test
     void itGoesWhereAnyParentIsAndTheStrongerSettingsWin() {
-        Binding attached = attach(null, Set.of(), parent("a", "shop", "clusters: [{name: east}], conflictResolution: Overwrite"),
+        Binding attached = attach(
+                null,
+                Set.of(),
+                parent("a", "shop", "clusters: [{name: east}], conflictResolution: Overwrite"),
                 parent("b", "shop", "clusters: [{name: west}], preserveResourcesOnDeletion: true"));
         assertThat(attached.spec().deliveredTo()).containsExactly("east", "west");
         assertThat(attached.spec().conflictResolution()).isEqualTo(ConflictResolution.OVERWRITE);
@@ -44,7 +52,15 @@ class DependenciesTest {
 
     @Test
     void itStaysInAClusterUnderGracefulEviction() {
-        assertThat(attach(null, Set.of(), parent("a", "shop", "clusters: [{name: west}], gracefulEvictionTasks: [{fromCluster: east}]")).spec().deliveredTo())
+        assertThat(attach(
+                                null,
+                                Set.of(),
+                                parent(
+                                        "a",
+                                        "shop",
+                                        "clusters: [{name: west}], gracefulEvictionTasks: [{fromCluster: east}]"))
+                        .spec()
+                        .deliveredTo())
                 .containsExactly("east", "west");
     }
 
@@ -60,6 +76,7 @@ class DependenciesTest {
 
     @Test
     void aReferenceToAnotherNamespaceIsIgnored() {
-        assertThat(attach(null, Set.of(), parent("a", "bank", "clusters: [{name: east}]"))).isNull();
+        assertThat(attach(null, Set.of(), parent("a", "bank", "clusters: [{name: east}]")))
+                .isNull();
     }
 }

@@ -1,29 +1,29 @@
 package dev.flotilla.detector;
 
+import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
-import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.api.Claim;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.flotilla.api.Document;
-import java.util.HashSet;
 import dev.flotilla.api.Key;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Policy;
+import dev.flotilla.api.Scope;
+import dev.flotilla.detector.Verdict.Activation;
+import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.testing.Samples;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.flotilla.api.Marks;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.api.Policy;
-import dev.flotilla.testing.Samples;
-import dev.flotilla.api.Scope;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static dev.flotilla.testing.Samples.read;
-
-import dev.flotilla.detector.Verdict.Activation;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class DetectionTest {
     private final PolicyIndex policies = new PolicyIndex();
@@ -35,7 +35,11 @@ class DetectionTest {
 
     private static Document web(int replicas, int version) {
         ObjectNode tree = Samples.deployment("shop", "web", replicas);
-        tree.withObjectProperty("metadata").put("uid", "u1").put("resourceVersion", String.valueOf(version)).putObject("labels").put("tier", "front");
+        tree.withObjectProperty("metadata")
+                .put("uid", "u1")
+                .put("resourceVersion", String.valueOf(version))
+                .putObject("labels")
+                .put("tier", "front");
         return Document.of(tree);
     }
 
@@ -43,11 +47,27 @@ class DetectionTest {
     private void add(String description) {
         List<String> words = List.of(description.strip().split(" +", -1));
         String[] key = ("/" + words.get(0)).split("/", -1);
-        String selector = Map.of("name", "name: web", "label", "labelSelector: {matchLabels: {tier: front}}", "kind", "name: ''", "other", "name: db").get(words.get(1));
-        policies.put(read(Policy.class, """
+        String selector = Map.of(
+                        "name",
+                        "name: web",
+                        "label",
+                        "labelSelector: {matchLabels: {tier: front}}",
+                        "kind",
+                        "name: ''",
+                        "other",
+                        "name: db")
+                .get(words.get(1));
+        policies.put(read(
+                Policy.class,
+                """
                 metadata: {namespace: '%s', name: %s}
                 spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment, %s}], priority: %s, preemption: %s}
-                """, key[key.length - 2], key[key.length - 1], selector, words.size() > 2 ? words.get(2) : "0", words.size() > 3 ? words.get(3) : "Never"));
+                """,
+                key[key.length - 2],
+                key[key.length - 1],
+                selector,
+                words.size() > 2 ? words.get(2) : "0",
+                words.size() > 3 ? words.get(3) : "Never"));
     }
 
     private void addLazy(int generation, int version, String cluster) {
@@ -63,12 +83,15 @@ class DetectionTest {
     private Detection.Result settle() {
         Detection.Result result = detection.decide(template, binding);
         template = result.template();
-        binding = bindings.decide(result, binding, Dependencies.Needs.NONE, name -> false).orElse(null);
+        binding = bindings.decide(result, binding, Dependencies.Needs.NONE, name -> false)
+                .orElse(null);
         return result;
     }
 
     private String holder() {
-        return Claim.on(template.metadata()).map(claim -> claim.policy().toString()).orElse("none");
+        return Claim.on(template.metadata())
+                .map(claim -> claim.policy().toString())
+                .orElse("none");
     }
 
     private void scale(int replicas) {
@@ -97,7 +120,8 @@ class DetectionTest {
         Stream.ofNullable(later).forEach(this::add);
         settle();
         assertThat(holder()).isEqualTo(expected);
-        assertThat(Optional.ofNullable(binding).flatMap(found -> Claim.on(found.metadata()))).isEqualTo(Claim.on(template.metadata()));
+        assertThat(Optional.ofNullable(binding).flatMap(found -> Claim.on(found.metadata())))
+                .isEqualTo(Claim.on(template.metadata()));
     }
 
     @Test
@@ -128,7 +152,10 @@ class DetectionTest {
 
     @Test
     void nothingIsClaimedUntilItsOverridesExist() {
-        policies.put(read(Policy.class, "{metadata: {namespace: shop, name: a}, spec: {priority: 1, dependentOverrides: [mirror], resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}]}}"));
+        policies.put(
+                read(
+                        Policy.class,
+                        "{metadata: {namespace: shop, name: a}, spec: {priority: 1, dependentOverrides: [mirror], resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}]}}"));
         add("shop/fallback name");
         assertThat(settle().verdict().missingOverrides()).containsExactly("mirror");
         assertThat(holder()).isEqualTo("none");
@@ -165,11 +192,26 @@ class DetectionTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"v1,ConfigMap,shop,true", "v1,ConfigMap,kube-system,false", "v1,ConfigMap,karmada-es-east,false", "v1,Event,shop,false",
-            "work.karmada.io/v1alpha1,Work,shop,false", "apps/v1,Deployment,shop,true", "apps/v1,DaemonSet,shop,false", "apps/v1,ReplicaSet,shop,false",
-            "batch/v1,Job,shop,false", "v1,Secret,shop,false"})
+    @CsvSource({
+        "v1,ConfigMap,shop,true",
+        "v1,ConfigMap,kube-system,false",
+        "v1,ConfigMap,karmada-es-east,false",
+        "v1,Event,shop,false",
+        "work.karmada.io/v1alpha1,Work,shop,false",
+        "apps/v1,Deployment,shop,true",
+        "apps/v1,DaemonSet,shop,false",
+        "apps/v1,ReplicaSet,shop,false",
+        "batch/v1,Job,shop,false",
+        "v1,Secret,shop,false"
+    })
     void skippedApisAndNamespacesAreOutOfScope(String apiVersion, String kind, String namespace, boolean included) {
         var scope = new Scope("apps/v1/DaemonSet,ReplicaSet; batch;v1/Secret", Scope.DEFAULT_SKIPPED_NAMESPACES);
-        assertThat(scope.includes(read(Document.class, "{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: x}}", apiVersion, kind, namespace))).isEqualTo(included);
+        assertThat(scope.includes(read(
+                        Document.class,
+                        "{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: x}}",
+                        apiVersion,
+                        kind,
+                        namespace)))
+                .isEqualTo(included);
     }
 }

@@ -1,28 +1,28 @@
 package dev.flotilla.failover;
 
+import static dev.flotilla.testing.Samples.NOW;
+import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Cluster;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
 import dev.flotilla.api.EvictionTask;
-import java.time.Instant;
 import dev.flotilla.api.Key;
+import dev.flotilla.api.RawJson;
+import dev.flotilla.api.TaintPolicy;
+import dev.flotilla.api.Work;
+import dev.flotilla.failover.Evictions.Replacement;
+import dev.flotilla.testing.Samples;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.api.RawJson;
-import dev.flotilla.testing.Samples;
 import java.util.stream.Stream;
-import dev.flotilla.api.TaintPolicy;
 import org.junit.jupiter.api.Test;
-import dev.flotilla.api.Work;
-import static dev.flotilla.testing.Samples.NOW;
-import static dev.flotilla.testing.Samples.read;
-
-import dev.flotilla.failover.Evictions.Replacement;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EvictionsTest {
     private static Binding binding(String spec) {
@@ -54,16 +54,25 @@ class EvictionsTest {
             NoSchedule never evicts               | NoSchedule | {key: other, operator: Exists}                        |
             """)
     void taintsEvict(String rule, String effect, String toleration, Instant due) {
-        Cluster cluster = read(Cluster.class, "{metadata: {name: west}, spec: {taints: [{key: drain, effect: %s, timeAdded: '%s'}]}}", effect, NOW);
-        assertThat(Evictions.byTaint(binding("placement: {clusterTolerations: [" + toleration + "]}"), cluster).map(Evictions.Cause::dueAt)).isEqualTo(Optional.ofNullable(due));
+        Cluster cluster = read(
+                Cluster.class,
+                "{metadata: {name: west}, spec: {taints: [{key: drain, effect: %s, timeAdded: '%s'}]}}",
+                effect,
+                NOW);
+        assertThat(Evictions.byTaint(binding("placement: {clusterTolerations: [" + toleration + "]}"), cluster)
+                        .map(Evictions.Cause::dueAt))
+                .isEqualTo(Optional.ofNullable(due));
     }
 
     @Test
     void theUnhealthyClockIsReadOffTheWorkAndOnlyWhileTheClusterIsUp() {
         Binding binding = binding("failover: {application: {decisionConditions: {tolerationSeconds: 30}}}");
         String cluster = "{metadata: {name: west}, spec: {}, status: {conditions: [{type: Ready, status: '%s'}]}}";
-        assertThat(Evictions.byHealth(binding, read(Cluster.class, cluster, "True"), work(4, 2, "Unhealthy")).map(Evictions.Cause::dueAt)).contains(NOW.plusSeconds(31));
-        assertThat(Evictions.byHealth(binding, read(Cluster.class, cluster, "False"), work(4, 2, "Unhealthy"))).isEmpty();
+        assertThat(Evictions.byHealth(binding, read(Cluster.class, cluster, "True"), work(4, 2, "Unhealthy"))
+                        .map(Evictions.Cause::dueAt))
+                .contains(NOW.plusSeconds(31));
+        assertThat(Evictions.byHealth(binding, read(Cluster.class, cluster, "False"), work(4, 2, "Unhealthy")))
+                .isEmpty();
     }
 
     @ParameterizedTest(name = "{0}")
@@ -76,29 +85,50 @@ class EvictionsTest {
             which ends nothing that is not applied    | 4 | 1 | Unhealthy | true  | 999 | false
             nor when the replacement's cluster is down | 4 | 2 | Healthy  | false | 999 | false
             """)
-    void theOldCopyStaysUntilItIsReplaced(String rule, int share, int applied, String health, boolean up, int age, boolean over) {
+    void theOldCopyStaysUntilItIsReplaced(
+            String rule, int share, int applied, String health, boolean up, int age, boolean over) {
         Binding binding = binding("gracefulEvictionTasks: [{fromCluster: east, creationTimestamp: '" + NOW + "'}]");
         Replacement replacement = Evictions.replacement(binding, List.of(work(share, applied, health)), cluster -> up);
-        assertThat(Evictions.isOver(binding.spec().gracefulEvictionTasks().get(0), replacement, Duration.ofMinutes(10), NOW.plusSeconds(age))).isEqualTo(over);
+        assertThat(Evictions.isOver(
+                        binding.spec().gracefulEvictionTasks().get(0),
+                        replacement,
+                        Duration.ofMinutes(10),
+                        NOW.plusSeconds(age)))
+                .isEqualTo(over);
     }
 
     @ParameterizedTest
-    @CsvSource({"Gracefully,true,true", "Graciously,true,true", "Never,true,false", "Directly,false,true", "Immediately,false,true"})
+    @CsvSource({
+        "Gracefully,true,true",
+        "Graciously,true,true",
+        "Never,true,false",
+        "Directly,false,true",
+        "Immediately,false,true"
+    })
     void purgeModes(String mode, boolean keepsCopy, boolean ends) {
-        Binding evicted = Evictions.begin(binding("failover: {application: {purgeMode: " + mode + "}}"), new Evictions.Cause("west", Evictions.APPLICATION, "", NOW), NOW);
+        Binding evicted = Evictions.begin(
+                binding("failover: {application: {purgeMode: " + mode + "}}"),
+                new Evictions.Cause("west", Evictions.APPLICATION, "", NOW),
+                NOW);
         assertThat(evicted.spec().clusters()).isEmpty();
         assertThat(evicted.spec().holders().contains("west")).isEqualTo(keepsCopy);
-        assertThat(Evictions.isOver(evicted.spec().gracefulEvictionTasks().get(0), Replacement.HEALTHY, Duration.ZERO, NOW)).isEqualTo(ends);
+        assertThat(Evictions.isOver(
+                        evicted.spec().gracefulEvictionTasks().get(0), Replacement.HEALTHY, Duration.ZERO, NOW))
+                .isEqualTo(ends);
     }
 
     @Test
     void stateIsTakenAlongAndItsAbsenceBlocks() {
         var cause = new Evictions.Cause("west", Evictions.TAINT, "", NOW);
         String failover = "failover: {cluster: {statePreservation: {rules: [{aliasLabelName: job, jsonPath: '%s'}]}}}";
-        EvictionTask task = Evictions.begin(binding(failover.replace("%s", "{ .job.id }")), cause, NOW).spec().gracefulEvictionTasks().get(0);
+        EvictionTask task = Evictions.begin(binding(failover.replace("%s", "{ .job.id }")), cause, NOW)
+                .spec()
+                .gracefulEvictionTasks()
+                .get(0);
         assertThat(task.preservedLabelState()).containsExactly(Map.entry("job", "j7"));
         assertThat(task.clustersBeforeFailover()).containsExactly("west");
-        assertThatThrownBy(() -> Evictions.begin(binding(failover.replace("%s", "{.job.checkpoint}")), cause, NOW)).isInstanceOf(PreservedState.Missing.class);
+        assertThatThrownBy(() -> Evictions.begin(binding(failover.replace("%s", "{.job.checkpoint}")), cause, NOW))
+                .isInstanceOf(PreservedState.Missing.class);
     }
 
     @ParameterizedTest
@@ -108,7 +138,9 @@ class EvictionsTest {
             v{.replicas}-{.conditions[0].type}        | v3-Ready
             """)
     void pathsAreKubectls(String path, String expected) {
-        assertThat(PreservedState.evaluate(path, RawJson.of(Samples.yaml("{replicas: 3, conditions: [{type: Ready, status: 'True'}]}")))).isEqualTo(expected);
+        assertThat(PreservedState.evaluate(
+                        path, RawJson.of(Samples.yaml("{replicas: 3, conditions: [{type: Ready, status: 'True'}]}"))))
+                .isEqualTo(expected);
     }
 
     @Test
@@ -133,8 +165,12 @@ class EvictionsTest {
                   removeOnConditions: [{conditionType: Ready, operator: In, statusValues: ['True']}]
                   taints: [{key: outage, effect: NoExecute}]
                 """);
-        Cluster cluster = read(Cluster.class, "{metadata: {name: west}, spec: {taints: [%s]}, status: {conditions: [{type: %s, status: '%s'}]}}",
-                before ? "{key: outage, effect: NoExecute}" : "", type, status);
+        Cluster cluster = read(
+                Cluster.class,
+                "{metadata: {name: west}, spec: {taints: [%s]}, status: {conditions: [{type: %s, status: '%s'}]}}",
+                before ? "{key: outage, effect: NoExecute}" : "",
+                type,
+                status);
         assertThat(TaintPolicies.taints(cluster, List.of(policy), NOW)).hasSize(after ? 1 : 0);
     }
 }

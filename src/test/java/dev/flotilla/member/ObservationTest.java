@@ -1,24 +1,26 @@
 package dev.flotilla.member;
 
+import static dev.flotilla.testing.Samples.NOW;
+import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.ClusterStatus;
 import dev.flotilla.api.Condition;
-import org.junit.jupiter.params.provider.CsvSource;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Taint;
 import dev.flotilla.kube.Discovery;
 import java.time.Duration;
-import dev.flotilla.api.Kinds;
 import java.util.List;
-import dev.flotilla.api.Marks;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Set;
-import dev.flotilla.api.Taint;
 import org.junit.jupiter.api.Test;
-import static dev.flotilla.testing.Samples.NOW;
-import static dev.flotilla.testing.Samples.read;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ObservationTest {
-    private static final MemberSettings SETTINGS = new MemberSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(20));
+    private static final MemberSettings SETTINGS =
+            new MemberSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(20));
 
     private static ClusterStatus status(String ready) {
         return read(ClusterStatus.class, """
@@ -39,29 +41,46 @@ class ObservationTest {
             good news after a start counts at once    | False | true  | 0  | true  | true
             a new cluster shows its failure at once   |       | false | 0  | true  | false
             """)
-    void readyFollowsAfterItsThreshold(String rule, String before, boolean healthy, int seconds, boolean first, boolean expected) {
+    void readyFollowsAfterItsThreshold(
+            String rule, String before, boolean healthy, int seconds, boolean first, boolean expected) {
         var seen = new Observation(healthy, NOW.minusSeconds(seconds), first, "Why", "", "", null, null);
-        assertThat(Condition.find(seen.applyTo(status(before), SETTINGS, NOW).conditions(), "Ready").orElseThrow().holds()).isEqualTo(expected);
+        assertThat(Condition.find(seen.applyTo(status(before), SETTINGS, NOW).conditions(), "Ready")
+                        .orElseThrow()
+                        .holds())
+                .isEqualTo(expected);
     }
 
     @Test
     void aFailedOrPartialDiscoveryKeepsWhatItCouldNotSee() {
-        var partial = new Discovery(List.of(new Discovery.Served(Kinds.POD, true, true, List.of())), Set.of("metrics.k8s.io/v1beta1"));
+        var partial = new Discovery(
+                List.of(new Discovery.Served(Kinds.POD, true, true, List.of())), Set.of("metrics.k8s.io/v1beta1"));
         assertThat(apisAfter(null)).containsExactly("metrics.k8s.io/v1beta1", "old.example/v1");
         assertThat(apisAfter(partial)).containsExactly("metrics.k8s.io/v1beta1", "v1");
     }
 
     private static List<String> apisAfter(Discovery discovery) {
-        ClusterStatus status = new Observation(true, NOW, true, "Why", "", "", discovery, null).applyTo(status("True"), SETTINGS, NOW);
-        assertThat(Condition.find(status.conditions(), ClusterStatus.COMPLETE_API_ENABLEMENTS).orElseThrow().reason()).isEqualTo("Partial");
-        return status.apiEnablements().stream().map(ClusterStatus.ApiEnablement::groupVersion).toList();
+        ClusterStatus status =
+                new Observation(true, NOW, true, "Why", "", "", discovery, null).applyTo(status("True"), SETTINGS, NOW);
+        assertThat(Condition.find(status.conditions(), ClusterStatus.COMPLETE_API_ENABLEMENTS)
+                        .orElseThrow()
+                        .reason())
+                .isEqualTo("Partial");
+        return status.apiEnablements().stream()
+                .map(ClusterStatus.ApiEnablement::groupVersion)
+                .toList();
     }
 
     @Test
     void theNotReadyTaintFollowsReadyAndOthersAreKeptAndDated() {
-        Cluster cluster = read(Cluster.class, "{metadata: {name: east}, spec: {taints: [{key: drain, effect: NoExecute}]}}");
+        Cluster cluster =
+                read(Cluster.class, "{metadata: {name: east}, spec: {taints: [{key: drain, effect: NoExecute}]}}");
         List<Taint> down = ClusterKeeper.taints(cluster, status("False"), NOW);
-        assertThat(down).containsExactly(new Taint("drain", "", "NoExecute", NOW), new Taint(Marks.NOT_READY_TAINT, "", "NoSchedule", NOW));
-        assertThat(ClusterKeeper.taints(cluster.withSpec(cluster.spec().withTaints(down)), status("True"), NOW.plusSeconds(9))).containsExactly(down.get(0));
+        assertThat(down)
+                .containsExactly(
+                        new Taint("drain", "", "NoExecute", NOW),
+                        new Taint(Marks.NOT_READY_TAINT, "", "NoSchedule", NOW));
+        assertThat(ClusterKeeper.taints(
+                        cluster.withSpec(cluster.spec().withTaints(down)), status("True"), NOW.plusSeconds(9)))
+                .containsExactly(down.get(0));
     }
 }

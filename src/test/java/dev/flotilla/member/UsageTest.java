@@ -1,13 +1,14 @@
 package dev.flotilla.member;
 
+import static dev.flotilla.testing.Samples.read;
+import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.ClusterSpec;
 import dev.flotilla.api.ClusterStatus;
 import dev.flotilla.api.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static dev.flotilla.testing.Samples.read;
-import static dev.flotilla.testing.Samples.yaml;
 
 class UsageTest {
     private static Usage.Node node(String name, String cpu, int pods, String ready, boolean cordoned) {
@@ -19,14 +20,19 @@ class UsageTest {
     }
 
     private static Usage.Pod pod(String node) {
-        return Usage.Pod.of(yaml("spec: {nodeName: '%s', containers: [{resources: {requests: {cpu: 750m, memory: 512Mi}}}]}", node));
+        return Usage.Pod.of(yaml(
+                "spec: {nodeName: '%s', containers: [{resources: {requests: {cpu: 750m, memory: 512Mi}}}]}", node));
     }
 
     @Test
     void onlyNodesThatCanTakePodsCount() {
         Usage.Summary summary = Usage.summarize(
-                List.of(node("a", "4", 10, "True", false), node("b", "4", 10, "False", false), node("c", "4", 10, "True", true)),
-                List.of(pod("a"), pod("a"), pod("b"), pod("")), List.of());
+                List.of(
+                        node("a", "4", 10, "True", false),
+                        node("b", "4", 10, "False", false),
+                        node("c", "4", 10, "True", true)),
+                List.of(pod("a"), pod("a"), pod("b"), pod("")),
+                List.of());
         assertThat(summary.nodes()).isEqualTo(new ClusterStatus.NodeSummary(3, 2));
         assertThat(Json.text(summary.resources())).isEqualTo("""
                 {"allocatable":{"cpu":"4","memory":"8Gi","pods":"10"},"allocating":{"cpu":"750m","memory":"512Mi","pods":"1"},\
@@ -35,11 +41,18 @@ class UsageTest {
 
     @Test
     void nodesAreGradedByWhatTheyHaveFreeAndAFullOneStopsNothing() {
-        ClusterSpec spec = read(ClusterSpec.class, "resourceModels: [{grade: 0, ranges: [{name: cpu, min: 0, max: 2}]}, {grade: 1, ranges: [{name: cpu, min: 2, max: 999}]}]");
+        ClusterSpec spec = read(
+                ClusterSpec.class,
+                "resourceModels: [{grade: 0, ranges: [{name: cpu, min: 0, max: 2}]}, {grade: 1, ranges: [{name: cpu, min: 2, max: 999}]}]");
         Usage.Summary summary = Usage.summarize(
-                List.of(node("full", "8", 1, "True", false), node("busy", "2", 10, "True", false), node("idle", "2", 10, "True", false)),
-                List.of(pod("full"), pod("busy")), spec.resourceModels());
-        assertThat(summary.resources().allocatableModelings()).containsExactly(new ClusterStatus.Modeling(0, 1), new ClusterStatus.Modeling(1, 1));
+                List.of(
+                        node("full", "8", 1, "True", false),
+                        node("busy", "2", 10, "True", false),
+                        node("idle", "2", 10, "True", false)),
+                List.of(pod("full"), pod("busy")),
+                spec.resourceModels());
+        assertThat(summary.resources().allocatableModelings())
+                .containsExactly(new ClusterStatus.Modeling(0, 1), new ClusterStatus.Modeling(1, 1));
     }
 
     @Test

@@ -1,35 +1,35 @@
 package dev.flotilla.server;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AfterAll;
-import dev.flotilla.kube.ApiServer;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import dev.flotilla.api.Cluster;
-import java.util.stream.Collectors;
-import dev.flotilla.api.Condition;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.flotilla.testing.Samples;
-import org.junit.jupiter.api.Test;
-import dev.flotilla.testing.TestFleet;
-import java.net.URI;
-import dev.flotilla.api.Work;
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.Condition;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Work;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.testing.Samples;
+import dev.flotilla.testing.TestFleet;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two replicas of the jar, with leader election, and real kills. Hand-over times are printed, not asserted. */
@@ -51,7 +51,9 @@ class AvailabilityIT {
         while (REPLICAS.size() < 2) {
             REPLICAS.add(new Replica(scene.fleet.kubeconfig(TestFleet.HUB)));
         }
-        soon().until(() -> REPLICAS.get(0).ready() && REPLICAS.get(1).ready() && REPLICAS.get(0).leading() != REPLICAS.get(1).leading());
+        soon().until(() -> REPLICAS.get(0).ready()
+                && REPLICAS.get(1).ready()
+                && REPLICAS.get(0).leading() != REPLICAS.get(1).leading());
         scene.place(CONFIG_MAP, "{clusterTolerations: [{operator: Exists}]}", "");
     }
 
@@ -70,7 +72,9 @@ class AvailabilityIT {
     }
 
     private void submit(int from, int to) {
-        IntStream.range(from, to).parallel().forEach(number -> hub.create(CONFIG_MAP, Samples.configMap(scene.namespace, "item-" + number, "x")));
+        IntStream.range(from, to)
+                .parallel()
+                .forEach(number -> hub.create(CONFIG_MAP, Samples.configMap(scene.namespace, "item-" + number, "x")));
     }
 
     /** Runs {@code fault} while copies are on their way. A deleted copy would come back with another UID. */
@@ -81,11 +85,18 @@ class AvailabilityIT {
         submit(BURST / 3, 2 * BURST / 3);
         fault.run();
         submit(2 * BURST / 3, BURST);
-        early.putAll(scene.uids(CONFIG_MAP).entrySet().stream().filter(copy -> !early.containsKey(copy.getKey()))
+        early.putAll(scene.uids(CONFIG_MAP).entrySet().stream()
+                .filter(copy -> !early.containsKey(copy.getKey()))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
-        soon().pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> assertThat(scene.works()).hasSize(3 * BURST).allMatch(Work::upToDate));
+        soon().pollInterval(Duration.ofSeconds(1))
+                .untilAsserted(
+                        () -> assertThat(scene.works()).hasSize(3 * BURST).allMatch(Work::upToDate));
         assertThat(scene.uids(CONFIG_MAP)).hasSize(3 * BURST).containsAllEntriesOf(early);
-        assertThat(scene.works()).noneMatch(work -> Condition.find(work.status().conditions(), Work.APPLIED).orElseThrow().reason().startsWith("ReCreate"));
+        assertThat(scene.works())
+                .noneMatch(work -> Condition.find(work.status().conditions(), Work.APPLIED)
+                        .orElseThrow()
+                        .reason()
+                        .startsWith("ReCreate"));
     }
 
     @Test
@@ -125,7 +136,8 @@ class AvailabilityIT {
             proxy.freeze();
             submit(1, 20);
             soon().untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).hasSize(2 * 20 + 1));
-            soon().until(() -> !Json.read(hub.get(Kinds.CLUSTER, member).orElseThrow(), Cluster.class).ready());
+            soon().until(() -> !Json.read(hub.get(Kinds.CLUSTER, member).orElseThrow(), Cluster.class)
+                    .ready());
             proxy.thaw();
             soon().untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).hasSize(3 * 20));
         } finally {
@@ -134,16 +146,21 @@ class AvailabilityIT {
     }
 
     @Test
-    void anUnreachableHubLeavesItLiveButUnreadyAndSayingWhy(@TempDir Path folder) throws IOException, InterruptedException {
+    void anUnreachableHubLeavesItLiveButUnreadyAndSayingWhy(@TempDir Path folder)
+            throws IOException, InterruptedException {
         int closedPort;
         try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             closedPort = probe.getLocalPort();
         }
-        Path kubeconfig = Files.writeString(folder.resolve("kubeconfig"), Files.readString(scene.fleet.kubeconfig(TestFleet.HUB))
-                .replace(scene.fleet.url(TestFleet.HUB), "https://127.0.0.1:" + closedPort));
+        Path kubeconfig = Files.writeString(
+                folder.resolve("kubeconfig"),
+                Files.readString(scene.fleet.kubeconfig(TestFleet.HUB))
+                        .replace(scene.fleet.url(TestFleet.HUB), "https://127.0.0.1:" + closedPort));
         try (var stranded = new Replica(kubeconfig)) {
-            soon().until(() -> stranded.health("readiness").toString().contains("cannot reach https://127.0.0.1:" + closedPort));
-            soon().until(() -> stranded.health("liveness").path("status").asString("").equals("UP"));
+            soon().until(() ->
+                    stranded.health("readiness").toString().contains("cannot reach https://127.0.0.1:" + closedPort));
+            soon().until(() ->
+                    stranded.health("liveness").path("status").asString("").equals("UP"));
             assertThat(stranded.ready()).isFalse();
         }
     }

@@ -1,16 +1,16 @@
 package dev.flotilla.server;
 
+import dev.flotilla.kube.Threads;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.util.List;
-import java.util.Set;
-import dev.flotilla.kube.Threads;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 
 /** A TCP relay on loopback. Connections that are open during a freeze stay open, and never carry a byte again. */
 final class FreezableProxy implements AutoCloseable {
@@ -51,7 +51,9 @@ final class FreezableProxy implements AutoCloseable {
     private void relay(Socket from, Socket to) {
         byte[] buffer = new byte[16_384];
         try (from) {
-            for (int count = from.getInputStream().read(buffer); count > 0; count = from.getInputStream().read(buffer)) {
+            for (int count = from.getInputStream().read(buffer);
+                    count > 0;
+                    count = from.getInputStream().read(buffer)) {
                 if (!dead.contains(from)) {
                     to.getOutputStream().write(buffer, 0, count);
                 }

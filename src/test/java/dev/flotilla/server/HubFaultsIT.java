@@ -1,21 +1,22 @@
 package dev.flotilla.server;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.flotilla.kube.ApiServer;
-import org.junit.jupiter.api.BeforeEach;
-import dev.flotilla.kube.Discovery;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
-import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.testing.Samples;
-import org.junit.jupiter.api.Test;
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Discovery;
+import dev.flotilla.testing.Samples;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
 
 class HubFaultsIT {
     private static final String FIRST = "{clusterAffinity: {clusterNames: [member1]}}";
@@ -35,7 +36,8 @@ class HubFaultsIT {
     private void assertEditsStillArrive() {
         Map<String, String> uids = scene.uids(CONFIG_MAP);
         scene.setValue("witness", "later");
-        soon().untilAsserted(() -> assertThat(scene.copies(CONFIG_MAP, "/data/value")).containsEntry("member1/witness", "later"));
+        soon().untilAsserted(() ->
+                assertThat(scene.copies(CONFIG_MAP, "/data/value")).containsEntry("member1/witness", "later"));
         assertThat(scene.uids(CONFIG_MAP)).isEqualTo(uids);
     }
 
@@ -51,7 +53,8 @@ class HubFaultsIT {
     }
 
     private void createGadget(String name, String padding) {
-        ObjectNode object = yaml("metadata: {namespace: %s, name: %s}", scene.namespace, name).put("padding", padding);
+        ObjectNode object = yaml("metadata: {namespace: %s, name: %s}", scene.namespace, name)
+                .put("padding", padding);
         soon().until(() -> hub.create(gadget, object) != null);
     }
 
@@ -61,9 +64,11 @@ class HubFaultsIT {
         for (String name : List.of("first", "second")) {
             define(hub);
             createGadget(name, "");
-            soon().until(() -> hub.get(Kinds.BINDING, scene.key(name + "-gadget")).isPresent());
+            soon().until(() ->
+                    hub.get(Kinds.BINDING, scene.key(name + "-gadget")).isPresent());
             hub.delete(Kinds.CRD, Key.clusterScoped(gadget.qualifiedName()), "");
-            soon().until(() -> hub.get(Kinds.CRD, Key.clusterScoped(gadget.qualifiedName())).isEmpty());
+            soon().until(() -> hub.get(Kinds.CRD, Key.clusterScoped(gadget.qualifiedName()))
+                    .isEmpty());
         }
         assertEditsStillArrive();
     }
@@ -72,9 +77,12 @@ class HubFaultsIT {
     void deletingOurOwnDefinitionOfWorksCostsNoCopy() {
         Map<String, String> uids = scene.uids(CONFIG_MAP);
         Key definition = Key.clusterScoped(Kinds.WORK.qualifiedName());
-        String uid = hub.get(Kinds.CRD, definition).orElseThrow().at("/metadata/uid").asString();
+        String uid =
+                hub.get(Kinds.CRD, definition).orElseThrow().at("/metadata/uid").asString();
         hub.delete(Kinds.CRD, definition, uid);
-        soon().until(() -> hub.get(Kinds.CRD, definition).filter(found -> !found.at("/metadata/uid").asString().equals(uid)).isPresent());
+        soon().until(() -> hub.get(Kinds.CRD, definition)
+                .filter(found -> !found.at("/metadata/uid").asString().equals(uid))
+                .isPresent());
         assertEditsStillArrive();
         assertThat(scene.uids(CONFIG_MAP)).isEqualTo(uids);
     }
@@ -110,7 +118,8 @@ class HubFaultsIT {
         hub.create(Kinds.OVERRIDE, override);
         scene.place(gadget, FIRST, "");
         createGadget("huge", "x".repeat(1_500_000));
-        soon().untilAsserted(() -> assertThat(scene.warnings()).anyMatch(warning -> warning.startsWith("SyncWorkFailed") && warning.contains("too large")));
+        soon().untilAsserted(() -> assertThat(scene.warnings())
+                .anyMatch(warning -> warning.startsWith("SyncWorkFailed") && warning.contains("too large")));
         assertEditsStillArrive();
         hub.delete(gadget, scene.key("huge"), "");
     }

@@ -1,25 +1,26 @@
 package dev.flotilla.server;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.flotilla.kube.ApiServer;
-import org.junit.jupiter.api.BeforeEach;
-import dev.flotilla.bench.Benchmark;
-import dev.flotilla.api.Document;
-import java.time.Duration;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
-import dev.flotilla.api.Marks;
-import dev.flotilla.cli.ObjectFiles;
-import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.testing.Samples;
-import org.junit.jupiter.api.Test;
-import dev.flotilla.api.Work;
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Work;
+import dev.flotilla.bench.Benchmark;
+import dev.flotilla.cli.ObjectFiles;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.testing.Samples;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
 
 class PropagationIT {
     private static final String FIRST = "{clusterAffinity: {clusterNames: [member1]}}";
@@ -36,17 +37,21 @@ class PropagationIT {
     void theSampleIsDividedBecomesReadyScalesAndGoes() {
         for (ObjectFiles.Entry entry : ObjectFiles.read(List.of("config/samples/nginx.yaml"))) {
             entry.object().withObjectProperty("metadata").put("namespace", scene.namespace);
-            hub.create(Gvk.of(entry.object()).equals(Kinds.POLICY.gvk()) ? Kinds.POLICY : Kinds.DEPLOYMENT, entry.object());
+            hub.create(
+                    Gvk.of(entry.object()).equals(Kinds.POLICY.gvk()) ? Kinds.POLICY : Kinds.DEPLOYMENT,
+                    entry.object());
         }
         soon().untilAsserted(() -> {
             ObjectNode template = hub.get(Kinds.DEPLOYMENT, scene.key("nginx")).orElseThrow();
             assertThat(template.at("/status/readyReplicas").asInt(0)).isEqualTo(6);
             assertThat(template.at("/status/observedGeneration")).isEqualTo(template.at("/metadata/generation"));
         });
-        assertThat(scene.copies(Kinds.DEPLOYMENT, "/spec/replicas")).isEqualTo(Map.of("member1/nginx", "3", "member2/nginx", "2", "member3/nginx", "1"));
+        assertThat(scene.copies(Kinds.DEPLOYMENT, "/spec/replicas"))
+                .isEqualTo(Map.of("member1/nginx", "3", "member2/nginx", "2", "member3/nginx", "1"));
 
         hub.patch(Kinds.DEPLOYMENT, scene.key("nginx"), yaml("spec: {replicas: 1}"));
-        soon().untilAsserted(() -> assertThat(scene.copies(Kinds.DEPLOYMENT, "/spec/replicas")).isEqualTo(Map.of("member1/nginx", "1")));
+        soon().untilAsserted(() ->
+                assertThat(scene.copies(Kinds.DEPLOYMENT, "/spec/replicas")).isEqualTo(Map.of("member1/nginx", "1")));
 
         hub.delete(Kinds.DEPLOYMENT, scene.key("nginx"), "");
         soon().untilAsserted(() -> assertThat(scene.works()).isEmpty());
@@ -63,7 +68,10 @@ class PropagationIT {
         hub.create(CONFIG_MAP, Samples.configMap(scene.namespace, "settings", "one"));
         soon().untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member1/settings"));
 
-        hub.patch(Kinds.POLICY, scene.key("deployments"), yaml("spec: {placement: {clusterAffinity: {clusterNames: [member2]}}}"));
+        hub.patch(
+                Kinds.POLICY,
+                scene.key("deployments"),
+                yaml("spec: {placement: {clusterAffinity: {clusterNames: [member2]}}}"));
         soon().untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member2/settings"));
     }
 
@@ -79,7 +87,8 @@ class PropagationIT {
         soon().until(() -> hub.get(Kinds.WORK, work.key()).isEmpty());
         hub.delete(Kinds.BINDING, scene.key("settings-configmap"), "");
         scene.setValue("settings", "two");
-        soon().untilAsserted(() -> assertThat(scene.copies(CONFIG_MAP, "/data/value")).containsValue("two"));
+        soon().untilAsserted(() ->
+                assertThat(scene.copies(CONFIG_MAP, "/data/value")).containsValue("two"));
         assertThat(scene.uids(CONFIG_MAP)).isEqualTo(uids);
     }
 
@@ -88,8 +97,12 @@ class PropagationIT {
         scene.place(CONFIG_MAP, FIRST, "");
         hub.create(CONFIG_MAP, Samples.configMap(scene.namespace, "settings", "one"));
         soon().untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).hasSize(1));
-        hub.patch(Kinds.POLICY, scene.key("configmaps"), yaml("spec: {placement: {clusterAffinity: {clusterNames: [mebmer2]}}}"));
-        soon().untilAsserted(() -> assertThat(scene.warnings()).anyMatch(warning -> warning.startsWith("ScheduleBindingFailed")));
+        hub.patch(
+                Kinds.POLICY,
+                scene.key("configmaps"),
+                yaml("spec: {placement: {clusterAffinity: {clusterNames: [mebmer2]}}}"));
+        soon().untilAsserted(() ->
+                assertThat(scene.warnings()).anyMatch(warning -> warning.startsWith("ScheduleBindingFailed")));
         assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member1/settings");
     }
 
@@ -102,24 +115,46 @@ class PropagationIT {
         hub.delete(Kinds.NAMESPACE, namespace, "");
 
         ApiServer holder = scene.fleet.member("member1");
-        soon().until(() -> !holder.get(Kinds.NAMESPACE, namespace).orElseThrow().at("/metadata/labels").has(Marks.MANAGED));
-        soon().until(() -> scene.fleet.member("member2").get(Kinds.NAMESPACE, namespace).map(found -> found.path("metadata").has("deletionTimestamp")).orElse(true));
-        assertThat(Document.of(holder.get(Kinds.NAMESPACE, namespace).orElseThrow()).metadata().terminating()).isFalse();
-        assertThat(Document.of(holder.get(CONFIG_MAP, scene.key("settings")).orElseThrow()).metadata().labels()).isEmpty();
+        soon().until(() -> !holder.get(Kinds.NAMESPACE, namespace)
+                .orElseThrow()
+                .at("/metadata/labels")
+                .has(Marks.MANAGED));
+        soon().until(() -> scene.fleet
+                .member("member2")
+                .get(Kinds.NAMESPACE, namespace)
+                .map(found -> found.path("metadata").has("deletionTimestamp"))
+                .orElse(true));
+        assertThat(Document.of(holder.get(Kinds.NAMESPACE, namespace).orElseThrow())
+                        .metadata()
+                        .terminating())
+                .isFalse();
+        assertThat(Document.of(holder.get(CONFIG_MAP, scene.key("settings")).orElseThrow())
+                        .metadata()
+                        .labels())
+                .isEmpty();
     }
 
     @Test
     void aRebalancerMovesAWorkloadBackToItsFirstChoice() {
         String label = "flotilla.test/" + scene.namespace;
-        scene.place(Kinds.DEPLOYMENT, "{replicaScheduling: {replicaSchedulingType: Divided}, clusterAffinities: ["
-                + "{affinityName: first, labelSelector: {matchLabels: {" + label + ": home}}}, {affinityName: second, clusterNames: [member2]}]}", "");
+        scene.place(
+                Kinds.DEPLOYMENT,
+                "{replicaScheduling: {replicaSchedulingType: Divided}, clusterAffinities: ["
+                        + "{affinityName: first, labelSelector: {matchLabels: {" + label
+                        + ": home}}}, {affinityName: second, clusterNames: [member2]}]}",
+                "");
         hub.create(Kinds.DEPLOYMENT, Samples.deployment(scene.namespace, "web", 1));
         soon().untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).containsOnlyKeys("member2/web"));
         hub.patch(Kinds.CLUSTER, Key.clusterScoped("member1"), yaml("metadata: {labels: {%s: home}}", label));
 
-        hub.create(Kinds.REBALANCER, yaml("{metadata: {name: %1$s}, spec: {ttlSecondsAfterFinished: 0, workloads: [{apiVersion: apps/v1, kind: Deployment, namespace: %1$s, name: web}]}}", scene.namespace));
+        hub.create(
+                Kinds.REBALANCER,
+                yaml(
+                        "{metadata: {name: %1$s}, spec: {ttlSecondsAfterFinished: 0, workloads: [{apiVersion: apps/v1, kind: Deployment, namespace: %1$s, name: web}]}}",
+                        scene.namespace));
         soon().untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).containsOnlyKeys("member1/web"));
-        soon().until(() -> hub.get(Kinds.REBALANCER, Key.clusterScoped(scene.namespace)).isEmpty());
+        soon().until(() ->
+                hub.get(Kinds.REBALANCER, Key.clusterScoped(scene.namespace)).isEmpty());
     }
 
     @Test

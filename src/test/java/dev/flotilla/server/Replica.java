@@ -1,19 +1,20 @@
 package dev.flotilla.server;
 
-import java.io.IOException;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import java.net.URI;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code flotilla serve} as a process of its own, which a test can kill. Its log is in {@code target}. */
 final class Replica implements AutoCloseable {
-    private static final HttpClient HTTP = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
 
     private final int port;
     private final Process process;
@@ -22,17 +23,31 @@ final class Replica implements AutoCloseable {
         try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = probe.getLocalPort();
         }
-        process = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@config/jvm.options",
-                "-jar", "target/flotilla.jar", "serve", "--kubeconfig=" + kubeconfig, "--server.address=127.0.0.1", "--server.port=" + port,
-                "--flotilla.cluster-status-update-frequency=1s", "--flotilla.cluster-failure-threshold=3s", "--flotilla.cluster-success-threshold=1s")
-                .redirectErrorStream(true).redirectOutput(Path.of("target", "replica-" + port + ".log").toFile()).start();
+        process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "@config/jvm.options",
+                        "-jar",
+                        "target/flotilla.jar",
+                        "serve",
+                        "--kubeconfig=" + kubeconfig,
+                        "--server.address=127.0.0.1",
+                        "--server.port=" + port,
+                        "--flotilla.cluster-status-update-frequency=1s",
+                        "--flotilla.cluster-failure-threshold=3s",
+                        "--flotilla.cluster-success-threshold=1s")
+                .redirectErrorStream(true)
+                .redirectOutput(Path.of("target", "replica-" + port + ".log").toFile())
+                .start();
     }
 
     /** Empty while it does not answer. */
     ObjectNode health(String group) throws InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/health/" + group)).build();
+        HttpRequest request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + port + "/actuator/health/" + group))
+                .build();
         try {
-            return Json.parse(HTTP.send(request, HttpResponse.BodyHandlers.ofString()).body());
+            return Json.parse(
+                    HTTP.send(request, HttpResponse.BodyHandlers.ofString()).body());
         } catch (IOException down) {
             return Json.object();
         }

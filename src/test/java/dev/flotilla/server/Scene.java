@@ -1,23 +1,24 @@
 package dev.flotilla.server;
 
 import static org.awaitility.Awaitility.await;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import java.time.Duration;
+
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.Work;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
 import dev.flotilla.testing.Samples;
 import dev.flotilla.testing.TestFleet;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import dev.flotilla.api.Work;
 import org.awaitility.core.ConditionFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A namespace of its own on the shared fleet, and what a test wants to see of it. */
 final class Scene {
@@ -32,7 +33,9 @@ final class Scene {
     }
 
     static ConditionFactory soon() {
-        return await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(100)).ignoreExceptionsInstanceOf(ApiException.class);
+        return await().atMost(Duration.ofSeconds(90))
+                .pollInterval(Duration.ofMillis(100))
+                .ignoreExceptionsInstanceOf(ApiException.class);
     }
 
     Key key(String name) {
@@ -50,8 +53,11 @@ final class Scene {
     Map<String, String> copies(ResourceType type, String pointer) {
         var found = new TreeMap<String, String>();
         for (String member : fleet.memberNames()) {
-            fleet.member(member).list(type, namespace).stream().filter(copy -> copy.at("/metadata/labels").has(Marks.MANAGED))
-                    .forEach(copy -> found.put(member + "/" + ObjectId.of(copy).name(), copy.at(pointer).asString("")));
+            fleet.member(member).list(type, namespace).stream()
+                    .filter(copy -> copy.at("/metadata/labels").has(Marks.MANAGED))
+                    .forEach(copy -> found.put(
+                            member + "/" + ObjectId.of(copy).name(),
+                            copy.at(pointer).asString("")));
         }
         return found;
     }
@@ -61,13 +67,19 @@ final class Scene {
     }
 
     List<Work> works() {
-        return hub.list(Kinds.WORK, "").stream().map(work -> Json.read(work, Work.class))
-                .filter(work -> work.manifests().stream().anyMatch(manifest -> manifest.id().namespace().equals(namespace))).toList();
+        return hub.list(Kinds.WORK, "").stream()
+                .map(work -> Json.read(work, Work.class))
+                .filter(work -> work.manifests().stream()
+                        .anyMatch(manifest -> manifest.id().namespace().equals(namespace)))
+                .toList();
     }
 
     List<String> warnings() {
-        return hub.list(Kinds.EVENT, namespace).stream().filter(event -> event.path("type").asString().equals("Warning"))
-                .map(event -> event.path("reason").asString() + ": " + event.path("message").asString()).toList();
+        return hub.list(Kinds.EVENT, namespace).stream()
+                .filter(event -> event.path("type").asString().equals("Warning"))
+                .map(event -> event.path("reason").asString() + ": "
+                        + event.path("message").asString())
+                .toList();
     }
 
     void setValue(String configMap, String value) {

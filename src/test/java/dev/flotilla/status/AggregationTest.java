@@ -1,19 +1,20 @@
 package dev.flotilla.status;
 
+import static dev.flotilla.testing.Samples.NOW;
+import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingStatus;
 import dev.flotilla.api.Condition;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.flotilla.api.Health;
-import java.util.List;
 import dev.flotilla.api.MemberStatus;
-import org.junit.jupiter.params.ParameterizedTest;
+import dev.flotilla.api.Work;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import dev.flotilla.api.Work;
-import static dev.flotilla.testing.Samples.NOW;
-import static dev.flotilla.testing.Samples.read;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AggregationTest {
     private static final Binding BINDING = read(Binding.class, """
@@ -23,20 +24,27 @@ class AggregationTest {
 
     /** A name that ends in "!" is a cluster that refused the object. */
     private static List<Work> works(String clusters) {
-        return Stream.of(clusters.split(" ", -1)).map(name -> read(Work.class, """
+        return Stream.of(clusters.split(" ", -1))
+                .map(name -> read(Work.class, """
                 metadata: {namespace: karmada-es-%s, name: x}
                 spec: {workload: {manifests: [{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: x}}]}}
                 status:
                   conditions: [{type: Applied, status: '%s', message: why}]
                   manifestStatuses: [{health: Healthy, status: {phase: Running}}]
-                """, name.replace("!", ""), name.endsWith("!") ? "False" : "True")).toList();
+                """, name.replace("!", ""), name.endsWith("!") ? "False" : "True"))
+                .toList();
     }
 
     @ParameterizedTest
-    @CsvSource({"west east,true,Applied in every cluster.", "east,false,Not applied in west.", "east west!,false,Not applied in west.",
-            "east west north,false,A copy is still held in north."})
+    @CsvSource({
+        "west east,true,Applied in every cluster.",
+        "east,false,Not applied in west.",
+        "east west!,false,Not applied in west.",
+        "east west north,false,A copy is still held in north."
+    })
     void fullyAppliedMeansExactlyTheExpectedClusters(String clusters, boolean holds, String message) {
-        Condition condition = Aggregation.of(BINDING, works(clusters), NOW).conditions().get(0);
+        Condition condition =
+                Aggregation.of(BINDING, works(clusters), NOW).conditions().get(0);
         assertThat(condition.holds()).isEqualTo(holds);
         assertThat(condition.message()).isEqualTo(message);
     }
@@ -44,13 +52,16 @@ class AggregationTest {
     @Test
     void aRefusedOrMissingCopyReportsNoStatus() {
         Binding reported = BINDING.withStatus(Aggregation.of(BINDING, works("west!"), NOW));
-        assertThat(Aggregation.reportsFor(reported)).containsExactly(
-                new MemberStatus("east", null, false, "", Health.UNKNOWN), new MemberStatus("west", null, false, "why", Health.UNKNOWN));
+        assertThat(Aggregation.reportsFor(reported))
+                .containsExactly(
+                        new MemberStatus("east", null, false, "", Health.UNKNOWN),
+                        new MemberStatus("west", null, false, "why", Health.UNKNOWN));
     }
 
     @Test
     void aggregatingAgainLaterChangesNothing() {
         BindingStatus first = Aggregation.of(BINDING, works("east west"), NOW);
-        assertThat(Aggregation.of(BINDING.withStatus(first), works("east west"), NOW.plusSeconds(60))).isEqualTo(first);
+        assertThat(Aggregation.of(BINDING.withStatus(first), works("east west"), NOW.plusSeconds(60)))
+                .isEqualTo(first);
     }
 }

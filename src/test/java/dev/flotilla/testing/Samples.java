@@ -1,10 +1,10 @@
 package dev.flotilla.testing;
 
-import java.time.Instant;
 import dev.flotilla.api.Json;
+import dev.flotilla.api.ResourceType;
+import java.time.Instant;
 import java.util.Locale;
 import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.ResourceType;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Objects for tests, written as YAML with only what matters. */
@@ -37,16 +37,25 @@ public final class Samples {
     }
 
     public static ObjectNode configMap(String namespace, String name, String value) {
-        return yaml("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s}, data: {value: '%s'}}", namespace, name, value);
+        return yaml(
+                "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s}, data: {value: '%s'}}",
+                namespace, name, value);
     }
 
     /** Selects every object of the kind in the namespace that has the name, or any name if that is empty. */
     public static ObjectNode policy(String namespace, ResourceType type, String name, String placement) {
-        return yaml("""
+        return yaml(
+                """
                 metadata: {namespace: %s, name: %s}
                 spec:
                   resourceSelectors: [{apiVersion: %s, kind: %s, name: '%s'}]
                   placement: %s
-                """, namespace, name.isEmpty() ? type.plural() : name, type.gvk().apiVersion(), type.gvk().kind(), name, placement);
+                """,
+                namespace,
+                name.isEmpty() ? type.plural() : name,
+                type.gvk().apiVersion(),
+                type.gvk().kind(),
+                name,
+                placement);
     }
 }

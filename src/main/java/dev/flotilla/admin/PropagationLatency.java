@@ -1,0 +1,85 @@
+package dev.flotilla.admin;
+
+import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.NotReadyException;
+import dev.flotilla.api.Work;
+import dev.flotilla.detector.Detection;
+import dev.flotilla.kube.Change;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.Store;
+import dev.flotilla.kube.Templates;
+import dev.flotilla.server.ControlPlane;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.stream.LongStream;
+import org.springframework.stereotype.Component;
+
+/** Times a user's change of a template, from when this process sees it until the first member has it. */
+@Component
+final class PropagationLatency {
+    private static final Duration[] BUCKETS = LongStream.of(
+                    10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 60_000, 300_000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
+    private final Hub hub;
+    private final Detection detection;
+    private final Timer timer;
+    private final PendingChanges changes = new PendingChanges();
+    private final Set<Store<Document>> followed = Collections.newSetFromMap(new WeakHashMap<>());
+
+    PropagationLatency(ControlPlane controlPlane, MeterRegistry meters) {
+        hub = controlPlane.hub();
+        detection = controlPlane.detector().detection();
+        timer = Timer.builder("flotilla.propagation.latency")
+                .description("From a change of a template that a policy selects to its first delivery")
+                .serviceLevelObjectives(BUCKETS)
+                .register(meters);
+        // The control plane is running already, and Templates.onChange would miss the kinds that it has found so far.
+        hub.templates().onSync(this::follow);
+        hub.templates().kinds().forEach(served -> follow(served.type().gvk()));
+        controlPlane.delivery().onDelivered(this::delivered);
+    }
+
+    private synchronized void follow(Gvk kind) {
+        try {
+            Store<Document> store = hub.templates().store(kind);
+            if (followed.add(store)) {
+                store.onChange(this::changed);
+            }
+        } catch (NotReadyException goneAgain) {
+            // Its next sync, if there is one, comes here again.
+        }
+    }
+
+    private void changed(Change<Document> change) {
+        if (change.lane() == Lane.BACKLOG
+                || Templates.statusOnly(change)
+                || !hub.dispatcher().leading()) {
+            return;
+        }
+        long now = System.nanoTime();
+        Document template = change.latest();
+        if (change.after() == null || detection.verdict(template).holder() == null) {
+            changes.forget(template.id());
+        } else if (change.affects(Document::digest)) {
+            // The claim that ends a wait for a policy leaves the digest alone, and so starts no clock.
+            changes.changed(template.id(), template.digest(), now);
+        }
+    }
+
+    private void delivered(Work work) {
+        work.binding()
+                .flatMap(hub.bindings()::peek)
+                .flatMap(binding -> changes.delivered(
+                        binding.templateId(), binding.metadata().annotation(Marks.TEMPLATE_DIGEST), System.nanoTime()))
+                .ifPresent(timer::record);
+    }
+}
