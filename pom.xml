@@ -146,6 +146,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-k3s</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -195,6 +200,26 @@
               <arguments>
                 <argument>${project.build.outputDirectory}</argument>
               </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>sandbox-samples</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}/samples</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>config/samples</directory>
+                </resource>
+              </resources>
             </configuration>
           </execution>
         </executions>
@@ -316,6 +341,23 @@
       <properties>
         <jmh.options>-foe true</jmh.options>
       </properties>
+    </profile>
+    <!-- Runs the main path on k3s containers in place of the other integration tests. Needs Docker. -->
+    <profile>
+      <id>k3s</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*OnK3s.java</include>
+              </includes>
+              <failIfNoTests>true</failIfNoTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

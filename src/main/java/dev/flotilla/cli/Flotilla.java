@@ -24,6 +24,7 @@ public final class Flotilla {
         var commands = new LinkedHashMap<String, Supplier<Object>>();
         commands.put("serve", () -> new ServeCommand());
         commands.put("interpret", () -> new InterpretCommand());
+        commands.put("sandbox", () -> new SandboxCommand());
         commands.put("join", () -> new JoinCommand());
         commands.put("unjoin", () -> new UnjoinCommand());
         commands.put("plan", () -> new PlanCommand());

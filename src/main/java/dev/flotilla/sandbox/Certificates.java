@@ -54,7 +54,7 @@ record Certificates(Path authority, Path certificate, Path key) {
                             .build(signer));
             var purposes = new KeyPurposeId[] {KeyPurposeId.id_kp_serverAuth, KeyPurposeId.id_kp_clientAuth};
             var names = new GeneralName[] {
-                new GeneralName(GeneralName.iPAddress, Servers.LOOPBACK),
+                new GeneralName(GeneralName.iPAddress, Sandbox.LOOPBACK),
                 new GeneralName(GeneralName.dNSName, "localhost")
             };
             write(

@@ -1,6 +1,7 @@
 package dev.flotilla.sandbox;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
@@ -10,11 +11,13 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The folder of one running fleet. It is locked, private to its user, and starts afresh each time. */
 final class Folder implements AutoCloseable {
     private static final String LOCK = "sandbox.lock";
+    private static final String SAMPLE = "nginx.yaml";
     private static final String DATA = "data";
     private static final String LOGS = "logs";
     private static final String BIN = "bin";
@@ -64,6 +67,17 @@ final class Folder implements AutoCloseable {
 
     Path kubeconfig(String cluster) {
         return root.resolve(cluster + ".kubeconfig");
+    }
+
+    Path sample() {
+        return root.resolve(SAMPLE);
+    }
+
+    /** The jar carries the sample, for a sandbox that runs outside a checkout. */
+    void writeSample() throws IOException {
+        try (InputStream sample = Objects.requireNonNull(Folder.class.getResourceAsStream("/samples/" + SAMPLE))) {
+            Files.write(sample(), sample.readAllBytes());
+        }
     }
 
     Path shellSettings() {

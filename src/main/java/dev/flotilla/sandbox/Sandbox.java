@@ -24,6 +24,11 @@ import java.util.stream.Stream;
 /** A hub and three members on loopback. The control plane is not part of it: the caller runs one against the hub. */
 public final class Sandbox implements AutoCloseable {
     public static final String HUB = "hub";
+    public static final String LOOPBACK = "127.0.0.1";
+
+    /** With workload controllers, the hub would try to run its templates itself. */
+    public static final String HUB_CONTROLLERS =
+            "namespace,garbagecollector,serviceaccount-token,ttl-after-finished,clusterrole-aggregation";
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final Duration SUPERVISION_INTERVAL = Duration.ofSeconds(1);
@@ -75,9 +80,9 @@ public final class Sandbox implements AutoCloseable {
         return folder.logs();
     }
 
-    /** The shell command that points kubectl at this fleet. */
-    public String shellSetup() {
-        return "source " + Folder.quoted(folder.shellSettings());
+    /** What a newcomer needs to know once the members have joined. It holds the hub's token, so never log it. */
+    public String guide(String dashboard) {
+        return Guide.text(folder, dashboard + "/#token=" + token(HUB));
     }
 
     /** Joins the members to a hub whose control plane is starting or running, and waits until they are Ready. */
@@ -97,6 +102,13 @@ public final class Sandbox implements AutoCloseable {
                     member.labels());
             new Registration(api(HUB), api(member.name()), request).join();
         }
+        awaitMembers();
+        // A fresh garbage collector knows the hub's new kinds at once; a running one looks every 30 seconds.
+        processes.restart(Servers.controllersOf(HUB));
+    }
+
+    /** Waits until the hub says that every member is Ready, and which APIs it serves. */
+    public void awaitMembers() throws InterruptedException {
         for (SandboxMember member : SandboxMember.ALL) {
             processes.await(
                     member.name() + " to be Ready",
@@ -107,12 +119,6 @@ public final class Sandbox implements AutoCloseable {
                                     && !cluster.status().apiEnablements().isEmpty())
                             .isPresent());
         }
-        refreshGarbageCollector();
-    }
-
-    /** A fresh garbage collector knows the hub's new kinds at once; a running one looks every 30 seconds. */
-    public void refreshGarbageCollector() {
-        processes.restart(Servers.controllersOf(HUB));
     }
 
     /** Kills a cluster's API server without warning. Its data stays. */
@@ -163,6 +169,7 @@ public final class Sandbox implements AutoCloseable {
             clients.put(endpoint.name(), transport.connect(endpoint.config()));
         }
         folder.writeShellSettings(binaries.kubectl(), kubeconfig(HUB));
+        folder.writeSample();
         for (Endpoint endpoint : endpoints.values()) {
             awaitReady(endpoint.name());
             servers.startControllerManager(endpoint);

@@ -13,12 +13,6 @@ import java.util.Set;
 
 /** The command lines of a fleet's servers. One etcd holds every cluster, each under a prefix of its own. */
 final class Servers {
-    static final String LOOPBACK = "127.0.0.1";
-
-    /** With workload controllers, the hub would try to run its templates itself. */
-    private static final String HUB_CONTROLLERS =
-            "namespace,garbagecollector,serviceaccount-token,ttl-after-finished,clusterrole-aggregation";
-
     /** Simulated nodes send no heartbeats, so nothing may judge them by those. */
     private static final String MEMBER_CONTROLLERS = "*,-nodelifecycle,-podgc,-taint-eviction-controller";
 
@@ -38,7 +32,7 @@ final class Servers {
     }
 
     static String url(int port) {
-        return "https://" + LOOPBACK + ":" + port;
+        return "https://" + Sandbox.LOOPBACK + ":" + port;
     }
 
     static String controllersOf(String cluster) {
@@ -83,8 +77,8 @@ final class Servers {
                 "--etcd-cafile=" + certificates.authority(),
                 "--etcd-certfile=" + certificates.certificate(),
                 "--etcd-keyfile=" + certificates.key(),
-                "--bind-address=" + LOOPBACK,
-                "--advertise-address=" + LOOPBACK,
+                "--bind-address=" + Sandbox.LOOPBACK,
+                "--advertise-address=" + Sandbox.LOOPBACK,
                 "--secure-port=" + cluster.port(),
                 "--endpoint-reconciler-type=none",
                 "--service-cluster-ip-range=10.96.0.0/16",
@@ -104,7 +98,7 @@ final class Servers {
         List<String> command = List.of(
                 binaries.controllerManager().toString(),
                 "--kubeconfig=" + folder.kubeconfig(cluster.name()),
-                "--controllers=" + (cluster.name().equals(Sandbox.HUB) ? HUB_CONTROLLERS : MEMBER_CONTROLLERS),
+                "--controllers=" + (cluster.name().equals(Sandbox.HUB) ? Sandbox.HUB_CONTROLLERS : MEMBER_CONTROLLERS),
                 "--leader-elect=false",
                 "--secure-port=0",
                 "--kube-api-qps=500",
@@ -121,7 +115,7 @@ final class Servers {
 
     private int freePort() throws IOException {
         while (true) {
-            try (var probe = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
+            try (var probe = new ServerSocket(0, 1, InetAddress.getByName(Sandbox.LOOPBACK))) {
                 if (ports.add(probe.getLocalPort())) {
                     return probe.getLocalPort();
                 }

@@ -49,7 +49,7 @@ class BinariesTest {
         published.put(
                 ETCD + "SHA256SUMS",
                 bytes("00  other.zip\n" + DigestUtils.sha256Hex(archive) + "  " + ETCD_STEM + ".tar.gz\n"));
-        server = HttpServer.create(new InetSocketAddress(Servers.LOOPBACK, 0), 0);
+        server = HttpServer.create(new InetSocketAddress(Sandbox.LOOPBACK, 0), 0);
         server.createContext("/", exchange -> {
             try (exchange) {
                 byte[] content = published.get(exchange.getRequestURI().getPath());
@@ -131,7 +131,7 @@ class BinariesTest {
 
     private Binaries obtain() throws IOException, InterruptedException {
         URI base = URI.create(
-                "http://" + Servers.LOOPBACK + ":" + server.getAddress().getPort());
+                "http://" + Sandbox.LOOPBACK + ":" + server.getAddress().getPort());
         return Binaries.obtain(
                 Map.of("HOME", home.toString(), "KUBEBUILDER_ASSETS", home + "/assets", "PATH", home + "/path"),
                 new Releases(base.resolve("/kubernetes/"), base.resolve("/etcd/"), "linux", "arm64"),

@@ -18,6 +18,8 @@ public final class TestFleet {
     private static RuntimeException failedStart;
 
     private final Sandbox fleet;
+    private RunningControlPlane controlPlane;
+    private boolean joined;
 
     private TestFleet(Sandbox fleet) {
         this.fleet = fleet;
@@ -62,6 +64,27 @@ public final class TestFleet {
     /** The hub administrator's bearer token. */
     public String adminToken() {
         return fleet.token(HUB);
+    }
+
+    /** The control plane that runs in this JVM, started if need be. The members are joined and Ready. */
+    public synchronized RunningControlPlane startControlPlane() {
+        if (controlPlane == null) {
+            controlPlane = RunningControlPlane.start(kubeconfig(HUB));
+        }
+        if (!joined) {
+            uninterrupted(fleet::joinMembers);
+            joined = true;
+        }
+        uninterrupted(fleet::awaitMembers);
+        return controlPlane;
+    }
+
+    /** Does nothing if none runs. The members stay joined. */
+    public synchronized void stopControlPlane() {
+        if (controlPlane != null) {
+            controlPlane.close();
+            controlPlane = null;
+        }
     }
 
     public void killApiServer(String cluster) {

@@ -1,0 +1,151 @@
+package dev.flotilla.member;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.flotilla.api.Cluster;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Names;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.sandbox.SandboxMember;
+import dev.flotilla.testing.Outcome;
+import dev.flotilla.testing.TestFleet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class RegistrationIT {
+    private static final String NAME = "member3";
+    private static final Key CLUSTER = Key.clusterScoped(NAME);
+    private static final RegistrationObjects OBJECTS = new RegistrationObjects(NAME);
+
+    private static final TestFleet FLEET = TestFleet.shared();
+
+    private final ApiServer hub = FLEET.hub();
+    private final ApiServer member = FLEET.member(NAME);
+
+    @BeforeAll
+    static void startControlPlane() {
+        FLEET.startControlPlane();
+    }
+
+    @ParameterizedTest(name = "{0} {1} on {2}")
+    @CsvSource(delimiter = '|', textBlock = """
+            join   | other   | member3 | registered already, as member3
+            join   | other   | hub     | cannot be its own member
+            join   | Not_DNS | member3 | cannot name a cluster
+            unjoin | member3 | member1 | leads to a different cluster
+            """)
+    void refusesBeforeChangingAnything(String command, String name, String cluster, String why) {
+        assertThat(run(command, name, cluster).failure()).contains(why);
+
+        assertThat(member.get(RegistrationObjects.ACCOUNT, new RegistrationObjects("other").account()))
+                .isEmpty();
+        assertThat(hub.list(Kinds.CLUSTER, ""))
+                .hasSize(3)
+                .noneMatch(each -> each.path("metadata").has("deletionTimestamp"));
+    }
+
+    @Test
+    void joiningAgainKeepsTheDescriptionAndRepairsTheSecret() {
+        Cluster before = cluster();
+        hub.patch(Kinds.SECRET, OBJECTS.hubSecret(), Json.parse("{\"stringData\": {\"token\": \"stale\"}}"));
+
+        assertThat(run("join", NAME, NAME).success()).startsWith("Refreshed");
+
+        assertThat(cluster().spec().withTaints(List.of()))
+                .isEqualTo(before.spec().withTaints(List.of()));
+        assertThat(cluster().metadata().labels()).isEqualTo(before.metadata().labels());
+        assertHubHoldsTheMembersToken();
+    }
+
+    @Test
+    void unjoinLeavesNothingAndJoinStartsOver() {
+        try {
+            assertThat(run("unjoin", NAME, NAME).success()).startsWith("Removed member3.");
+
+            assertThat(hub.get(Kinds.CLUSTER, CLUSTER)).isEmpty();
+            assertThat(member.get(RegistrationObjects.ROLE_BINDING, OBJECTS.role()))
+                    .isEmpty();
+            assertThat(member.get(RegistrationObjects.ACCOUNT, OBJECTS.account()))
+                    .isEmpty();
+            assertThat(run("unjoin", NAME, NAME).success()).contains("no cluster named");
+            assertThat(run("join", "member1", NAME).failure()).contains("belongs to another cluster");
+            assertThat(run("join", "member1-impersonator", NAME).failure()).contains("in use by cluster member1");
+            assertThat(run("join", NAME, NAME, "--labels=not a key=x").failure())
+                    .contains("not a key");
+            assertThat(member.get(RegistrationObjects.ROLE, OBJECTS.role())).isEmpty();
+        } finally {
+            joinAgain();
+        }
+        assertHubHoldsTheMembersToken();
+    }
+
+    @Test
+    void forceRemovesWhatNoControlPlaneWill() {
+        FLEET.stopControlPlane();
+        try {
+            String kubeconfig = "--kubeconfig=" + FLEET.kubeconfig(TestFleet.HUB);
+            assertThat(Outcome.ofFlotilla("unjoin", NAME, kubeconfig, "--wait=0")
+                            .failure())
+                    .contains("--force");
+            assertThat(run("join", NAME, NAME).failure()).contains("still being removed");
+
+            assertThat(Outcome.ofFlotilla("unjoin", NAME, kubeconfig, "--wait=0", "--force")
+                            .success())
+                    .contains("by force");
+
+            assertThat(hub.get(Kinds.CLUSTER, CLUSTER)).isEmpty();
+        } finally {
+            joinAgain();
+        }
+    }
+
+    private void joinAgain() {
+        SandboxMember description = SandboxMember.ALL.get(2);
+        var options = new ArrayList<>(List.of(
+                "--provider=" + description.provider(),
+                "--region=" + description.region(),
+                "--zones=" + description.zone()));
+        description.labels().forEach((key, value) -> options.add("--labels=" + key + "=" + value));
+        run("join", NAME, NAME, options.toArray(String[]::new)).success();
+        FLEET.startControlPlane();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> hub.get(Kinds.NAMESPACE, Key.clusterScoped(Names.executionNamespace(NAME)))
+                        .filter(namespace -> !namespace.path("metadata").has("deletionTimestamp"))
+                        .isPresent());
+        assertThat(cluster().spec().zones()).containsExactly(description.zone());
+        assertThat(cluster().metadata().labels()).containsAllEntriesOf(description.labels());
+    }
+
+    private void assertHubHoldsTheMembersToken() {
+        ObjectNode secret = hub.get(Kinds.SECRET, OBJECTS.hubSecret()).orElseThrow();
+        assertThat(secret.at("/data/token"))
+                .isEqualTo(member.get(Kinds.SECRET, OBJECTS.account())
+                        .orElseThrow()
+                        .at("/data/token"));
+        assertThat(secret.at("/metadata/ownerReferences/0/uid").asString())
+                .isEqualTo(cluster().metadata().uid());
+    }
+
+    private Cluster cluster() {
+        return Json.read(hub.get(Kinds.CLUSTER, CLUSTER).orElseThrow(), Cluster.class);
+    }
+
+    private static Outcome run(String command, String name, String cluster, String... options) {
+        Stream<String> arguments = Stream.of(
+                command,
+                name,
+                "--kubeconfig=" + FLEET.kubeconfig(TestFleet.HUB),
+                "--cluster-kubeconfig=" + FLEET.kubeconfig(cluster));
+        return Outcome.ofFlotilla(Stream.concat(arguments, Stream.of(options)).toArray(String[]::new));
+    }
+}
