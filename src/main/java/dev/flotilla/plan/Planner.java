@@ -3,6 +3,7 @@ package dev.flotilla.plan;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.BindingStatus;
+import dev.flotilla.api.Cluster;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
@@ -163,12 +164,20 @@ public final class Planner {
                     .flatMap(term -> parents.getOrDefault(term, List.of()).stream())
                     .toList();
             if (!candidates.isEmpty() && scope.includes(template)) {
-                // Once the hub has settled, no former parent still has a copy on its way out.
-                bind(
-                        outcome,
-                        Dependencies.needs(
-                                template, candidates, outcome.binding(), parent -> Set.of(), latest::containsKey));
+                Binding earlier = stored.get(template.id().identity());
+                bind(outcome, Dependencies.needs(template, candidates, earlier, this::frozenIn, latest::containsKey));
             }
+        }
+
+        /** Once the hub has settled, a parent lingers only where its dispatch is suspended. */
+        private Set<String> frozenIn(Key parent) {
+            Binding binding = latest.get(parent);
+            return binding == null || binding.spec().suspension() == null
+                    ? Set.of()
+                    : fleet.clusters().stream()
+                            .map(Cluster::name)
+                            .filter(binding.spec()::dispatchSuspendedOn)
+                            .collect(Collectors.toSet());
         }
 
         private void store(Outcome outcome) {

@@ -7,11 +7,11 @@ import dev.flotilla.plan.Difference.CopyChange;
 import dev.flotilla.render.FieldChange;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -85,27 +85,29 @@ public final class WhatIf {
             Set<String> wasRefreshed = earlier == null ? Set.of() : Set.copyOf(before.refreshed(earlier));
             Set<String> has = Set.copyOf(after.holders(later));
             Set<String> refreshed = Set.copyOf(after.refreshed(later));
-            var clusters = new TreeSet<>(had);
-            clusters.addAll(has);
             var copies = new ArrayList<CopyChange>();
-            var suspended = new ArrayList<String>();
-            for (String cluster : clusters) {
-                Optional<CopyChange> change = Optional.empty();
-                if (!has.contains(cluster)) {
-                    change = removal(cluster);
-                } else if (refreshed.contains(cluster)) {
-                    Optional<Work> old =
-                            had.contains(cluster) ? oldWork(cluster, wasRefreshed.contains(cluster)) : Optional.empty();
-                    change = after.tryRender(later, cluster).flatMap(work -> update(cluster, old, work));
-                }
-                if (change.isPresent()
-                        && suspends(later, cluster)
-                        && after.fleet().has(cluster)) {
-                    suspended.add(cluster);
-                } else {
-                    change.ifPresent(copies::add);
+            boolean sharesDelivered = true;
+            for (String cluster : has) {
+                Optional<Work> wanted =
+                        refreshed.contains(cluster) ? after.tryRender(later, cluster) : Optional.empty();
+                Optional<Work> old =
+                        had.contains(cluster) ? oldWork(cluster, wasRefreshed.contains(cluster)) : Optional.empty();
+                wanted.flatMap(work -> update(cluster, old, work)).ifPresent(copies::add);
+                sharesDelivered &=
+                        wanted.isPresent() || (old.isPresent() && shareBefore(cluster) == later.share(cluster));
+            }
+            for (String cluster : had) {
+                // An old copy goes only once every remaining cluster has been given its share.
+                if (!has.contains(cluster) && (sharesDelivered || !after.fleet().has(cluster))) {
+                    removal(cluster).ifPresent(copies::add);
                 }
             }
+            copies.sort(Comparator.comparing(CopyChange::cluster));
+            List<String> suspended = copies.stream()
+                    .map(CopyChange::cluster)
+                    .filter(cluster -> suspends(later, cluster) && after.fleet().has(cluster))
+                    .toList();
+            copies.removeIf(copy -> suspended.contains(copy.cluster()));
             var problems = new ArrayList<>(after.problems(later));
             if (!suspended.isEmpty()) {
                 problems.add("held back in " + String.join(", ", suspended) + ": dispatch is suspended");

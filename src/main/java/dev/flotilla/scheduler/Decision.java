@@ -49,9 +49,12 @@ public final class Decision {
         }
         // A success that another scheduler worded differently is not worth a write.
         boolean stands = scheduled.holds() && Condition.holds(status.conditions(), BindingStatus.SCHEDULED);
-        return status.withConditions(stands ? status.conditions() : scheduled.setIn(status.conditions()))
-                .withLastScheduledTime(scheduledAt)
-                .withSchedulerObservingAffinityName(affinityName);
+        return new BindingStatus(
+                status.schedulerObservedGeneration(),
+                affinityName,
+                scheduledAt,
+                stands ? status.conditions() : scheduled.setIn(status.conditions()),
+                status.aggregatedStatus());
     }
 
     public boolean placed() {

@@ -66,10 +66,23 @@ class WhatIfTest {
     void suspensionAndPreservationSpareTheCopy() {
         String narrowed = DIVIDED.formatted("{clusterNames: [east]}");
         Difference suspended = predict(hub, policy(narrowed + ", suspension: {dispatching: true}"));
-        assertThat(moves(suspended)).noneMatch(move -> move.startsWith("web"));
+        assertThat(moves(suspended)).isEmpty();
         assertThat(suspended.effects().get(0).problem()).isEqualTo("held back in east, west: dispatch is suspended");
         assertThat(moves(predict(hub, policy(narrowed + ", preserveResourcesOnDeletion: true"))))
                 .contains("web RELEASE west 3>0");
+    }
+
+    @Test
+    void anOldCopyStaysWhileItsReplacementCannotBeRendered() {
+        String broken = policy(
+                "OverridePolicy",
+                "bad",
+                "targetCluster: {clusterNames: [west]}, overriders: {plaintext: [{operator: remove, path: /absent}]}");
+        Snapshot inEast =
+                settled(EAST, WEST, WEB, broken, policy("placement: {clusterAffinity: {clusterNames: [east]}}"));
+        Difference difference = predict(inEast, policy("placement: {clusterAffinity: {clusterNames: [west]}}"));
+        assertThat(moves(difference)).isEmpty();
+        assertThat(difference.effects().get(0).problem()).startsWith("held back in west");
     }
 
     @Test
