@@ -125,13 +125,12 @@ public final class Store<T extends ApiObject> {
                         Json.tree(before).retain("status"), Json.tree(after).retain("status")));
     }
 
-    /** Like {@link #updateStatus}, for a caller that has the trees at hand. Returns whether they differed. */
-    public boolean writeStatus(T object, JsonNode before, JsonNode after) {
+    /** Like {@link #updateStatus}, for a caller that has the trees at hand. */
+    public void writeStatus(T object, JsonNode before, JsonNode after) {
         ObjectNode difference = MergePatch.between(before, after);
         if (!difference.isEmpty()) {
             patch(object, "status", Json.object().set("status", difference));
         }
-        return !difference.isEmpty();
     }
 
     /** Deletes that very object, and not a successor of the same name. */

@@ -63,6 +63,9 @@ public final class StatusReturn {
         }
         Key key = change.latest().key();
         hub.bindingStatus().touch(key, change.lane());
+        if (change.before() != null && change.affects(binding -> binding.status().aggregatedStatus()) && hub.dispatcher().leading()) {
+            hub.events().normal(change.latest(), "AggregateStatusSucceed", "its clusters' reports have changed");
+        }
         if (change.affects(binding -> List.of(binding.status(), binding.spec().holders()))) {
             templates.add(key, change.lane().atMost(Lane.STATUS));
         }
@@ -94,14 +97,8 @@ public final class StatusReturn {
             JsonNode status = interpreter
                     .aggregateStatus(tree, Aggregation.reportsFor(binding))
                     .path("status");
-            if (status.isObject()
-                    && hub.templates().store(id.gvk()).writeStatus(template, tree.path("status"), status)) {
-                hub.events()
-                        .normal(
-                                binding,
-                                "AggregateStatusSucceed",
-                                "status gathered from "
-                                        + binding.status().aggregatedStatus().size() + " clusters");
+            if (status.isObject()) {
+                hub.templates().store(id.gvk()).writeStatus(template, tree.path("status"), status);
             }
         } catch (InterpreterException | ApiException failure) {
             if (!(failure instanceof ApiException refusal
