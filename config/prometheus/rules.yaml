@@ -1,0 +1,86 @@
+# Alerts for Flotilla. They expect each replica to be scraped, under one job for each control plane.
+groups:
+  - name: flotilla
+    rules:
+      - alert: FlotillaDown
+        expr: absent(flotilla_leader)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No Flotilla replica can be scraped.
+          description: Check its pods, and that the scraper's token may get /actuator/prometheus.
+      - alert: FlotillaHasNoLeader
+        expr: max by (job) (flotilla_leader) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica runs the stages, so nothing is delivered and nothing fails over.
+          description: /actuator/health/readiness gives the reason.
+      - alert: FlotillaHubUnreachable
+        expr: flotilla_hub_reachable == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot use the hub."
+          description: Members keep running what they have. The replica's log gives the cause.
+      - alert: FlotillaReplicaNotReady
+        expr: flotilla_ready == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not take over."
+          description: /actuator/health/readiness gives the reason.
+      - alert: FlotillaClusterNotReady
+        expr: max by (job, cluster) (flotilla_cluster_ready) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The member {{ $labels.cluster }} is not ready.
+          description: Its Ready condition gives the reason. Restore it, or drain it.
+      - alert: FlotillaInformersBehind
+        expr: |
+          sum by (job, instance, cluster) (flotilla_informers{state!="watching"}) > 0
+          unless on (job, instance, cluster) flotilla_cluster_ready == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Some kind in {{ $labels.cluster }} cannot be listed or watched.
+          description: /actuator/informers names the kind and the error.
+      - alert: FlotillaQueueStuck
+        expr: |
+          flotilla_queue_age_seconds > 120
+          and on (job, instance) flotilla_leader == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Work has waited over two minutes for the stage {{ $labels.stage }}.
+          description: Look for a slow hub or member, and at flotilla.hub-workers and flotilla.member-workers.
+      - alert: FlotillaReconcileErrors
+        expr: sum by (job, stage, cluster) (rate(flotilla_reconcile_errors_total[10m])) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: The stage {{ $labels.stage }} keeps failing in {{ $labels.cluster }}.
+          description: The log names the objects, and flotilla explain says what to do for each.
+      - alert: FlotillaPropagationSlow
+        expr: histogram_quantile(0.9, sum by (job, le) (rate(flotilla_propagation_latency_seconds_bucket[10m]))) > 30
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: One change in ten takes over 30 seconds to reach a member.
+          description: The queue ages show which stage is behind.
+      - alert: FlotillaInterpreterErrors
+        expr: sum by (job, source, operation) (rate(flotilla_interpreter_calls_seconds_count{outcome="error"}[10m])) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: An interpreter keeps failing at {{ $labels.operation }}.
+          description: /actuator/customizations names it and gives its last error.
+      - alert: FlotillaEvicting
+        expr: |
+          sum by (job, cluster) (increase(flotilla_evictions_total[10m])) > 0
+          or sum by (job, cluster) (flotilla_evictions_total unless flotilla_evictions_total offset 10m) > 0
+        labels: {severity: info}
+        annotations:
+          summary: Workloads are being evicted from {{ $labels.cluster }}.
+          description: This is expected during a drain or a failover.

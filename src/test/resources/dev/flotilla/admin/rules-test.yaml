@@ -1,0 +1,26 @@
+# Cases for `promtool test rules`.
+rule_files: [../../../../../../config/prometheus/rules.yaml]
+tests:
+  - name: a standby's waiting queue is no alert, and a dead member is only one
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 1x20}
+      - {series: 'flotilla_leader{job="f", instance="b"}', values: 0x20}
+      - {series: 'flotilla_queue_age_seconds{job="f", instance="b", stage="detector"}', values: 600x20}
+      - {series: 'flotilla_cluster_ready{job="f", instance="a", cluster="east"}', values: 0x20}
+      - {series: 'flotilla_informers{job="f", instance="a", cluster="east", state="stale"}', values: 3x20}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{alertname="FlotillaClusterNotReady"}', value: 1}]
+  - name: the first eviction from a cluster is noticed, and so is the lack of a leader
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 0x20}
+      - {series: 'flotilla_evictions_total{job="f", instance="a", cluster="east"}', values: _x12 1x8}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="FlotillaHasNoLeader"}', value: 1}
+          - {labels: '{alertname="FlotillaEvicting"}', value: 1}
