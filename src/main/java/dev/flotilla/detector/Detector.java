@@ -1,5 +1,8 @@
 package dev.flotilla.detector;
 
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.TargetCluster;
+import java.util.TreeMap;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.Claim;
@@ -162,7 +165,8 @@ public final class Detector {
             return;
         }
         if (!wanted.get().equals(current)) {
-            announce(detected, current, scheduler.write(current, wanted.get()), needs);
+            Binding next = current == null ? withRunningCopies(wanted.get()) : wanted.get();
+            announce(detected, current, scheduler.write(current, next), needs);
         }
         if (wanted.get().spec().placement() == null && !needs.disagreements().isEmpty()) {
             hub.bindingOf(template.id())
@@ -173,6 +177,26 @@ public final class Detector {
                                     "the workloads that need " + template + " disagree on "
                                             + String.join(" and ", needs.disagreements())));
         }
+    }
+
+    /**
+     * A binding that was deleted by accident starts again from where its Works are. Placed from scratch, it would pass
+     * over a cluster that is down or tainted, and so delete the copy that runs there.
+     */
+    private Binding withRunningCopies(Binding fresh) {
+        if (fresh.spec().placement() == null) {
+            return fresh;
+        }
+        var running = new TreeMap<String, TargetCluster>();
+        for (Work work : hub.worksOf(fresh.key())) {
+            if (work.templateUid().equals(fresh.spec().resource().uid())) {
+                String share = work.metadata().annotation(Marks.SHARE);
+                running.put(
+                        work.cluster(),
+                        new TargetCluster(work.cluster(), share.matches("[0-9]{1,9}") ? Integer.parseInt(share) : 0));
+            }
+        }
+        return fresh.withSpec(fresh.spec().withClusters(List.copyOf(running.values())));
     }
 
     private Dependencies.Needs needs(Document template, @Nullable Binding existing) {
