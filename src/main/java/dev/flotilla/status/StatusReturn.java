@@ -73,7 +73,7 @@ public final class StatusReturn {
 
     private void writeTemplateStatus(Key key) {
         Binding binding = hub.bindings().find(key).orElse(null);
-        if (binding == null || binding.metadata().terminating() || !hasBeenPlaced(binding)) {
+        if (binding == null || binding.metadata().terminating()) {
             return;
         }
         ObjectId id = binding.templateId();
@@ -94,6 +94,9 @@ public final class StatusReturn {
         }
         try {
             ObjectNode tree = template.tree();
+            if (!hasBeenPlaced(binding, tree)) {
+                return;
+            }
             JsonNode status = interpreter
                     .aggregateStatus(tree, Aggregation.reportsFor(binding))
                     .path("status");
@@ -110,9 +113,11 @@ public final class StatusReturn {
     }
 
     /** A template that never had a copy must not look as if it had been rolled out to none. */
-    private static boolean hasBeenPlaced(Binding binding) {
+    private static boolean hasBeenPlaced(Binding binding, ObjectNode template) {
         List<Condition> conditions = binding.status().conditions();
         return Condition.holds(conditions, BindingStatus.SCHEDULED)
-                || Condition.find(conditions, BindingStatus.FULLY_APPLIED).isPresent();
+                || Condition.find(conditions, BindingStatus.FULLY_APPLIED).isPresent()
+                // What an earlier binding reported must not stand for ever.
+                || (!conditions.isEmpty() && template.path("status").has("observedGeneration"));
     }
 }
