@@ -98,10 +98,14 @@ final class Removal {
                 && hub.worksHolding(work.manifests().get(0).id()).stream()
                         .filter(other -> other.cluster().equals(work.cluster())
                                 && !other.name().equals(work.name())
-                                && other.permanentId().equals(work.permanentId()))
+                                && (other.permanentId().equals(work.permanentId()) || isFromSameTemplate(other, work)))
                         .flatMap(other -> hub.works().live(other.key()).stream())
                         .anyMatch(other ->
                                 !other.metadata().terminating() || other.name().compareTo(work.name()) > 0);
+    }
+
+    private static boolean isFromSameTemplate(Work one, Work other) {
+        return !one.templateUid().isEmpty() && one.templateUid().equals(other.templateUid());
     }
 
     private boolean isStillWanted(Work work) {

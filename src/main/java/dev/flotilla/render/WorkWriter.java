@@ -1,5 +1,6 @@
 package dev.flotilla.render;
 
+import java.util.Comparator;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Marks;
@@ -22,8 +23,9 @@ final class WorkWriter {
      *
      * @param existing the Work to update; null to create one
      * @param inheritedId the permanent id to keep; empty for a new one
+     * @param duplicates further Works for the same copy, which a leader with a stale cache can make
      */
-    record Slot(String name, @Nullable Work existing, String inheritedId) {}
+    record Slot(String name, @Nullable Work existing, String inheritedId, List<Work> duplicates) {}
 
     private final Hub hub;
 
@@ -37,11 +39,14 @@ final class WorkWriter {
         List<Work> ours = hub.worksHolding(id).stream()
                 .filter(work -> work.cluster().equals(cluster) && isRendered(work))
                 .toList();
-        Optional<Work> live =
-                ours.stream().filter(work -> !work.metadata().terminating()).findFirst();
-        if (live.isPresent()) {
-            return Optional.of(
-                    new Slot(live.get().name(), live.get(), live.get().permanentId()));
+        List<Work> live = ours.stream()
+                .filter(work -> !work.metadata().terminating())
+                .sorted(Comparator.comparing(
+                        work -> !work.templateUid().equals(template.metadata().uid())))
+                .toList();
+        if (!live.isEmpty()) {
+            Work kept = live.get(0);
+            return Optional.of(new Slot(kept.name(), kept, kept.permanentId(), live.subList(1, live.size())));
         }
         // A predecessor's copy is deleted before the new template's is made.
         if (ours.stream()
@@ -56,11 +61,12 @@ final class WorkWriter {
         return taken.test(name)
                 ? Optional.empty()
                 : Optional.of(
-                        new Slot(name, null, ours.isEmpty() ? "" : ours.get(0).permanentId()));
+                        new Slot(name, null, ours.isEmpty() ? "" : ours.get(0).permanentId(), List.of()));
     }
 
     /** Returns whether anything was written. Others' labels, annotations and finalizers stay. */
     boolean write(Slot slot, Work wanted) {
+        slot.duplicates().forEach(hub.works()::delete);
         Work existing = slot.existing();
         if (existing == null) {
             hub.works().create(wanted);
