@@ -1,5 +1,6 @@
 package dev.flotilla.kube;
 
+import java.util.Objects;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Kinds;
@@ -16,7 +17,7 @@ final class Refusals {
     static ApiException of(Request request, int code, byte[] reply) {
         ObjectNode status;
         try {
-            status = Json.parse(reply);
+            status = Objects.requireNonNullElseGet(Json.parse(reply), Json::object);
         } catch (JacksonException notAStatus) {
             status = Json.object();
         }
