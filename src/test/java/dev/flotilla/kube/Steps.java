@@ -1,0 +1,36 @@
+package dev.flotilla.kube;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+
+/** A leading dispatcher with one hub worker, whose tasks and clock move only when told to. */
+final class Steps implements InstantSource {
+    final Deque<Runnable> started = new ArrayDeque<>();
+    final Dispatcher dispatcher = new Dispatcher(this, started::add, new SimpleMeterRegistry(), 1, 1);
+    private Instant now = Instant.EPOCH;
+
+    Steps() {
+        dispatcher.lead(true);
+    }
+
+    @Override
+    public Instant instant() {
+        return now;
+    }
+
+    void run() {
+        while (!started.isEmpty()) {
+            started.remove().run();
+        }
+    }
+
+    void pass(Duration time) {
+        now = now.plus(time);
+        dispatcher.tick();
+        run();
+    }
+}

@@ -1,0 +1,83 @@
+package dev.flotilla.simulation;
+
+import java.util.ArrayList;
+import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.ResourceType;
+/** Kubernetes' own controllers on one server: the garbage collector, namespace deletion and, on a member, rollouts. */
+final class Controllers {
+    /** One write that a controller is about to make. */
+    record Chore(String description, Runnable action) {}
+
+    private final ObjectStore store;
+    private final MemoryServer server;
+    private final boolean rollsOut;
+    private List<Chore> chores = List.of();
+    private long choresVersion;
+
+    Controllers(ObjectStore store, boolean rollsOut) {
+        this.store = store;
+        this.server = new MemoryServer(store);
+        this.rollsOut = rollsOut;
+    }
+
+    List<Chore> chores() {
+        if (choresVersion != store.version()) {
+            choresVersion = store.version();
+            chores = findChores();
+        }
+        return chores;
+    }
+
+    private List<Chore> findChores() {
+        var found = new ArrayList<Chore>();
+        List<String> closing = store.all(Kinds.NAMESPACE).stream()
+                .filter(Trees::terminating)
+                .map(Trees::name)
+                .toList();
+        var empty = new ArrayList<>(closing);
+        for (ResourceType type : store.types()) {
+            for (ObjectNode object : store.all(type)) {
+                Key key = Trees.key(object);
+                empty.remove(key.namespace());
+                if (Trees.terminating(object)) {
+                    continue;
+                }
+                if (closing.contains(key.namespace()) || hasLostItsOwners(object)) {
+                    found.add(chore("collects " + type.plural(), key, () -> server.delete(type, key, "")));
+                } else if (rollsOut && type.equals(Kinds.DEPLOYMENT) && !isRolledOut(object)) {
+                    int replicas = object.at("/spec/replicas").asInt();
+                    found.add(chore("rolls out", key, () -> Manifests.report(server, object, replicas)));
+                }
+            }
+        }
+        empty.stream()
+                .map(Key::clusterScoped)
+                .forEach(key -> found.add(chore("removes namespace", key, () -> store.remove(Kinds.NAMESPACE, key))));
+        return found;
+    }
+
+    private Chore chore(String verb, Key key, Runnable action) {
+        return new Chore(store.name() + " " + verb + " " + key, action);
+    }
+
+    private boolean hasLostItsOwners(ObjectNode object) {
+        JsonNode owners = object.path("metadata").path("ownerReferences");
+        return !owners.isEmpty()
+                && owners.valueStream().noneMatch(owner -> {
+                    ResourceType type = Manifests.typeOf(owner);
+                    String namespace = type.namespaced() ? Trees.key(object).namespace() : "";
+                    ObjectNode found = store.find(type, new Key(namespace, owner.path("name").asString()));
+                    return found != null && Trees.uid(found).equals(owner.path("uid").asString());
+                });
+    }
+
+    private static boolean isRolledOut(ObjectNode deployment) {
+        JsonNode status = deployment.path("status");
+        return status.path("observedGeneration").equals(deployment.path("metadata").path("generation"))
+                && status.path("readyReplicas").equals(deployment.path("spec").path("replicas"));
+    }
+}

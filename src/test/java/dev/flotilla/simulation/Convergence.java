@@ -1,0 +1,273 @@
+package dev.flotilla.simulation;
+
+import java.util.Collections;
+import dev.flotilla.api.Json;
+import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import java.util.Map;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Names;
+import tools.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.SortedSet;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+/** Checks a settled fleet against a fresh evaluation of what its users wrote. */
+final class Convergence {
+    private final World world;
+    private final ObjectStore hub;
+    private final List<ObjectNode> clusters;
+    private final List<ObjectNode> policies;
+
+    private Convergence(World world) {
+        this.world = world;
+        this.hub = world.hub;
+        this.clusters = hub.all(Kinds.CLUSTER);
+        this.policies = Intent.policies(hub);
+    }
+
+    static void check(World world) {
+        var convergence = new Convergence(world);
+        convergence.checkNothingLingers();
+        Manifests.TEMPLATES.forEach(type -> world.hub.all(type).forEach(convergence::checkTemplate));
+        convergence.checkNamespaces();
+        convergence.checkNoOrphans();
+    }
+
+    private void checkNothingLingers() {
+        Stream.of(Kinds.CLUSTER, Kinds.POLICY, Kinds.CLUSTER_POLICY, Kinds.BINDING, Kinds.CLUSTER_BINDING, Kinds.NAMESPACE)
+                .flatMap(type -> hub.all(type).stream())
+                .forEach(object -> require(Trees.alive(object), "a deletion never ends", object));
+        clusters.forEach(cluster -> require(
+                Trees.holds(cluster, "Ready") && !Trees.each(cluster.at("/spec/taints"), "effect").contains("NoSchedule"),
+                "a healthy cluster is not usable",
+                cluster));
+    }
+
+    private void checkTemplate(ObjectNode template) {
+        List<ObjectNode> selecting = policies.stream().filter(policy -> Intent.selects(policy, template)).toList();
+        Optional<Key> claim = Intent.claimOn(template);
+        Optional<ObjectNode> holder =
+                selecting.stream().filter(policy -> claim.equals(Optional.of(Trees.key(policy)))).findFirst();
+        require(selecting.isEmpty() ? claim.isEmpty() : holder.isPresent(), "a match was lost", template);
+        ObjectNode binding = bindingOf(template);
+        SortedSet<String> needed = neededBy(template);
+        if (binding == null) {
+            require(holder.isEmpty() && needed.isEmpty(), "a binding is missing", template);
+            return;
+        }
+        require(Intent.binds(binding, template), "a binding is its predecessor's", binding);
+        require(Intent.claimOn(binding).equals(claim), "a binding has another claim than its template", binding);
+        require(
+                binding.at("/status/schedulerObservedGeneration").equals(binding.at("/metadata/generation")),
+                "a generation is not acknowledged",
+                binding);
+        holder.ifPresent(policy -> checkPlacement(template, policy, binding));
+        var required = new TreeSet<String>();
+        binding.at("/spec/requiredBy").forEach(parent -> required.addAll(Trees.each(parent.path("clusters"), "name")));
+        require(required.containsAll(needed), "a dependency does not follow its workload", binding);
+        required.removeAll(needed);
+        require(required.stream().allMatch(this::holdsWorkload), "a dependency outlasts its workload", binding);
+        // With no policy and no workload behind it, a binding keeps what it has and delivers nothing new.
+        if (holder.isPresent() || !needed.isEmpty()) {
+            checkCopies(template, binding);
+        }
+    }
+
+    private boolean holdsWorkload(String cluster) {
+        return world.members.get(cluster).all(Kinds.DEPLOYMENT).stream().anyMatch(Intent::isCopy)
+                || hub.all(Kinds.WORK).stream()
+                        .anyMatch(work -> clusterOf(work).equals(cluster) && manifestOf(work).has("spec"));
+    }
+
+    /** The clusters of the workloads that mount a ConfigMap. One that no policy holds keeps its last references. */
+    private SortedSet<String> neededBy(ObjectNode template) {
+        var needed = new TreeSet<String>();
+        for (ObjectNode parent : hub.all(Kinds.DEPLOYMENT)) {
+            ObjectNode binding = bindingOf(parent);
+            if (binding == null || !binding.at("/spec/propagateDeps").asBoolean(false)) {
+                continue;
+            }
+            boolean refers = Intent.claimOn(parent).isPresent()
+                    ? Intent.mounts(parent, template)
+                    : Trees.annotation(binding, Marks.DEPENDENCIES).contains('"' + Trees.name(template) + '"');
+            if (refers) {
+                needed.addAll(Intent.holders(binding));
+            }
+        }
+        return needed;
+    }
+
+    private void checkPlacement(ObjectNode template, ObjectNode policy, ObjectNode binding) {
+        JsonNode affinity = policy.at("/spec/placement/clusterAffinity");
+        int replicas = template.at("/spec/replicas").asInt(0);
+        require(
+                binding.at("/spec/placement/clusterAffinity").equals(affinity)
+                        && Intent.divides(binding, template) == Intent.divides(policy, template)
+                        && binding.at("/spec/propagateDeps").asBoolean(false) == policy.at("/spec/propagateDeps").asBoolean()
+                        && binding.at("/spec/replicas").asInt(0) == replicas,
+                "a binding is behind its policy or template",
+                binding);
+        List<String> scheduled = Intent.scheduled(binding);
+        require(names(cluster -> true).containsAll(scheduled), "a removed cluster is still scheduled", binding);
+        List<String> fit = names(cluster -> Intent.admits(affinity, cluster) && !Intent.evicts(cluster));
+        if (fit.isEmpty()) {
+            return;
+        }
+        require(Trees.holds(binding, "Scheduled"), "a binding that fits is not scheduled", binding);
+        require(Collections.disjoint(scheduled, names(Intent::evicts)), "an eviction never starts", binding);
+        if (!isObstructed(template)) {
+            require(Intent.evicting(binding).isEmpty(), "an eviction never ends", binding);
+        }
+        if (Intent.divides(policy, template)) {
+            int sum = binding.at("/spec/clusters").valueStream().mapToInt(target -> target.path("replicas").asInt(0)).sum();
+            require(sum == replicas, "the shares do not add up", binding);
+        } else {
+            var expected = new TreeSet<>(fit);
+            expected.removeAll(Intent.evicting(binding));
+            require(new TreeSet<>(scheduled).equals(expected), "a binding is not on the clusters that fit", binding);
+        }
+    }
+
+    /** Whether a member has an object of that name that is no copy, so that a replacement may never be placed. */
+    private boolean isObstructed(ObjectNode template) {
+        return world.members.values().stream()
+                .map(member -> member.find(Manifests.typeOf(template), Trees.key(template)))
+                .anyMatch(object -> object != null && !Intent.isCopy(object));
+    }
+
+    private void checkCopies(ObjectNode template, ObjectNode binding) {
+        int ready = 0;
+        for (ObjectNode cluster : clusters) {
+            String name = Trees.name(cluster);
+            List<ObjectNode> works = worksOf(template, name);
+            ObjectNode copy = world.members.get(name).find(Manifests.typeOf(template), Trees.key(template));
+            if (!Intent.holders(binding).contains(name)) {
+                require(works.isEmpty(), "a Work is left in " + name, binding);
+            } else if (!Intent.evicting(binding).contains(name)) {
+                require(works.size() == 1 && Trees.alive(works.get(0)), "there is not one Work in " + name, binding);
+                require(copy != null, "a copy is missing in " + name, works.get(0));
+                require(
+                        Trees.holds(works.get(0), "Applied") == Intent.isCopy(copy),
+                        "a Work is wrong about being applied",
+                        works.get(0));
+                if (Intent.isCopy(copy)) {
+                    checkContent(template, binding, cluster, copy);
+                    ready += copy.at("/status/readyReplicas").asInt(0);
+                }
+            }
+        }
+        if (template.has("spec") && Intent.evicting(binding).isEmpty()) {
+            require(template.at("/status/readyReplicas").asInt(0) == ready, "status has not come back", template);
+        }
+    }
+
+    private void checkContent(ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
+        require(
+                Intent.templateUid(copy).equals(Trees.uid(template))
+                        && Trees.annotation(copy, Manifests.EDITION).equals(Trees.annotation(template, Manifests.EDITION))
+                        && Trees.label(copy, Marks.MANAGED).equals("true")
+                        && copy.path("data").equals(template.path("data"))
+                        && copy.at("/spec/template").equals(template.at("/spec/template")),
+                "a copy differs from its template",
+                copy);
+        if (template.has("spec")) {
+            int index = Intent.scheduled(binding).indexOf(Trees.name(cluster));
+            // A template scaled to zero stops its copies even when no cluster fits and the shares stand still.
+            int share = template.at("/spec/replicas").asInt() == 0 ? 0 : binding.at("/spec/clusters").path(index).path("replicas").asInt(0);
+            require(copy.at("/spec/replicas").asInt() == share, "a copy does not have its share", copy);
+        }
+        Map.of("tuning", Kinds.OVERRIDE, "branding", Kinds.CLUSTER_OVERRIDE).forEach((name, type) -> {
+            String expected = hub.all(type).stream()
+                    .filter(override -> Intent.selects(override, template))
+                    .map(override -> override.at("/spec/overrideRules/0"))
+                    .filter(rule -> Intent.admits(rule.path("targetCluster"), cluster))
+                    .map(rule -> rule.at("/overriders/annotationsOverrider/0/value").path(name).asString())
+                    .findFirst()
+                    .orElse("");
+            require(Trees.annotation(copy, name).equals(expected), "a copy is not overridden as asked", copy);
+        });
+    }
+
+    private void checkNamespaces() {
+        ObjectNode namespace = hub.find(Kinds.NAMESPACE, Key.clusterScoped("shop"));
+        if (namespace != null) {
+            for (String cluster : names(each -> true)) {
+                require(
+                        Trees.alive(world.members.get(cluster).find(Kinds.NAMESPACE, Trees.key(namespace))),
+                        "a namespace is missing in " + cluster,
+                        namespace);
+            }
+        }
+    }
+
+    private void checkNoOrphans() {
+        for (ObjectNode work : hub.all(Kinds.WORK)) {
+            JsonNode manifest = manifestOf(work);
+            ObjectNode template = hub.find(Manifests.typeOf(manifest), Trees.key(manifest));
+            require(
+                    template != null
+                            && Trees.uid(template).equals(Intent.templateUid(manifest))
+                            && (Manifests.typeOf(manifest).equals(Kinds.NAMESPACE) || bindingOf(template) != null)
+                            && names(each -> true).contains(clusterOf(work)),
+                    "a Work is an orphan",
+                    work);
+        }
+        Stream.of(Kinds.BINDING, Kinds.CLUSTER_BINDING).flatMap(type -> hub.all(type).stream()).forEach(binding -> {
+            JsonNode reference = binding.at("/spec/resource");
+            Key key = new Key(Trees.key(binding).namespace(), reference.path("name").asString());
+            require(hub.find(Manifests.typeOf(reference), key) != null, "a binding is an orphan", binding);
+        });
+        world.members.forEach((name, member) -> {
+            if (names(each -> true).contains(name) || !wasRemovedWhileDown(name)) {
+                Manifests.SERVED.stream()
+                        .flatMap(type -> member.all(type).stream())
+                        .filter(Intent::isCopy)
+                        .forEach(copy -> require(!worksOf(copy, name).isEmpty(), "a copy is an orphan in " + name, copy));
+            }
+        });
+    }
+
+    private boolean wasRemovedWhileDown(String cluster) {
+        return hub.log(Kinds.CLUSTER).stream()
+                .map(ObjectStore.Revision::after)
+                .anyMatch(version -> version != null
+                        && Trees.name(version).equals(cluster)
+                        && Trees.terminating(version)
+                        && !Trees.holds(version, "Ready"));
+    }
+
+    private ObjectNode bindingOf(ObjectNode template) {
+        return hub.find(Intent.bindingType(template), Intent.bindingKey(template));
+    }
+
+    private List<ObjectNode> worksOf(ObjectNode object, String cluster) {
+        return hub.all(Kinds.WORK).stream()
+                .filter(work -> clusterOf(work).equals(cluster)
+                        && manifestOf(work).get("kind").equals(object.get("kind"))
+                        && Trees.key(manifestOf(work)).equals(Trees.key(object)))
+                .toList();
+    }
+
+    private List<String> names(Predicate<ObjectNode> test) {
+        return clusters.stream().filter(test).map(Trees::name).toList();
+    }
+
+    private static JsonNode manifestOf(ObjectNode work) {
+        return work.at("/spec/workload/manifests/0");
+    }
+
+    private static String clusterOf(ObjectNode work) {
+        return Names.clusterOf(Trees.key(work).namespace());
+    }
+
+    private static void require(boolean holds, String otherwise, JsonNode object) {
+        if (!holds) {
+            throw new AssertionError(otherwise + ": " + new String(Json.canonical(object), StandardCharsets.UTF_8));
+        }
+    }
+}

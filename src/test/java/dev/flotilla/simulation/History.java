@@ -1,0 +1,139 @@
+package dev.flotilla.simulation;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+/** One seed's story: a fleet is set up, disturbed, left to settle, checked, and restarted. */
+final class History {
+    /** Long enough for every stage to look at every object after a start, and for its Events to go out. */
+    private static final Duration AFTER_RESTART = Duration.ofSeconds(5);
+
+    private final World world;
+    private final Dice dice;
+    private final Users users;
+    private final DeletionOracle oracle;
+    private final Simulation simulation;
+    private final List<Runnable> edits;
+    private final List<Runnable> faults;
+    private int disturbancesLeft;
+
+    private History(long seed, List<String> trace) {
+        world = new World(seed, trace);
+        dice = world.dice;
+        users = new Users(world);
+        oracle = new DeletionOracle(world);
+        simulation = new Simulation(world, oracle, dice.percent(20) ? 2 : 1, dice.percent(60));
+        // Each history leaves some kinds out, so that the others meet more often.
+        edits = someOf(users.edits());
+        faults = someOf(List.of(
+                this::stallWatch,
+                this::stallWatch,
+                this::expireWatch,
+                this::toggleOutage,
+                this::changeLeader,
+                this::crash,
+                () -> simulation.pass(Duration.ofSeconds(1 + dice.below(25)))));
+    }
+
+    /**
+     * Returns how many deletions the oracle judged.
+     *
+     * @param trace receives everything that happens; null for speed
+     * @throws AssertionError if a promise is broken
+     */
+    static int run(long seed, List<String> trace) {
+        var history = new History(seed, trace);
+        try (Simulation simulation = history.simulation;
+                var log = new UnexpectedErrors()) {
+            history.play();
+            log.requireNone();
+            simulation.heal();
+        }
+        return history.oracle.deletions;
+    }
+
+    private void play() {
+        users.setUp();
+        simulation.interleaving = dice.pick(List.of(0, 10, 30));
+        if (dice.percent(80)) {
+            simulation.settle(Duration.ofSeconds(1));
+            oracle.settled();
+        }
+        simulation.network.failures = dice.pick(List.of(0, 3, 10, 25));
+        simulation.lateLists = dice.pick(List.of(0, 10, 25));
+        simulation.disturbance = this::disturb;
+        disturbancesLeft = 4 + dice.below(20);
+        while (disturbancesLeft > 0) {
+            disturb();
+            simulation.run(dice.below(dice.percent(60) ? 12 : 80));
+        }
+        simulation.heal();
+        simulation.settle();
+        Convergence.check(world);
+
+        long writes = simulation.network.writes;
+        simulation.interleaving = 0;
+        simulation.restart();
+        simulation.settle(AFTER_RESTART);
+        if (simulation.network.writes != writes) {
+            throw new AssertionError("a restart of a settled fleet wrote: " + simulation.network.lastWrite);
+        }
+    }
+
+    private void disturb() {
+        if (disturbancesLeft-- > 0) {
+            dice.pick(dice.percent(60) ? edits : faults).run();
+        }
+    }
+
+    private List<Runnable> someOf(List<Runnable> all) {
+        Runnable certain = dice.pick(all);
+        return all.stream().filter(each -> each.equals(certain) || dice.percent(55)).toList();
+    }
+
+    /** The watches of kinds that have objects, since the others have nothing to be late with. */
+    private Optional<Watch> anyWatch() {
+        return dice.any(simulation.watches().stream()
+                .filter(watch -> !watch.store().log(watch.type()).isEmpty())
+                .toList());
+    }
+
+    private void stallWatch() {
+        anyWatch().ifPresent(simulation::stall);
+    }
+
+    private void expireWatch() {
+        anyWatch().ifPresent(watch -> {
+            world.note(() -> "expires: " + watch);
+            watch.expire();
+            simulation.stall(watch);
+        });
+    }
+
+    private void toggleOutage() {
+        String server = dice.any(List.copyOf(world.down))
+                .filter(down -> dice.percent(60))
+                .orElseGet(() -> dice.percent(15) ? world.hub.name() : dice.pick(World.CLUSTERS));
+        if (!world.down.remove(server)) {
+            world.down.add(server);
+        }
+        world.note(() -> "down: " + world.down);
+    }
+
+    private void changeLeader() {
+        if (dice.percent(30)) {
+            world.note(() -> "the lease is lost");
+            simulation.dropLease();
+        } else {
+            simulation.elect();
+        }
+    }
+
+    private void crash() {
+        if (simulation.network.depth() == 0 && dice.percent(40)) {
+            simulation.restart();
+        } else {
+            simulation.network.writesUntilCrash = 1 + dice.below(6);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.flotilla.simulation;
+
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.api.Json;
+import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import dev.flotilla.api.Names;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.Request;
+
+/** The objects that users write in a history. */
+final class Manifests {
+    static final ResourceType CONFIG_MAP = ResourceType.namespaced("v1", "ConfigMap", "configmaps");
+    static final ResourceType CLUSTER_ROLE =
+            ResourceType.clusterScoped("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles");
+    static final List<ResourceType> TEMPLATES = List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE);
+    static final List<ResourceType> SERVED =
+            List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE, Kinds.NAMESPACE, Kinds.SECRET, Kinds.CRD);
+
+    /** The annotation that every template's content is told by. */
+    static final String EDITION = "edition";
+
+    private Manifests() {}
+
+    static ResourceType typeOf(JsonNode objectOrReference) {
+        String kind = objectOrReference.path("kind").asString();
+        return SERVED.stream()
+                .filter(type -> type.gvk().kind().equals(kind))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    static ObjectNode named(Key key) {
+        ObjectNode object = Json.object();
+        ObjectNode metadata = object.putObject("metadata").put("name", key.name());
+        if (key.namespaced()) {
+            metadata.put("namespace", key.namespace());
+        }
+        return object;
+    }
+
+    /** @param config the ConfigMap that a Deployment mounts; empty for none */
+    static ObjectNode template(ResourceType type, Key key, String team, int edition, int replicas, String config) {
+        ObjectNode object = named(key);
+        object.withObject("/metadata/labels").put("team", team);
+        object.withObject("/metadata/annotations").put(EDITION, Integer.toString(edition));
+        if (type.equals(CONFIG_MAP)) {
+            object.putObject("data").put("setting", "value-" + edition);
+        } else if (type.equals(Kinds.DEPLOYMENT)) {
+            object.putObject("spec").put("replicas", replicas);
+            ObjectNode pod = object.withObject("/spec/template/spec");
+            pod.putArray("containers").addObject().put("name", "app").put("image", "app:" + edition);
+            if (!config.isEmpty()) {
+                pod.putArray("volumes").addObject().put("name", "config").putObject("configMap").put("name", config);
+            }
+        }
+        return object;
+    }
+
+    static ObjectNode selector(ResourceType type) {
+        return Json.object().put("apiVersion", type.gvk().apiVersion()).put("kind", type.gvk().kind());
+    }
+
+    static ObjectNode cluster(String name, String tier) {
+        ObjectNode cluster = named(Key.clusterScoped(name));
+        cluster.withObject("/metadata/labels").put("tier", tier);
+        cluster.putObject("spec")
+                .put("syncMode", "Push")
+                .put("apiEndpoint", "https://" + name + ".invalid")
+                .put("insecureSkipTLSVerification", true)
+                .putObject("secretRef")
+                .put("namespace", Names.CLUSTER_NAMESPACE)
+                .put("name", "members");
+        return cluster;
+    }
+
+    static ObjectNode credentials() {
+        ObjectNode secret = named(new Key(Names.CLUSTER_NAMESPACE, "members"));
+        secret.putObject("data").put("token", "dG9rZW4=");
+        return secret;
+    }
+
+    /** Writes a Deployment's status as its controller would. */
+    static void report(ApiServer member, ObjectNode deployment, int ready) {
+        int replicas = deployment.at("/spec/replicas").asInt();
+        ObjectNode patch = Json.object();
+        patch.putObject("status")
+                .put("observedGeneration", deployment.at("/metadata/generation").asInt())
+                .put("replicas", replicas)
+                .put("updatedReplicas", replicas)
+                .put("readyReplicas", ready)
+                .put("availableReplicas", ready);
+        member.send(Request.of(Request.Verb.PATCH, Kinds.DEPLOYMENT, Trees.key(deployment), patch).on("status"));
+    }
+}

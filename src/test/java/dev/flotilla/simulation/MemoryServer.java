@@ -1,0 +1,114 @@
+package dev.flotilla.simulation;
+
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
+import tools.jackson.databind.node.ArrayNode;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.concurrent.CopyOnWriteArrayList;
+import dev.flotilla.kube.Feed;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.node.ObjectNode;
+import java.util.Objects;
+import dev.flotilla.api.ResourceType;
+import java.util.TreeMap;
+import dev.flotilla.kube.Request;
+
+/** One connection to an {@link ObjectStore}. Its watches deliver nothing until they are stepped. */
+public final class MemoryServer implements ApiServer {
+    private static final Map<String, String> DISCOVERY =
+            Map.of("/api", discovery(true), "/apis", discovery(false));
+
+    private final ObjectStore store;
+    private final BooleanSupplier reachable;
+    private final List<Watch> watches = new CopyOnWriteArrayList<>();
+    private volatile boolean closed;
+
+    public MemoryServer(ObjectStore store) {
+        this(store, () -> true);
+    }
+
+    public MemoryServer(ObjectStore store, BooleanSupplier reachable) {
+        this.store = store;
+        this.reachable = reachable;
+    }
+
+    @Override
+    public ObjectNode send(Request request) {
+        requireReachable();
+        return store.handle(request);
+    }
+
+    @Override
+    public String fetch(String path, String accept) {
+        requireReachable();
+        return switch (path) {
+            case "/readyz" -> "ok";
+            case "/version" -> "{\"gitVersion\":\"v1.34.3\"}";
+            default -> Objects.requireNonNull(DISCOVERY.get(path), path);
+        };
+    }
+
+    @Override
+    public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+        var watch = new Watch(store, type, selectors, feed, reachable);
+        watches.add(watch);
+        return () -> watches.remove(watch);
+    }
+
+    @Override
+    public void reconnect() {
+        watches.forEach(Watch::interrupt);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        watches.clear();
+    }
+
+    /** Brings every watch up to date. */
+    public void deliver() {
+        watches.forEach(Watch::catchUp);
+    }
+
+    List<Watch> watches() {
+        return watches;
+    }
+
+    private void requireReachable() {
+        if (closed || !reachable.getAsBoolean()) {
+            throw new ApiException(0, "", store.name() + " does not answer");
+        }
+    }
+
+    private static String discovery(boolean core) {
+        ObjectNode document = Json.object().put("kind", "APIGroupDiscoveryList");
+        ArrayNode groups = document.putArray("items");
+        Manifests.SERVED.stream()
+                .filter(type -> type.gvk().group().isEmpty() == core)
+                .collect(Collectors.groupingBy(type -> type.gvk().group(), TreeMap::new, Collectors.toList()))
+                .forEach((name, types) -> {
+                    ObjectNode group = groups.addObject();
+                    group.putObject("metadata").put("name", name);
+                    ArrayNode resources = group.putArray("versions")
+                            .addObject()
+                            .put("version", types.get(0).gvk().version())
+                            .putArray("resources");
+                    types.forEach(type -> describe(type, resources.addObject()));
+                });
+        return Json.text(document);
+    }
+
+    private static void describe(ResourceType type, ObjectNode resource) {
+        resource.put("resource", type.plural()).put("scope", type.namespaced() ? "Namespaced" : "Cluster");
+        resource.putObject("responseKind").put("kind", type.gvk().kind());
+        resource.putArray("verbs").add("list").add("watch").add("delete");
+        if (type.equals(Kinds.DEPLOYMENT)) {
+            resource.putArray("subresources").addObject().put("subresource", "status");
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package dev.flotilla.simulation;
+
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import dev.flotilla.kube.Feed;
+import dev.flotilla.kube.GuardedApiServer;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import java.util.Map;
+import dev.flotilla.api.NotReadyException;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.ResourceType;
+import java.nio.charset.StandardCharsets;
+import dev.flotilla.kube.Request;
+
+/** Carries the control plane's calls. It fails them, lets other things happen during them, and has them judged. */
+final class Network {
+    /** Ends a process on the spot. Nothing in the product may catch it. */
+    static final class Crash extends Error {
+        private static final long serialVersionUID = 1;
+
+        Crash() {
+            super("crash", null, false, false);
+        }
+    }
+
+    /** One running reconcile: the hub's versions at its reads, and the server that it is waiting for. */
+    private static final class Reconcile {
+        final List<Long> reads = new ArrayList<>();
+        ObjectStore waitingFor;
+    }
+
+    private final World world;
+    private final DeletionOracle oracle;
+    private final Runnable meanwhile;
+    private final Deque<Reconcile> running = new ArrayDeque<>();
+
+    /** The share of calls that fail, in percent. */
+    int failures;
+
+    /** The process dies at this many more writes; never if zero. */
+    int writesUntilCrash;
+
+    /** Counts refused and empty writes too. Warning Events are left out: a new process repeats the standing ones. */
+    long writes;
+
+    Request lastWrite;
+
+    Network(World world, DeletionOracle oracle, Runnable meanwhile) {
+        this.world = world;
+        this.oracle = oracle;
+        this.meanwhile = meanwhile;
+    }
+
+    void run(Runnable task) {
+        running.push(new Reconcile());
+        try {
+            task.run();
+        } finally {
+            running.pop();
+        }
+    }
+
+    /** How many reconciles are under way. */
+    int depth() {
+        return running.size();
+    }
+
+    boolean inCallTo(ObjectStore store) {
+        return running.stream().anyMatch(reconcile -> store.equals(reconcile.waitingFor));
+    }
+
+    ApiServer connect(Replica replica, ObjectStore store) {
+        var server = new MemoryServer(store, () -> !world.down.contains(store.name()));
+        replica.connections.add(server);
+        return new Link(replica, store, server);
+    }
+
+    private final class Link implements ApiServer {
+        private final Replica replica;
+        private final ObjectStore store;
+        private final MemoryServer server;
+        private final ApiServer guarded;
+
+        Link(Replica replica, ObjectStore store, MemoryServer server) {
+            this.replica = replica;
+            this.store = store;
+            this.server = server;
+            this.guarded = new GuardedApiServer(server, store.name(), () -> replica.holdsLease, Replica.NO_METERS);
+        }
+
+        @Override
+        public ObjectNode send(Request request) {
+            boolean isEvent = request.type().equals(Kinds.EVENT);
+            if (request.verb() != Request.Verb.GET
+                    && !(isEvent && request.body().path("type").asString().equals("Warning"))) {
+                writes++;
+                lastWrite = request;
+            }
+            if (isEvent) {
+                return request.body();
+            }
+            running.element().waitingFor = store;
+            meanwhile.run();
+            try {
+                ObjectNode reply = attempt(request);
+                meanwhile.run();
+                return reply;
+            } catch (ApiException | NotReadyException failure) {
+                world.note(() -> "    failed: " + failure.getMessage());
+                meanwhile.run();
+                throw failure;
+            }
+        }
+
+        private ObjectNode attempt(Request request) {
+            world.note(() -> "  " + replica.name + " -> " + store.name() + "@" + store.version() + " " + request
+                    + (request.body() == null
+                            ? ""
+                            : " " + new String(Json.canonical(request.body()), StandardCharsets.UTF_8)));
+            boolean write = request.verb() != Request.Verb.GET;
+            boolean crash = write && writesUntilCrash > 0 && --writesUntilCrash == 0;
+            boolean fail = world.dice.percent(failures);
+            boolean lands = !(crash || fail) || world.dice.percent(50);
+            try {
+                if (lands) {
+                    ObjectNode reply = deliver(request);
+                    if (!crash && !fail) {
+                        return reply;
+                    }
+                }
+            } catch (ApiException | NotReadyException refusal) {
+                if (!crash) {
+                    throw refusal;
+                }
+            }
+            world.note(() -> lands ? "    the reply is lost" : "    the request is lost");
+            if (crash) {
+                throw new Crash();
+            }
+            boolean mayConflict = request.verb() == Request.Verb.PUT || request.verb() == Request.Verb.PATCH;
+            throw injected(lands ? List.of(0, 500) : List.of(0, 429, 500, mayConflict ? 409 : 503));
+        }
+
+        private ObjectNode deliver(Request request) {
+            if (store.equals(world.hub)) {
+                if (request.verb() == Request.Verb.GET) {
+                    running.element().reads.add(store.version());
+                }
+                return guarded.send(request);
+            }
+            ObjectNode before = store.find(request.type(), request.key());
+            ObjectNode reply = guarded.send(request);
+            if (before != null && !before.equals(store.find(request.type(), request.key()))) {
+                oracle.judge(store, request, before, running.element().reads);
+            }
+            return reply;
+        }
+
+        @Override
+        public String fetch(String path, String accept) {
+            meanwhile.run();
+            if (world.dice.percent(failures)) {
+                throw injected(List.of(0, 429, 500));
+            }
+            return server.fetch(path, accept);
+        }
+
+        private ApiException injected(List<Integer> codes) {
+            int code = world.dice.pick(codes);
+            return new ApiException(code, "Injected", "injected failure " + code);
+        }
+
+        @Override
+        public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+            return server.follow(type, selectors, feed);
+        }
+
+        @Override
+        public void reconnect() {
+            server.reconnect();
+        }
+
+        @Override
+        public void close() {
+            replica.connections.remove(server);
+            server.close();
+        }
+    }
+}

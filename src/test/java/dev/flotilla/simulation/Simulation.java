@@ -1,0 +1,255 @@
+package dev.flotilla.simulation;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import dev.flotilla.kube.Threads;
+/** Steps replicas, watches, Kubernetes' controllers and the clock, one at a time, in the order that the dice give. */
+final class Simulation implements AutoCloseable {
+    /** Longer than the longest back-off and the grace period of an eviction. */
+    private static final Duration QUIET = Duration.ofSeconds(32);
+
+    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final int MOST_STEPS_TO_SETTLE = 50_000;
+    private static final int DEEPEST_INTERLEAVING = 3;
+    private static final ExecutorService WATCH_THREAD = Executors.newSingleThreadExecutor(Threads.named("watch"));
+
+    final Network network;
+    final List<Replica> replicas = new ArrayList<>();
+
+    /** Happens now and then in the middle of a reconcile. */
+    Runnable disturbance = () -> {};
+
+    /** The share of the moments around API calls at which other things happen, in percent. */
+    int interleaving;
+
+    /** The share of new watches whose first list is late or fails, in percent. */
+    int lateLists;
+
+    private final World world;
+    private final Dice dice;
+    private final List<Controllers> controllers = new ArrayList<>();
+    private long steps = 1;
+    private int started;
+
+    Simulation(World world, DeletionOracle oracle, int replicaCount, boolean membersRollOut) {
+        this.world = world;
+        this.dice = world.dice;
+        this.network = new Network(world, oracle, this::meanwhile);
+        controllers.add(new Controllers(world.hub, false));
+        world.members.values().forEach(member -> controllers.add(new Controllers(member, membersRollOut)));
+        for (int count = 0; count < replicaCount; count++) {
+            replicas.add(new Replica("replica" + ++started, world, network));
+        }
+        elect();
+    }
+
+    /** Gives the lease to any one replica. */
+    void elect() {
+        dropLease();
+        Replica leader = dice.pick(replicas);
+        world.note(() -> leader.name + " takes the lease");
+        leader.holdsLease = true;
+        leader.tick();
+    }
+
+    void dropLease() {
+        for (Replica replica : replicas) {
+            replica.holdsLease = false;
+            replica.tick();
+        }
+    }
+
+    /** Replaces the leader's process, or any if none leads. Not during a reconcile. */
+    void restart() {
+        Replica dead = replicas.stream().filter(each -> each.holdsLease).findFirst().orElse(replicas.get(0));
+        world.note(() -> dead.name + " dies");
+        dead.plane.close();
+        replicas.set(replicas.indexOf(dead), new Replica("replica" + ++started, world, network));
+        elect();
+    }
+
+    List<Watch> watches() {
+        var watches = new ArrayList<Watch>();
+        replicas.forEach(replica -> replica.connections.forEach(server -> watches.addAll(server.watches())));
+        return watches;
+    }
+
+    void stall(Watch watch) {
+        watch.stalledUntil = steps + 1 + dice.below(dice.percent(50) ? 40 : 250);
+        world.note(() -> "stalls: " + watch);
+    }
+
+    /** Runs at most so many steps. Time passes when nothing else can, and sometimes even so. */
+    void run(int count) {
+        for (int done = 0; done < count; done++) {
+            try {
+                if (dice.percent(4)) {
+                    pass(Duration.ofMillis(dice.below(400)));
+                } else if (!step()) {
+                    if (nextDue().isAfter(world.instant().plusSeconds(1)) && dice.percent(50)) {
+                        return;
+                    }
+                    advanceTo(nextDue());
+                }
+            } catch (Network.Crash crash) {
+                if (network.depth() > 0) {
+                    throw crash;
+                }
+                restart();
+            }
+        }
+    }
+
+    void pass(Duration time) {
+        advanceTo(world.instant().plus(time));
+    }
+
+    /** Ends every fault. No cache is refreshed and no key is enqueued. */
+    void heal() {
+        world.note(() -> "the faults stop");
+        network.failures = 0;
+        network.writesUntilCrash = 0;
+        lateLists = 0;
+        disturbance = () -> {};
+        world.down.clear();
+        watches().forEach(watch -> watch.stalledUntil = steps);
+        if (replicas.stream().noneMatch(replica -> replica.holdsLease)) {
+            elect();
+        }
+    }
+
+    /** Runs until nothing has been written for longer than any of the product's timers. */
+    void settle() {
+        settle(QUIET);
+    }
+
+    void settle(Duration quiet) {
+        Instant deadline = world.instant().plus(PATIENCE);
+        long lastStep = steps + MOST_STEPS_TO_SETTLE;
+        Instant quietSince = world.instant();
+        long writes = network.writes;
+        while (true) {
+            if (steps > lastStep || world.instant().isAfter(deadline)) {
+                throw new AssertionError("the fleet never settles; the last write was " + network.lastWrite);
+            }
+            if (step()) {
+                continue;
+            }
+            if (writes != network.writes) {
+                writes = network.writes;
+                quietSince = world.instant();
+            }
+            if (nextDue().isAfter(quietSince.plus(quiet))) {
+                return;
+            }
+            advanceTo(nextDue());
+        }
+    }
+
+    @Override
+    public void close() {
+        replicas.forEach(replica -> replica.plane.close());
+    }
+
+    private void meanwhile() {
+        if (network.depth() < DEEPEST_INTERLEAVING && dice.percent(interleaving)) {
+            world.note(() -> "  meanwhile {");
+            if (dice.percent(20)) {
+                disturbance.run();
+            }
+            int count = 1 + dice.below(dice.percent(80) ? 6 : 30);
+            while (count > 0 && step()) {
+                count--;
+            }
+            world.note(() -> "  }");
+        }
+    }
+
+    private Instant nextDue() {
+        return replicas.stream()
+                .flatMap(replica -> replica.dispatcher.nextDue().stream())
+                .min(Comparator.naturalOrder())
+                .orElseGet(() -> world.instant().plus(QUIET).plusSeconds(1));
+    }
+
+    private void advanceTo(Instant time) {
+        world.advanceTo(time);
+        replicas.forEach(Replica::tick);
+    }
+
+    /** Returns whether there was anything to do. */
+    private boolean step() {
+        steps++;
+        int roll = dice.below(100);
+        if (roll < 50) {
+            return runTask() || deliver() || doChore();
+        }
+        return roll < 92 ? deliver() || runTask() || doChore() : doChore() || runTask() || deliver();
+    }
+
+    private boolean runTask() {
+        int first = dice.below(replicas.size());
+        for (int offset = 0; offset < replicas.size(); offset++) {
+            List<Runnable> tasks = replicas.get((first + offset) % replicas.size()).tasks;
+            if (!tasks.isEmpty()) {
+                network.run(tasks.remove(dice.below(tasks.size())));
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean deliver() {
+        var pending = new ArrayList<Watch>();
+        for (Watch watch : watches()) {
+            if (watch.stalledUntil == 0) {
+                greet(watch);
+            }
+            if (watch.stalledUntil <= steps && watch.pending()) {
+                pending.add(watch);
+            }
+        }
+        if (pending.isEmpty()) {
+            return false;
+        }
+        Watch watch = dice.pick(pending);
+        do {
+            world.note(() -> "watch " + watch);
+            if (!watch.store().equals(world.hub) && network.inCallTo(watch.store())) {
+                // Delivery tells the replies to its own writes from a watch's events by their thread.
+                CompletableFuture.runAsync(watch::step, WATCH_THREAD).join();
+            } else {
+                watch.step();
+            }
+        } while (watch.pending() && dice.percent(70));
+        replicas.stream().filter(replica -> replica.holdsLease && !replica.dispatcher.leading()).forEach(Replica::tick);
+        return true;
+    }
+
+    private void greet(Watch watch) {
+        watch.stalledUntil = steps;
+        if (dice.percent(lateLists)) {
+            if (dice.percent(50)) {
+                watch.expire();
+            }
+            stall(watch);
+        }
+    }
+
+    private boolean doChore() {
+        Optional<Controllers.Chore> chore =
+                dice.any(controllers.stream().flatMap(each -> each.chores().stream()).toList());
+        chore.ifPresent(chosen -> {
+            world.note(chosen::description);
+            chosen.action().run();
+        });
+        return chore.isPresent();
+    }
+}

@@ -1,0 +1,291 @@
+package dev.flotilla.simulation;
+
+import dev.flotilla.kube.ApiException;
+import tools.jackson.databind.node.ArrayNode;
+import java.util.function.Consumer;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.ObjectId;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.ResourceType;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+/** What people do to the hub and to the members. Few names are used, so that their edits collide. */
+final class Users {
+    private static final List<String> TEAMS = List.of("red", "blue");
+    private static final List<String> TIERS = List.of("gold", "gold", "silver");
+
+    private final World world;
+    private final Dice dice;
+    private final MemoryServer hub;
+    private final String namespace;
+    private final List<ObjectId> templates;
+    private final List<Key> policies;
+    private final int preserving;
+    private int edition;
+
+    Users(World world) {
+        this.world = world;
+        this.dice = world.dice;
+        this.hub = new MemoryServer(world.hub);
+        this.preserving = dice.pick(List.of(0, 0, 0, 0, 30, 100));
+        this.namespace = dice.percent(35) ? "shop" : "default";
+        this.templates = List.of(
+                        ObjectId.of(Kinds.DEPLOYMENT.gvk(), new Key(namespace, "web")),
+                        ObjectId.of(Manifests.CONFIG_MAP.gvk(), new Key(namespace, "config")),
+                        dice.percent(50)
+                                ? ObjectId.of(Kinds.DEPLOYMENT.gvk(), new Key(namespace, "api"))
+                                : ObjectId.of(Manifests.CLUSTER_ROLE.gvk(), Key.clusterScoped("reader")))
+                .subList(0, 1 + dice.below(3));
+        this.policies = List.of(new Key(namespace, "first"), new Key(namespace, "second"), Key.clusterScoped("wide"));
+    }
+
+    void setUp() {
+        World.CLUSTERS.subList(0, dice.percent(70) ? 2 : 3).forEach(this::join);
+        createNamespace();
+        templates.forEach(this::writeTemplate);
+        writePolicy(dice.pick(policies));
+    }
+
+    /** Every kind of edit. Those that are listed more than once happen more often. */
+    List<Runnable> edits() {
+        return List.of(
+                this::editTemplate,
+                this::editTemplate,
+                this::editPolicy,
+                this::editPolicy,
+                this::deleteTemplate,
+                () -> deleteAny(dice.percent(70) ? Kinds.POLICY : Kinds.CLUSTER_POLICY),
+                this::editOverride,
+                this::relabelCluster,
+                this::toggleTaint,
+                this::joinOrRemoveCluster,
+                this::deleteOrCreateNamespace,
+                () -> deleteAny(Kinds.WORK),
+                () -> deleteAny(dice.percent(80) ? Kinds.BINDING : Kinds.CLUSTER_BINDING),
+                this::drift,
+                this::createMembersOwn,
+                this::reportStatus);
+    }
+
+    void editTemplate() {
+        writeTemplate(dice.pick(templates));
+    }
+
+    void editPolicy() {
+        Key key = dice.any(Intent.policies(world.hub))
+                .filter(existing -> dice.percent(60))
+                .map(Trees::key)
+                .orElseGet(() -> dice.pick(policies));
+        writePolicy(key);
+    }
+
+    private void writeTemplate(ObjectId id) {
+        ResourceType type = Manifests.typeOf(Json.tree(id));
+        String team = dice.percent(75) ? "red" : "blue";
+        String config = dice.percent(75) ? "config" : "";
+        apply(type, Manifests.template(type, id.key(), team, ++edition, dice.below(5), config));
+    }
+
+    private void deleteTemplate() {
+        ObjectId id = dice.pick(templates);
+        delete(world.hub, Manifests.typeOf(Json.tree(id)), id.key());
+        if (dice.percent(50)) {
+            writeTemplate(id);
+        }
+    }
+
+    private void writePolicy(Key key) {
+        ObjectNode policy = Manifests.named(key);
+        ObjectNode spec = policy.putObject("spec").put("propagateDeps", dice.percent(65)).put("priority", dice.below(3));
+        ArrayNode selectors = spec.putArray("resourceSelectors");
+        selectors.add(selector(templates.get(0)));
+        templates.stream()
+                .skip(1)
+                .filter(id -> (id.key().namespaced() || !key.namespaced()) && dice.percent(40))
+                .forEach(id -> selectors.add(selector(id)));
+        if (dice.percent(preserving)) {
+            spec.put("preserveResourcesOnDeletion", true);
+        }
+        ObjectNode placement = spec.putObject("placement");
+        if (dice.percent(35)) {
+            placement.withObject("/clusterAffinity/labelSelector/matchLabels").put("tier", dice.pick(TIERS));
+        } else if (dice.percent(60)) {
+            ArrayNode names = placement.putObject("clusterAffinity").putArray("clusterNames");
+            Stream.of(dice.pick(World.CLUSTERS), dice.pick(World.CLUSTERS)).distinct().forEach(names::add);
+        }
+        if (dice.percent(35)) {
+            placement.putObject("replicaScheduling")
+                    .put("replicaSchedulingType", "Divided")
+                    .put("replicaDivisionPreference", "Weighted");
+        }
+        apply(key.namespaced() ? Kinds.POLICY : Kinds.CLUSTER_POLICY, policy);
+    }
+
+    private ObjectNode selector(ObjectId id) {
+        ObjectNode selector = Manifests.selector(Manifests.typeOf(Json.tree(id)));
+        if (dice.percent(30)) {
+            selector.put("name", id.name());
+        } else if (dice.percent(40)) {
+            selector.withObject("/labelSelector/matchLabels").put("team", dice.percent(60) ? "red" : dice.pick(TEAMS));
+        }
+        return selector;
+    }
+
+    /** Each override sets an annotation of its own name, on one cluster or one tier. */
+    private void editOverride() {
+        Key key = dice.percent(60) ? new Key(namespace, "tuning") : Key.clusterScoped("branding");
+        ResourceType type = key.namespaced() ? Kinds.OVERRIDE : Kinds.CLUSTER_OVERRIDE;
+        if (world.hub.find(type, key) != null && dice.percent(40)) {
+            delete(world.hub, type, key);
+            return;
+        }
+        ObjectNode override = Manifests.named(key);
+        override.withArray("/spec/resourceSelectors").add(selector(templates.get(0)));
+        ObjectNode rule = override.withArray("/spec/overrideRules").addObject();
+        if (dice.percent(50)) {
+            rule.withObject("/targetCluster/labelSelector/matchLabels").put("tier", dice.pick(TIERS));
+        } else {
+            rule.withArray("/targetCluster/clusterNames").add(dice.pick(World.CLUSTERS));
+        }
+        rule.withArray("/overriders/annotationsOverrider")
+                .addObject()
+                .put("operator", "add")
+                .putObject("value")
+                .put(key.name(), "value-" + ++edition);
+        apply(type, override);
+    }
+
+    private void relabelCluster() {
+        change(world.hub, Kinds.CLUSTER, cluster -> cluster.withObject("/metadata/labels")
+                .put("tier", Trees.label(cluster, "tier").equals("gold") ? "silver" : "gold"));
+    }
+
+    private void toggleTaint() {
+        change(world.hub, Kinds.CLUSTER, cluster -> {
+            ArrayNode taints = cluster.withArray("/spec/taints");
+            int index = Trees.each(taints, "key").indexOf("drain");
+            if (index >= 0) {
+                taints.remove(index);
+            } else {
+                taints.addObject().put("key", "drain").put("effect", "NoExecute");
+            }
+        });
+    }
+
+    private void joinOrRemoveCluster() {
+        String name = dice.pick(World.CLUSTERS);
+        if (world.hub.find(Kinds.CLUSTER, Key.clusterScoped(name)) == null) {
+            join(name);
+        } else {
+            delete(world.hub, Kinds.CLUSTER, Key.clusterScoped(name));
+        }
+    }
+
+    /** A member that was removed while it was down still has its copies, which its administrator clears first. */
+    private void join(String name) {
+        ObjectStore member = world.members.get(name);
+        for (ResourceType type : Manifests.SERVED) {
+            member.all(type).stream()
+                    .filter(Intent::isCopy)
+                    .forEach(copy -> delete(member, type, Trees.key(copy)));
+        }
+        apply(Kinds.CLUSTER, Manifests.cluster(name, dice.pick(TIERS)));
+    }
+
+    private void deleteOrCreateNamespace() {
+        if (!createNamespace() && !namespace.equals("default")) {
+            delete(world.hub, Kinds.NAMESPACE, Key.clusterScoped(namespace));
+        }
+    }
+
+    private boolean createNamespace() {
+        boolean missing = world.hub.find(Kinds.NAMESPACE, Key.clusterScoped(namespace)) == null;
+        if (missing) {
+            apply(Kinds.NAMESPACE, Manifests.named(Key.clusterScoped(namespace)));
+        }
+        return missing;
+    }
+
+    private void drift() {
+        ObjectStore member = world.members.get(dice.pick(World.CLUSTERS));
+        ResourceType type = Manifests.typeOf(Json.tree(dice.pick(templates)));
+        switch (dice.below(4)) {
+            case 0 -> dice.any(member.all(type)).ifPresent(object -> delete(member, type, Trees.key(object)));
+            case 1 -> change(member, type, object -> object.withObject("/metadata/labels").remove(Marks.MANAGED));
+            case 2 -> change(member, Kinds.DEPLOYMENT, object -> object.withObject("/spec").put("replicas", 9));
+            default -> change(member, type, object -> object.withObject("/metadata/annotations").put(Manifests.EDITION, "drifted"));
+        }
+    }
+
+    /** Takes a template's name in a member, if need be by deleting the copy first. */
+    private void createMembersOwn() {
+        ObjectStore member = world.members.get(dice.pick(World.CLUSTERS));
+        ObjectId id = dice.pick(templates);
+        ResourceType type = Manifests.typeOf(Json.tree(id));
+        delete(member, type, id.key());
+        attempt(() -> member.name() + " creates its own " + id, () -> {
+            ObjectNode own = Manifests.template(type, id.key(), "local", 0, 1, "");
+            world.membersOwn.add(Trees.uid(new MemoryServer(member).create(type, own)));
+        });
+    }
+
+    private void reportStatus() {
+        ObjectStore member = world.members.get(dice.pick(World.CLUSTERS));
+        dice.any(member.all(Kinds.DEPLOYMENT)).ifPresent(deployment -> {
+            int ready = dice.below(deployment.at("/spec/replicas").asInt() + 1);
+            attempt(
+                    () -> member.name() + " has " + ready + " ready of " + Trees.key(deployment),
+                    () -> Manifests.report(new MemoryServer(member), deployment, ready));
+        });
+    }
+
+    /** Like kubectl apply: the marks of others stay. */
+    private void apply(ResourceType type, ObjectNode object) {
+        ObjectNode stored = world.hub.find(type, Trees.key(object));
+        attempt(() -> "applies " + type.plural() + " " + object, () -> {
+            if (stored == null) {
+                hub.create(type, object);
+                return;
+            }
+            ObjectNode metadata = (ObjectNode) stored.get("metadata").deepCopy();
+            for (String marks : List.of("labels", "annotations")) {
+                metadata.withObjectProperty(marks).setAll(object.withObject("/metadata/" + marks));
+            }
+            hub.replace(type, object.set("metadata", metadata));
+        });
+    }
+
+    private void change(ObjectStore store, ResourceType type, Consumer<ObjectNode> edit) {
+        dice.any(store.all(type)).map(ObjectNode::deepCopy).ifPresent(object -> {
+            edit.accept(object);
+            attempt(
+                    () -> "edits in " + store.name() + " " + type.plural() + " " + Trees.key(object) + " "
+                            + object.at("/metadata/labels") + " " + object.path("spec"),
+                    () -> new MemoryServer(store).replace(type, object));
+        });
+    }
+
+    private void deleteAny(ResourceType type) {
+        dice.any(world.hub.all(type)).ifPresent(object -> delete(world.hub, type, Trees.key(object)));
+    }
+
+    private void delete(ObjectStore store, ResourceType type, Key key) {
+        attempt(
+                () -> "deletes from " + store.name() + " " + type.plural() + " " + key,
+                () -> new MemoryServer(store).delete(type, key, ""));
+    }
+
+    private void attempt(Supplier<String> description, Runnable write) {
+        world.note(() -> "USER " + description.get());
+        try {
+            write.run();
+        } catch (ApiException refusal) {
+            // As when the namespace has gone.
+            world.note(() -> "USER is refused: " + refusal.getMessage());
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.flotilla.simulation;
+
+import java.util.function.BooleanSupplier;
+import dev.flotilla.kube.Feed;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.node.ObjectNode;
+import dev.flotilla.api.ResourceType;
+/** One informer's list and watch. Reading the list, delivering it and each event are steps of their own. */
+final class Watch {
+    private enum Phase {
+        UNLISTED,
+        LIST_IN_FLIGHT,
+        DISCONNECTED,
+        WATCHING
+    }
+
+    private final ObjectStore store;
+    private final ResourceType type;
+    private final Map<String, String> selectors;
+    private final Feed feed;
+    private final BooleanSupplier reachable;
+    private final List<ObjectStore.Revision> log;
+    private Phase phase = Phase.UNLISTED;
+    private List<ObjectNode> listed = List.of();
+    private long listedVersion;
+    private int position;
+
+    /** The step of the simulation before which it delivers nothing. */
+    long stalledUntil;
+
+    Watch(ObjectStore store, ResourceType type, Map<String, String> selectors, Feed feed, BooleanSupplier reachable) {
+        this.store = store;
+        this.type = type;
+        this.selectors = selectors;
+        this.feed = feed;
+        this.reachable = reachable;
+        this.log = store.log(type);
+    }
+
+    ObjectStore store() {
+        return store;
+    }
+
+    ResourceType type() {
+        return type;
+    }
+
+    boolean pending() {
+        if (!reachable.getAsBoolean()) {
+            return phase == Phase.WATCHING;
+        }
+        synchronized (store) {
+            return phase != Phase.WATCHING || position < log.size();
+        }
+    }
+
+    void catchUp() {
+        while (pending()) {
+            step();
+        }
+    }
+
+    void step() {
+        if (!reachable.getAsBoolean()) {
+            interrupt();
+            return;
+        }
+        switch (phase) {
+            case UNLISTED -> read();
+            case LIST_IN_FLIGHT -> {
+                deliverPage();
+                feed.listed(listedVersion);
+                phase = Phase.DISCONNECTED;
+            }
+            case DISCONNECTED -> {
+                feed.watching();
+                phase = Phase.WATCHING;
+            }
+            case WATCHING -> deliverEvent();
+        }
+    }
+
+    /** The connection breaks, and the watch resumes where it was. */
+    void interrupt() {
+        feed.failed("the connection broke");
+        phase = phase == Phase.UNLISTED || phase == Phase.LIST_IN_FLIGHT ? Phase.UNLISTED : Phase.DISCONNECTED;
+    }
+
+    /** The watch expires, or the list fails after its first page. Undelivered events are lost. */
+    void expire() {
+        if (phase == Phase.LIST_IN_FLIGHT) {
+            deliverPage();
+        }
+        feed.failed("too old resource version");
+        phase = Phase.UNLISTED;
+    }
+
+    private void read() {
+        synchronized (store) {
+            listed = store.all(type);
+            listedVersion = store.version();
+            position = log.size();
+        }
+        phase = Phase.LIST_IN_FLIGHT;
+    }
+
+    private void deliverPage() {
+        feed.page(listed.stream()
+                .filter(object -> Trees.selected(selectors, object))
+                .map(ObjectNode::deepCopy)
+                .toList());
+    }
+
+    private void deliverEvent() {
+        ObjectStore.Revision revision;
+        synchronized (store) {
+            revision = log.get(position++);
+        }
+        if (Trees.selected(selectors, revision.after())) {
+            feed.changed(revision.after().deepCopy());
+        } else if (Trees.selected(selectors, revision.before())) {
+            // An object that leaves the selection is announced like one that was deleted.
+            ObjectNode last = revision.before().deepCopy();
+            last.withObjectProperty("metadata").put("resourceVersion", Long.toString(revision.version()));
+            feed.deleted(last);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return store.name() + " " + type.plural() + " " + phase
+                + (phase == Phase.WATCHING && position < log.size()
+                        ? " v" + log.get(position).version() + " " + log.get(position).key()
+                        : "");
+    }
+}

@@ -1,0 +1,62 @@
+package dev.flotilla.simulation;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.time.Instant;
+import java.time.InstantSource;
+import dev.flotilla.api.Key;
+import dev.flotilla.api.Kinds;
+import java.util.List;
+import dev.flotilla.api.Names;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Supplier;
+import java.util.TreeMap;
+import java.util.TreeSet;
+/** Everything outside the control plane's processes: the servers, the network's state, the time and the dice. */
+final class World implements InstantSource {
+    static final List<String> CLUSTERS = List.of("east", "north", "west");
+    private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+    final Dice dice;
+    final ObjectStore hub = new ObjectStore("hub", this);
+    final SortedMap<String, ObjectStore> members = new TreeMap<>();
+
+    /** The names of the servers that do not answer. */
+    final Set<String> down = new TreeSet<>();
+
+    /** The UIDs of the objects that members made themselves. */
+    final Set<String> membersOwn = new HashSet<>();
+
+    private final List<String> trace;
+    private Instant now = START;
+
+    /** @param trace receives a line for everything that happens; null for speed */
+    World(long seed, List<String> trace) {
+        this.dice = new Dice(seed);
+        this.trace = trace;
+        CLUSTERS.forEach(name -> members.put(name, new ObjectStore(name, this)));
+        members.values().forEach(member -> addNamespace(member, "default"));
+        List.of("default", Names.CLUSTER_NAMESPACE).forEach(name -> addNamespace(hub, name));
+        new MemoryServer(hub).create(Kinds.SECRET, Manifests.credentials());
+    }
+
+    @Override
+    public Instant instant() {
+        return now;
+    }
+
+    void advanceTo(Instant later) {
+        now = later.isAfter(now) ? later : now;
+    }
+
+    void note(Supplier<String> line) {
+        if (trace != null) {
+            trace.add(Duration.between(START, now).toMillis() + "ms " + line.get());
+        }
+    }
+
+    private static void addNamespace(ObjectStore store, String name) {
+        new MemoryServer(store).create(Kinds.NAMESPACE, Manifests.named(Key.clusterScoped(name)));
+    }
+}
