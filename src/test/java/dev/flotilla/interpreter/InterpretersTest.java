@@ -28,6 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 class InterpretersTest {
     private static final Gvk DEPLOYMENT = new Gvk("apps/v1", "Deployment");
+    private static final Gvk NOTEBOOK = new Gvk("kubeflow.org/v1", "Notebook");
     private static final Interpreters INTERPRETERS = Interpreters.offline(List.of());
 
     @AfterAll
@@ -63,6 +64,8 @@ class InterpretersTest {
         assertThat(origin(DEPLOYMENT, Operation.REPLICAS)).isEqualTo(Source.Origin.LUA);
         assertThat(origin(DEPLOYMENT, Operation.RETAIN)).isEqualTo(Source.Origin.WEBHOOK);
         assertThat(origin(DEPLOYMENT, Operation.HEALTH)).isEqualTo(Source.Origin.BUILT_IN);
+        assertThat(origin(NOTEBOOK, Operation.REPLICAS)).isEqualTo(Source.Origin.WEBHOOK);
+        assertThat(origin(NOTEBOOK, Operation.HEALTH)).isEqualTo(Source.Origin.SHIPPED);
         assertThat(INTERPRETERS.source(WIDGET, Operation.RETAIN).map(Source::name))
                 .hasValue("hooks/a.example.com");
         assertThat(INTERPRETERS.source(WIDGET, Operation.HEALTH).map(Source::name))
