@@ -54,7 +54,11 @@ final class Shells {
             Shell.of(Kinds.INTERPRETER_WEBHOOK, InterpreterWebhooks.class, "HTTPS servers that say what kinds mean.")
                     .listed(),
             Shell.of(Kinds.TAINT_POLICY, TaintPolicy.class, "Taints clusters according to their conditions."),
-            Shell.of(Kinds.REBALANCER, Rebalancer.class, "Asks for workloads to be placed afresh."));
+            Shell.of(Kinds.REBALANCER, Rebalancer.class, "Asks for workloads to be placed afresh."),
+            FeatureShells.QUOTA,
+            FeatureShells.CRON_SCALER,
+            FeatureShells.FEDERATED_HPA,
+            FeatureShells.REMEDY);
 
     private Shells() {}
 

@@ -3,6 +3,8 @@ package dev.flotilla.server;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Kinds;
 import dev.flotilla.api.ObjectId;
+import dev.flotilla.autoscaling.MemberAutoscaling;
+import dev.flotilla.cron.CronScaling;
 import dev.flotilla.delivery.Delivery;
 import dev.flotilla.detector.Detector;
 import dev.flotilla.failover.Evictor;
@@ -14,6 +16,8 @@ import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.member.Access;
 import dev.flotilla.member.Members;
+import dev.flotilla.quota.Quotas;
+import dev.flotilla.remedy.Remedies;
 import dev.flotilla.render.BindingWorks;
 import dev.flotilla.render.NamespaceWorks;
 import dev.flotilla.render.OverrideIndex;
@@ -21,6 +25,7 @@ import dev.flotilla.render.WorkRenderer;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.status.StatusReturn;
+import dev.flotilla.unsupported.UnsupportedObjects;
 import java.util.function.BiFunction;
 
 /** Every stage, wired to one hub. It has no thread, clock or connection of its own, so that a test can supply them. */
@@ -68,6 +73,11 @@ public final class ControlPlane implements AutoCloseable {
         new Evictor(hub, scheduler, properties.failover());
         new TaintPolicies(hub);
         new Rebalancing(hub, scheduler);
+        new Quotas(hub, scheduler);
+        new CronScaling(hub);
+        new MemberAutoscaling(hub);
+        new Remedies(hub);
+        new UnsupportedObjects(hub);
     }
 
     /** Starts filling the caches. Nothing is written until {@link #lead}. */

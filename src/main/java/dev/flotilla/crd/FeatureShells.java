@@ -1,0 +1,42 @@
+package dev.flotilla.crd;
+
+import dev.flotilla.api.CronScaler;
+import dev.flotilla.api.FederatedHpa;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Quota;
+import dev.flotilla.api.Remedy;
+import dev.flotilla.crd.Shell.Column;
+
+/** The kinds of quotas, scheduled scaling and remedies. */
+final class FeatureShells {
+    private static final Column TARGET_KIND = Column.text("REFERENCE-KIND", ".spec.scaleTargetRef.kind");
+    private static final Column TARGET_NAME = Column.text("REFERENCE-NAME", ".spec.scaleTargetRef.name");
+
+    static final Shell QUOTA = Shell.of(
+                    Kinds.QUOTA, Quota.class, "Limits what a namespace may request across the fleet.")
+            .listed()
+            .showing(Column.text("OVERALL", ".status.overall"), Column.text("OVERALL_USED", ".status.overallUsed"));
+
+    static final Shell CRON_SCALER = Shell.of(Kinds.CRON_SCALER, CronScaler.class, "Scales a template at set times.")
+            .listed("cronfhpa")
+            .showing(TARGET_KIND, TARGET_NAME, Column.age("AGE"));
+
+    static final Shell FEDERATED_HPA = Shell.of(
+                    Kinds.FEDERATED_HPA,
+                    FederatedHpa.class,
+                    "Stored for Karmada's tools. Flotilla does not scale by it.")
+            .listed("fhpa")
+            .showing(
+                    TARGET_KIND,
+                    TARGET_NAME,
+                    new Column("MINPODS", "integer", ".spec.minReplicas"),
+                    new Column("MAXPODS", "integer", ".spec.maxReplicas"),
+                    new Column("REPLICAS", "integer", ".status.currentReplicas"),
+                    Column.age("AGE"));
+
+    static final Shell REMEDY = Shell.of(
+                    Kinds.REMEDY, Remedy.class, "Lists actions in the status of clusters that are in some condition.")
+            .listed();
+
+    private FeatureShells() {}
+}
