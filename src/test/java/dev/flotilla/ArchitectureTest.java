@@ -47,7 +47,8 @@ class ArchitectureTest {
             Map.entry("autoscaling", "kube"),
             Map.entry("remedy", "kube matching"),
             Map.entry("plan", "kube matching interpreter scheduler detector render"),
-            Map.entry("migrate", "kube crd interpreter plan"),
+            Map.entry("unsupported", "kube"),
+            Map.entry("migrate", "kube crd matching render plan autoscaling unsupported"),
             Map.entry("sandbox", "kube member"),
             Map.entry("bench", "kube"));
 

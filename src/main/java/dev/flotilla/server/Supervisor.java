@@ -6,6 +6,7 @@ import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.Dispatcher;
 import dev.flotilla.kube.GuardedApiServer;
 import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.HubChecks;
 import dev.flotilla.kube.Informer;
 import dev.flotilla.kube.InformerRegistry;
 import dev.flotilla.kube.Lane;
@@ -152,19 +153,14 @@ public final class Supervisor implements AutoCloseable {
     private void checkHub() {
         Duration next = HUB_CHECK;
         try {
-            List<String> leases = HubChecks.karmadaLeases(server, Instant.now());
-            refuse(
-                    leases.isEmpty()
-                            ? ""
-                            : "Karmada still controls this hub: the leases " + String.join(", ", leases)
-                                    + " are held. Stop its controllers first.");
+            refuse(HubChecks.refusal(server, Instant.now()));
             if (!hubProblem.isEmpty() && (installed || installer != null)) {
                 // Watches may be frozen, or waiting out a long back-off.
                 server.reconnect();
                 controlPlane.hub().templates().start();
             }
             hubProblem = "";
-            if (leases.isEmpty()) {
+            if (refusal.isEmpty()) {
                 install();
             } else {
                 next = HUB_CHECK_IN_TROUBLE;

@@ -1,11 +1,10 @@
-package dev.flotilla.server;
+package dev.flotilla.kube;
 
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
 import dev.flotilla.api.Names;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -14,12 +13,33 @@ import tools.jackson.databind.JsonNode;
 
 /** Looks for other controllers on the hub that would fight with Flotilla. */
 public final class HubChecks {
+    /** A Lease that exists from the first write of a migration to its last. Clusters may be missing meanwhile. */
+    public static final Key MIGRATION = new Key(Names.SYSTEM_NAMESPACE, "flotilla-migration");
+
     private static final Set<String> KARMADA_LEASES =
             Set.of("karmada-controller-manager", "karmada-scheduler", "karmada-descheduler");
     private static final ResourceType SERVICE_ACCOUNT =
             ResourceType.namespaced("v1", "ServiceAccount", "serviceaccounts");
 
     private HubChecks() {}
+
+    /** Why Flotilla must not act on the hub at this moment; empty if it may. */
+    public static String refusal(ApiServer hub, Instant now) {
+        List<String> leases = karmadaLeases(hub, now);
+        if (!leases.isEmpty()) {
+            return "Karmada still controls this hub: the leases " + String.join(", ", leases)
+                    + " are held. Stop its controllers first.";
+        }
+        return migrating(hub) ? "A migration of this hub is unfinished. Run flotilla migrate --apply again." : "";
+    }
+
+    public static boolean migrating(ApiServer hub) {
+        return hub.get(Kinds.LEASE, MIGRATION).isPresent();
+    }
+
+    public static boolean flotillaLeads(ApiServer hub, Instant now) {
+        return hub.get(Kinds.LEASE, LeaderElection.LEASE).filter(lease -> isHeld(lease.path("spec"), now)).isPresent();
+    }
 
     /** The leases that Karmada's controllers hold at this moment. */
     public static List<String> karmadaLeases(ApiServer hub, Instant now) {
@@ -30,7 +50,7 @@ public final class HubChecks {
     }
 
     /** Judged by the accounts that only a controller manager with all its controllers creates. */
-    static boolean runsWorkloadControllers(ApiServer hub) {
+    public static boolean runsWorkloadControllers(ApiServer hub) {
         return Stream.of(new Key("kube-system", "deployment-controller"), new Key("default", "default"))
                 .anyMatch(key -> hub.get(SERVICE_ACCOUNT, key).isPresent());
     }
