@@ -275,6 +275,7 @@ final class Application {
                 update(store, unmanaged.get());
                 return;
             }
+            hub.works().requireAlive(work);
             try {
                 recreating = previous != null;
                 written(store, store.create(MemberObjects.desired(work, manifest)));

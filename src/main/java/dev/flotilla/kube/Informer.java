@@ -58,6 +58,9 @@ public final class Informer<T> {
     private Map<Key, Optional<Entry<T>>> listing = new LinkedHashMap<>();
     private long watchedVersion;
 
+    /** The version of our first write since we last began to lead. */
+    private volatile long firstWrite = Long.MAX_VALUE;
+
     private volatile boolean synced;
     private volatile boolean watching;
     private volatile @Nullable String lastError;
@@ -136,7 +139,13 @@ public final class Informer<T> {
 
     /** Announces everything as new, as after a start. */
     synchronized void replay() {
+        firstWrite = Long.MAX_VALUE;
         entries.values().forEach(entry -> announce(listeners, new Change<>(null, entry.value(), Lane.BACKLOG)));
+    }
+
+    /** Whether a version was written while we led, so that no earlier leader can have overtaken it. */
+    boolean isOfOurTerm(long version) {
+        return version >= firstWrite;
     }
 
     /** Takes in the reply to our own write, and returns it decoded. */
@@ -155,6 +164,9 @@ public final class Informer<T> {
             if (finalized) {
                 deletedByUs(key, entry.uid());
             } else if (entry.version() > watchedVersion) {
+                if (isNews(key, entry.version(), entry.uid())) {
+                    firstWrite = Math.min(firstWrite, entry.version());
+                }
                 put(key, entry, Dispatcher.currentLane());
             }
         }

@@ -1,5 +1,7 @@
 package dev.flotilla.kube;
 
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.NotReadyException;
 import dev.flotilla.api.ApiObject;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Json;
@@ -69,6 +71,23 @@ public final class Store<T extends ApiObject> {
     public Optional<T> live(Key key) {
         Informer<T> informer = informerOf(key);
         return server.get(informer.type(), key).map(informer::decode);
+    }
+
+    /**
+     * Call it before making something that only this object's finalizer would remove again. A new leader's cache may
+     * still hold an object that the last one has finished with. Versions of our own term cost no request.
+     *
+     * @throws NotReadyException if the object is gone or going
+     */
+    public void requireAlive(T object) {
+        Meta cached = object.metadata();
+        if (!informerOf(object.key()).isOfOurTerm(Versions.parse(cached.resourceVersion()))
+                && live(object.key())
+                        .map(ApiObject::metadata)
+                        .filter(found -> found.uid().equals(cached.uid()) && !found.terminating())
+                        .isEmpty()) {
+            throw new NotReadyException(object.key() + " is deleted on the hub but not yet in the cache");
+        }
     }
 
     public void onChange(Consumer<Change<T>> listener) {

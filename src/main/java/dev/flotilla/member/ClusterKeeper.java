@@ -81,6 +81,7 @@ final class ClusterKeeper {
                             "its taints are now " + tainted.spec().taints());
         }
         if (namespaces.find(executionNamespace).isEmpty()) {
+            hub.clusters().requireAlive(tainted);
             namespaces.create(Json.object()
                     .set("metadata", Json.tree(Meta.named(executionNamespace).withLabel(Marks.SYSTEM, "true"))));
             hub.events()
