@@ -38,7 +38,9 @@ public final class HubChecks {
     }
 
     public static boolean flotillaLeads(ApiServer hub, Instant now) {
-        return hub.get(Kinds.LEASE, LeaderElection.LEASE).filter(lease -> isHeld(lease.path("spec"), now)).isPresent();
+        return hub.get(Kinds.LEASE, LeaderElection.LEASE)
+                .filter(lease -> isHeld(lease.path("spec"), now))
+                .isPresent();
     }
 
     /** The leases that Karmada's controllers hold at this moment. */

@@ -1,31 +1,32 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
 import dev.flotilla.api.Cluster;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.flotilla.crd.Definitions;
-import dev.flotilla.kube.Discovery;
-import java.time.Duration;
 import dev.flotilla.api.Gvk;
-import java.util.HashMap;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import dev.flotilla.api.ResourceType;
-import java.util.Set;
+import dev.flotilla.crd.Definitions;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Discovery;
 import dev.flotilla.kube.Request;
 import dev.flotilla.migrate.Journal.Dependent;
 import dev.flotilla.migrate.Journal.Entry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * Moves Clusters from Karmada's aggregated API server to the CRD. A Cluster may get a new UID on the way, and the
  * garbage collector deletes whatever names the old one as its owner, so owner references come off first and go back
@@ -56,8 +57,9 @@ final class ClusterMove {
         if (api.isPresent()) {
             recordAndDetach();
             if (hub.get(Kinds.CRD, DEFINITION).isEmpty()) {
-                Definitions.customResources().stream().filter(definition -> ObjectId.of(definition).key().equals(DEFINITION))
-                    .forEach(definition -> hub.create(Kinds.CRD, definition));
+                Definitions.customResources().stream()
+                        .filter(definition -> ObjectId.of(definition).key().equals(DEFINITION))
+                        .forEach(definition -> hub.create(Kinds.CRD, definition));
             }
             hub.delete(Kinds.API_SERVICE, API, uid(api.get()));
             progress.accept("switched Clusters from the aggregated API server to the CRD");
@@ -70,7 +72,8 @@ final class ClusterMove {
             String uid = restore(entry);
             entry.dependents().forEach(dependent -> setOwner(dependent, entry.key(), uid));
             journal.strike(entry);
-            progress.accept("moved Cluster " + entry.key() + ", which owns " + entry.dependents().size() + " objects");
+            progress.accept("moved Cluster " + entry.key() + ", which owns "
+                    + entry.dependents().size() + " objects");
         }
     }
 
@@ -84,8 +87,11 @@ final class ClusterMove {
             owned.forEach(dependent -> setOwner(dependent, key, ""));
         }
         // A Cluster that was deleted since an earlier attempt must not come back.
-        Set<Key> present = clusters.stream().map(cluster -> ObjectId.of(cluster).key()).collect(Collectors.toSet());
-        journal.entries().stream().filter(entry -> !present.contains(entry.key())).forEach(journal::strike);
+        Set<Key> present =
+                clusters.stream().map(cluster -> ObjectId.of(cluster).key()).collect(Collectors.toSet());
+        journal.entries().stream()
+                .filter(entry -> !present.contains(entry.key()))
+                .forEach(journal::strike);
     }
 
     /** Every kind is searched: beside Karmada's Secrets, Works and Leases, other controllers' objects can have one. */
@@ -94,10 +100,16 @@ final class ClusterMove {
         for (Discovery.Served served : Discovery.read(hub).preferred().values()) {
             ResourceType type = served.type();
             if (served.watchable() && !type.gvk().kind().equals("Event")) {
-                hub.list(Request.of(Request.Verb.GET, type, new Key("", ""), null), page -> page.forEach(object ->
-                    object.at("/metadata/ownerReferences").valueStream().filter(ClusterMove::namesACluster).forEach(reference ->
-                        found.computeIfAbsent(reference.path("uid").asString(""), ignored -> new ArrayList<>())
-                            .add(new Dependent(type, ObjectId.of(object).key(), uid(object), (ObjectNode) reference)))));
+                hub.list(
+                        Request.of(Request.Verb.GET, type, new Key("", ""), null),
+                        page -> page.forEach(object -> object.at("/metadata/ownerReferences")
+                                .valueStream()
+                                .filter(ClusterMove::namesACluster)
+                                .forEach(reference -> found.computeIfAbsent(
+                                                reference.path("uid").asString(""), ignored -> new ArrayList<>())
+                                        .add(new Dependent(
+                                                type, ObjectId.of(object).key(), uid(object), (ObjectNode)
+                                                        reference)))));
             }
         }
         return found;
@@ -105,18 +117,26 @@ final class ClusterMove {
 
     /** @param ownerUid empty to remove the reference */
     private void setOwner(Dependent dependent, Key cluster, String ownerUid) {
-        ObjectNode object = hub.get(dependent.type(), dependent.key()).filter(found -> uid(found).equals(dependent.uid())).orElse(null);
+        ObjectNode object = hub.get(dependent.type(), dependent.key())
+                .filter(found -> uid(found).equals(dependent.uid()))
+                .orElse(null);
         if (object == null) {
             return;
         }
         ArrayNode before = object.withObjectProperty("metadata").withArrayProperty("ownerReferences");
-        ArrayNode after = before.deepCopy().removeIf(reference -> namesACluster(reference) && reference.path("name").asString("").equals(cluster.name()));
+        ArrayNode after = before.deepCopy()
+                .removeIf(reference -> namesACluster(reference)
+                        && reference.path("name").asString("").equals(cluster.name()));
         if (!ownerUid.isEmpty()) {
             after.add(dependent.reference().deepCopy().put("uid", ownerUid));
         }
         if (!after.equals(before)) {
             ObjectNode patch = Json.object();
-            patch.putObject("metadata").put("resourceVersion", object.at("/metadata/resourceVersion").asString("")).set("ownerReferences", after);
+            patch.putObject("metadata")
+                    .put(
+                            "resourceVersion",
+                            object.at("/metadata/resourceVersion").asString(""))
+                    .set("ownerReferences", after);
             hub.patch(dependent.type(), dependent.key(), patch);
         }
     }
@@ -127,8 +147,12 @@ final class ClusterMove {
         String obstacle = "the aggregated API server still answers";
         while (System.nanoTime() - deadline < 0) {
             try {
-                List<String> resources = Json.parse(hub.fetch("/apis/" + Kinds.CLUSTER.gvk().apiVersion(), "application/json"))
-                    .path("resources").valueStream().map(resource -> resource.path("name").asString("")).toList();
+                List<String> resources = Json.parse(
+                                hub.fetch("/apis/" + Kinds.CLUSTER.gvk().apiVersion(), "application/json"))
+                        .path("resources")
+                        .valueStream()
+                        .map(resource -> resource.path("name").asString(""))
+                        .toList();
                 if (resources.contains(Kinds.CLUSTER.plural()) && !resources.contains("clusters/proxy")) {
                     return;
                 }
@@ -142,10 +166,12 @@ final class ClusterMove {
 
     /** Returns the Cluster's UID. */
     private String restore(Entry entry) {
-        ObjectNode cluster = hub.get(Kinds.CLUSTER, entry.key()).orElseGet(() -> hub.create(Kinds.CLUSTER, Backup.creatable(entry.cluster())));
+        ObjectNode cluster = hub.get(Kinds.CLUSTER, entry.key())
+                .orElseGet(() -> hub.create(Kinds.CLUSTER, Backup.creatable(entry.cluster())));
         if (!cluster.has("status") && entry.cluster().has("status")) {
             cluster.set("status", entry.cluster().get("status"));
-            cluster = hub.send(Request.of(Request.Verb.PUT, Kinds.CLUSTER, entry.key(), cluster).on("status"));
+            cluster = hub.send(Request.of(Request.Verb.PUT, Kinds.CLUSTER, entry.key(), cluster)
+                    .on("status"));
         }
         if (DefaultModels.areOn(Json.read(cluster, Cluster.class))) {
             cluster.withObjectProperty("spec").remove("resourceModels");

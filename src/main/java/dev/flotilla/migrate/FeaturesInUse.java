@@ -1,25 +1,27 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.kube.ApiServer;
-import java.util.ArrayList;
 import dev.flotilla.api.Cluster;
-import java.util.stream.Collectors;
-import dev.flotilla.kube.Discovery;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.Names;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.ResourceType;
-import java.util.Set;
-import dev.flotilla.unsupported.UnsupportedKind;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Discovery;
 import dev.flotilla.migrate.Finding.Topic;
 import dev.flotilla.plan.Snapshot;
+import dev.flotilla.unsupported.UnsupportedKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.node.ObjectNode;
+
 /** Looks on a hub for what Flotilla does not do, and for what it does although Karmada may have had it switched off. */
 public final class FeaturesInUse {
     private static final String RBAC = "rbac.authorization.k8s.io/v1";
     private static final ResourceType ROLE = ResourceType.clusterScoped(RBAC, "ClusterRole", "clusterroles");
-    private static final ResourceType ROLE_BINDING = ResourceType.clusterScoped(RBAC, "ClusterRoleBinding", "clusterrolebindings");
+    private static final ResourceType ROLE_BINDING =
+            ResourceType.clusterScoped(RBAC, "ClusterRoleBinding", "clusterrolebindings");
 
     private final ApiServer hub;
     private final Set<String> served;
@@ -37,37 +39,61 @@ public final class FeaturesInUse {
         features.findOtherServers();
         features.each(Kinds.QUOTA, Topic.BEHAVIOUR, "its overall limits are enforced whenever a workload grows");
         features.each(Kinds.TAINT_POLICY, Topic.BEHAVIOUR, "it is acted on, and a NoExecute taint evicts");
-        features.each(Kinds.CRON_SCALER, Topic.BEHAVIOUR, "rules without a timeZone run in UTC, and a run that was missed is made up once");
-        features.each(Kinds.INTERPRETER_WEBHOOK, Topic.BEHAVIOUR, "this report did not call it, so it may be wrong about the kinds that it serves");
+        features.each(
+                Kinds.CRON_SCALER,
+                Topic.BEHAVIOUR,
+                "rules without a timeZone run in UTC, and a run that was missed is made up once");
+        features.each(
+                Kinds.INTERPRETER_WEBHOOK,
+                Topic.BEHAVIOUR,
+                "this report did not call it, so it may be wrong about the kinds that it serves");
         snapshot.clusters().forEach(features::inspect);
-        snapshot.policies().stream().filter(policy -> policy.spec().failover() != null)
-            .forEach(policy -> features.findings.add(new Finding(Topic.BEHAVIOUR, policy.toString(), "its failover rules are acted on")));
+        snapshot.policies().stream()
+                .filter(policy -> policy.spec().failover() != null)
+                .forEach(policy -> features.findings.add(
+                        new Finding(Topic.BEHAVIOUR, policy.toString(), "its failover rules are acted on")));
         return features.findings;
     }
 
     private void inspect(Cluster cluster) {
         String subject = "Cluster " + cluster.name();
         if (!cluster.pushed()) {
-            findings.add(new Finding(Topic.UNSUPPORTED, subject, "it is in pull mode: only its own karmada-agent delivers to it and reports its health"));
+            findings.add(new Finding(
+                    Topic.UNSUPPORTED,
+                    subject,
+                    "it is in pull mode: only its own karmada-agent delivers to it and reports its health"));
         }
         if (DefaultModels.areOn(cluster)) {
-            findings.add(new Finding(Topic.BEHAVIOUR, subject, "Karmada's default resource models are dropped: later divisions by free capacity use its resource summary"));
+            findings.add(
+                    new Finding(
+                            Topic.BEHAVIOUR,
+                            subject,
+                            "Karmada's default resource models are dropped: later divisions by free capacity use its resource summary"));
         }
     }
 
     private void findProxyUsers() {
         Set<String> roles = hub.list(ROLE, "").stream()
-            .filter(role -> role.path("rules").valueStream().flatMap(rule -> rule.path("resources").valueStream())
-                .anyMatch(resource -> resource.asString("").equals("clusters/proxy")))
-            .map(role -> ObjectId.of(role).name()).collect(Collectors.toSet());
-        hub.list(ROLE_BINDING, "").stream().filter(binding -> roles.contains(binding.at("/roleRef/name").asString("")))
-            .forEach(binding -> add(Topic.UNSUPPORTED, binding, "it grants clusters/proxy, which is no longer served"));
+                .filter(role -> role.path("rules")
+                        .valueStream()
+                        .flatMap(rule -> rule.path("resources").valueStream())
+                        .anyMatch(resource -> resource.asString("").equals("clusters/proxy")))
+                .map(role -> ObjectId.of(role).name())
+                .collect(Collectors.toSet());
+        hub.list(ROLE_BINDING, "").stream()
+                .filter(binding -> roles.contains(binding.at("/roleRef/name").asString("")))
+                .forEach(binding ->
+                        add(Topic.UNSUPPORTED, binding, "it grants clusters/proxy, which is no longer served"));
     }
 
     private void findOtherServers() {
         hub.list(Kinds.API_SERVICE, "").stream()
-            .filter(api -> api.at("/spec/service/namespace").asString("").equals(Names.SYSTEM_NAMESPACE) && !ObjectId.of(api).key().equals(ClusterMove.API))
-            .forEach(api -> add(Topic.UNSUPPORTED, api, "Flotilla does not serve this API; delete the APIService if you stop its server"));
+                .filter(api -> api.at("/spec/service/namespace").asString("").equals(Names.SYSTEM_NAMESPACE)
+                        && !ObjectId.of(api).key().equals(ClusterMove.API))
+                .forEach(api -> add(
+                        Topic.UNSUPPORTED,
+                        api,
+                        "Flotilla does not serve this API; delete the APIService if you stop its server"));
     }
 
     private void each(ResourceType type, Topic topic, String detail) {

@@ -1,21 +1,22 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.kube.ApiServer;
-import java.util.function.Consumer;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.ApiServer;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** The calls that a hub makes to Karmada's webhook server. Once that is stopped, each of them fails a user's request. */
 final class Hooks {
     private static final String ADMISSION = "admissionregistration.k8s.io/v1";
     private static final List<ResourceType> CONFIGURATIONS = List.of(
-        ResourceType.clusterScoped(ADMISSION, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations"),
-        ResourceType.clusterScoped(ADMISSION, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations"));
+            ResourceType.clusterScoped(ADMISSION, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations"),
+            ResourceType.clusterScoped(ADMISSION, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations"));
     private static final String BINDING_VERSION = Kinds.BINDING.gvk().version();
 
     private final ApiServer hub;
@@ -26,25 +27,37 @@ final class Hooks {
 
     /** The webhook configurations that name one of Karmada's webhooks. */
     List<ObjectNode> configurations() {
-        return CONFIGURATIONS.stream().flatMap(type -> configurations(type).stream()).toList();
+        return CONFIGURATIONS.stream()
+                .flatMap(type -> configurations(type).stream())
+                .toList();
     }
 
     /** The bindings' CRDs that convert through a webhook. */
     List<ObjectNode> converting() {
-        return bindingDefinitions().filter(definition -> definition.at("/spec/conversion/strategy").asString("").equals("Webhook")).toList();
+        return bindingDefinitions()
+                .filter(definition ->
+                        definition.at("/spec/conversion/strategy").asString("").equals("Webhook"))
+                .toList();
     }
 
     /** The bindings' CRDs under which objects may still be stored in a version that only the webhook can read. */
     List<ObjectNode> withOldObjects() {
-        return bindingDefinitions().filter(definition -> definition.at("/status/storedVersions").valueStream()
-            .anyMatch(version -> !version.asString("").equals(BINDING_VERSION))).toList();
+        return bindingDefinitions()
+                .filter(definition -> definition
+                        .at("/status/storedVersions")
+                        .valueStream()
+                        .anyMatch(version -> !version.asString("").equals(BINDING_VERSION)))
+                .toList();
     }
 
     void remove(Consumer<String> progress) {
         for (ResourceType type : CONFIGURATIONS) {
             for (ObjectNode configuration : configurations(type)) {
                 ObjectId id = ObjectId.of(configuration);
-                if (configuration.withArrayProperty("webhooks").removeIf(Hooks::isKarmadas).isEmpty()) {
+                if (configuration
+                        .withArrayProperty("webhooks")
+                        .removeIf(Hooks::isKarmadas)
+                        .isEmpty()) {
                     hub.delete(type, id.key(), configuration.at("/metadata/uid").asString(""));
                 } else {
                     hub.replace(type, configuration);
@@ -56,18 +69,24 @@ final class Hooks {
             ObjectNode spec = definition.withObjectProperty("spec");
             spec.putObject("conversion").put("strategy", "None");
             // Without conversion, the older version would show the newer one's fields under the wrong names.
-            spec.withArrayProperty("versions").removeIf(version -> !version.path("name").asString("").equals(BINDING_VERSION));
+            spec.withArrayProperty("versions")
+                    .removeIf(version -> !version.path("name").asString("").equals(BINDING_VERSION));
             hub.replace(Kinds.CRD, definition);
-            progress.accept("removed the conversion webhook of " + ObjectId.of(definition).name());
+            progress.accept("removed the conversion webhook of "
+                    + ObjectId.of(definition).name());
         }
     }
 
     private List<ObjectNode> configurations(ResourceType type) {
-        return hub.list(type, "").stream().filter(configuration -> configuration.path("webhooks").valueStream().anyMatch(Hooks::isKarmadas)).toList();
+        return hub.list(type, "").stream()
+                .filter(configuration ->
+                        configuration.path("webhooks").valueStream().anyMatch(Hooks::isKarmadas))
+                .toList();
     }
 
     private Stream<ObjectNode> bindingDefinitions() {
-        return Stream.of(Kinds.BINDING, Kinds.CLUSTER_BINDING).flatMap(type -> hub.get(Kinds.CRD, Key.clusterScoped(type.qualifiedName())).stream());
+        return Stream.of(Kinds.BINDING, Kinds.CLUSTER_BINDING)
+                .flatMap(type -> hub.get(Kinds.CRD, Key.clusterScoped(type.qualifiedName())).stream());
     }
 
     private static boolean isKarmadas(JsonNode webhook) {

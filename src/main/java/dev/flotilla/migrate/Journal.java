@@ -1,18 +1,19 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.kube.ApiServer;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.Names;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import dev.flotilla.api.ResourceType;
-import java.util.stream.Stream;
+import dev.flotilla.kube.ApiServer;
 import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
 /** The Clusters that are being moved. It is kept on the hub, a Secret for each, so that any machine can resume. */
 final class Journal {
     private static final String TYPE = "flotilla.dev/migrating-cluster";
@@ -34,7 +35,9 @@ final class Journal {
 
     List<Entry> entries() {
         return hub.list(Kinds.SECRET, Names.SYSTEM_NAMESPACE).stream()
-            .filter(secret -> secret.path("type").asString("").equals(TYPE)).map(Journal::decode).toList();
+                .filter(secret -> secret.path("type").asString("").equals(TYPE))
+                .map(Journal::decode)
+                .toList();
     }
 
     /** Keeps the dependents recorded earlier, which may have been detached since. */
@@ -42,11 +45,16 @@ final class Journal {
         Key key = secretOf(ObjectId.of(cluster).key());
         Optional<ObjectNode> stored = hub.get(Kinds.SECRET, key);
         Optional<Entry> earlier = stored.map(Journal::decode);
-        var entry = new Entry(cluster, Stream.concat(earlier.stream().flatMap(each -> each.dependents().stream()), dependents.stream()).distinct().toList());
+        var entry = new Entry(
+                cluster,
+                Stream.concat(earlier.stream().flatMap(each -> each.dependents().stream()), dependents.stream())
+                        .distinct()
+                        .toList());
         if (earlier.equals(Optional.of(entry))) {
             return;
         }
-        ObjectNode secret = stored.orElseGet(() -> Json.object().put("type", TYPE).set("metadata", Json.tree(Meta.named(key))));
+        ObjectNode secret =
+                stored.orElseGet(() -> Json.object().put("type", TYPE).set("metadata", Json.tree(Meta.named(key))));
         secret.putObject("data").put("entry", Base64.getEncoder().encodeToString(Json.bytes(entry)));
         if (stored.isPresent()) {
             hub.replace(Kinds.SECRET, secret);
@@ -64,6 +72,7 @@ final class Journal {
     }
 
     private static Entry decode(ObjectNode secret) {
-        return Json.MAPPER.readValue(Base64.getDecoder().decode(secret.at("/data/entry").asString("")), Entry.class);
+        return Json.MAPPER.readValue(
+                Base64.getDecoder().decode(secret.at("/data/entry").asString("")), Entry.class);
     }
 }

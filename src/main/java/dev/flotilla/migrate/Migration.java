@@ -1,24 +1,25 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.kube.ApiServer;
-import java.util.ArrayList;
 import dev.flotilla.api.Cluster;
-import java.util.function.Consumer;
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.Validation;
+import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.Discovery;
 import dev.flotilla.kube.HubChecks;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Objects;
-import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import dev.flotilla.api.Validation;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * Makes a hub independent of Karmada's webhook and aggregated API server. Each step reads from the hub what is left
  * to do, so a run can end after any write and the next one carries on.
@@ -44,18 +45,27 @@ public final class Migration {
     /** What {@link #apply} would change on a hub where it has not {@link #begun}. */
     public List<String> steps() {
         var steps = new ArrayList<String>();
-        hooks.configurations().forEach(configuration -> steps.add("remove Karmada's webhooks in " + ObjectId.of(configuration)));
-        hooks.converting().forEach(definition -> steps.add("remove the conversion webhook of " + ObjectId.of(definition).name()));
-        clusters.aggregatedApi().ifPresent(api -> steps.add("move the Clusters from the aggregated API server to the CRD"));
+        hooks.configurations()
+                .forEach(configuration -> steps.add("remove Karmada's webhooks in " + ObjectId.of(configuration)));
+        hooks.converting()
+                .forEach(definition -> steps.add("remove the conversion webhook of "
+                        + ObjectId.of(definition).name()));
+        clusters.aggregatedApi()
+                .ifPresent(api -> steps.add("move the Clusters from the aggregated API server to the CRD"));
         return steps;
     }
 
     /** Why it must not be applied now. */
     public List<String> obstacles(Instant now) {
         var obstacles = new ArrayList<String>();
-        HubChecks.karmadaLeases(hub, now).forEach(lease -> obstacles.add(lease + " holds its lease: stop it, and wait for the lease to run out"));
-        hooks.withOldObjects().forEach(definition -> obstacles.add(ObjectId.of(definition).name()
-            + " lists an old version in status.storedVersions: rewrite its objects while Karmada's webhook runs, and then drop that version"));
+        HubChecks.karmadaLeases(hub, now)
+                .forEach(
+                        lease -> obstacles.add(lease + " holds its lease: stop it, and wait for the lease to run out"));
+        hooks.withOldObjects()
+                .forEach(
+                        definition -> obstacles.add(
+                                ObjectId.of(definition).name()
+                                        + " lists an old version in status.storedVersions: rewrite its objects while Karmada's webhook runs, and then drop that version"));
         if (clusters.aggregatedApi().isEmpty()) {
             return obstacles;
         }
@@ -67,7 +77,9 @@ public final class Migration {
             if (cluster.metadata().terminating()) {
                 obstacles.add("Cluster " + cluster.name() + " is being deleted: let Karmada finish that");
             }
-            Validation.problems(cluster).forEach(problem -> obstacles.add("the CRD would refuse Cluster " + cluster.name() + ": " + problem));
+            Validation.problems(cluster)
+                    .forEach(problem ->
+                            obstacles.add("the CRD would refuse Cluster " + cluster.name() + ": " + problem));
         }
         return obstacles;
     }
@@ -84,9 +96,16 @@ public final class Migration {
         ObjectNode marker = hub.get(Kinds.LEASE, HubChecks.MIGRATION).orElse(null);
         if (marker == null) {
             Path backup = Backup.write(backups, contents()).toAbsolutePath().normalize();
-            marker = hub.create(Kinds.LEASE, Json.object().set("metadata", Json.tree(Meta.named(HubChecks.MIGRATION).withAnnotation(BACKUP, backup.toString()))));
+            marker = hub.create(
+                    Kinds.LEASE,
+                    Json.object()
+                            .set(
+                                    "metadata",
+                                    Json.tree(Meta.named(HubChecks.MIGRATION)
+                                            .withAnnotation(BACKUP, backup.toString()))));
         }
-        progress.accept("the backup is in " + marker.at("/metadata/annotations").path(BACKUP).asString(""));
+        progress.accept("the backup is in "
+                + marker.at("/metadata/annotations").path(BACKUP).asString(""));
         // First, since the webhooks would also be asked about the writes below.
         hooks.remove(progress);
         clusters.run(progress);
@@ -96,18 +115,30 @@ public final class Migration {
     private Map<String, List<ObjectNode>> contents() {
         var objects = new ArrayList<ObjectNode>();
         Discovery.read(hub).preferred().values().stream()
-            .filter(served -> served.watchable() && isKarmadas(served.type().gvk().group()) && !served.type().equals(Kinds.CLUSTER))
-            .forEach(served -> objects.addAll(hub.list(served.type(), "")));
+                .filter(served -> served.watchable()
+                        && isKarmadas(served.type().gvk().group())
+                        && !served.type().equals(Kinds.CLUSTER))
+                .forEach(served -> objects.addAll(hub.list(served.type(), "")));
         List<ObjectNode> members = hub.list(Kinds.CLUSTER, "");
         objects.addAll(members);
-        members.stream().map(cluster -> Json.read(cluster, Cluster.class).spec())
-            .flatMap(spec -> Stream.of(spec.secretRef(), spec.impersonatorSecretRef())).filter(Objects::nonNull).distinct()
-            .forEach(secret -> hub.get(Kinds.SECRET, secret.key()).ifPresent(objects::add));
+        members.stream()
+                .map(cluster -> Json.read(cluster, Cluster.class).spec())
+                .flatMap(spec -> Stream.of(spec.secretRef(), spec.impersonatorSecretRef()))
+                .filter(Objects::nonNull)
+                .distinct()
+                .forEach(secret -> hub.get(Kinds.SECRET, secret.key()).ifPresent(objects::add));
         return Map.of(
-            "objects.json", objects,
-            "crds.json", hub.list(Kinds.CRD, "").stream().filter(definition -> isKarmadas(definition.at("/spec/group").asString(""))).map(Backup::creatable).toList(),
-            "webhooks.json", hooks.configurations().stream().map(Backup::creatable).toList(),
-            "apiservice.json", clusters.aggregatedApi().map(Backup::creatable).stream().toList());
+                "objects.json", objects,
+                "crds.json",
+                        hub.list(Kinds.CRD, "").stream()
+                                .filter(definition ->
+                                        isKarmadas(definition.at("/spec/group").asString("")))
+                                .map(Backup::creatable)
+                                .toList(),
+                "webhooks.json",
+                        hooks.configurations().stream().map(Backup::creatable).toList(),
+                "apiservice.json",
+                        clusters.aggregatedApi().map(Backup::creatable).stream().toList());
     }
 
     private static boolean isKarmadas(String group) {

@@ -1,31 +1,32 @@
 package dev.flotilla.migrate;
 
-import java.util.ArrayList;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Cluster;
-import java.util.stream.Collectors;
-import dev.flotilla.render.FieldChange;
-import java.util.HashMap;
-import java.time.Instant;
 import dev.flotilla.api.Key;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.ObjectId;
-import java.util.Objects;
-import java.util.Optional;
 import dev.flotilla.api.Placement;
-import dev.flotilla.plan.Planner;
-import dev.flotilla.autoscaling.Retention;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.flotilla.api.Taint;
-import dev.flotilla.matching.Tolerations;
-import java.util.TreeMap;
 import dev.flotilla.api.Work;
+import dev.flotilla.autoscaling.Retention;
+import dev.flotilla.matching.Tolerations;
 import dev.flotilla.plan.Outcome;
 import dev.flotilla.plan.Plan;
+import dev.flotilla.plan.Planner;
 import dev.flotilla.plan.Snapshot;
+import dev.flotilla.render.FieldChange;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Compares the Works that Flotilla would settle on with those that the hub holds. */
 public final class WorkloadChanges {
     private static final int FIELDS_SHOWN = 5;
@@ -40,7 +41,10 @@ public final class WorkloadChanges {
         this.plan = plan;
         for (Work work : hub.works()) {
             if (!work.metadata().terminating()) {
-                work.manifests().forEach(manifest -> stored.computeIfAbsent(manifest.id().identity(), ignored -> new TreeMap<>()).put(work.cluster(), work));
+                work.manifests()
+                        .forEach(
+                                manifest -> stored.computeIfAbsent(manifest.id().identity(), ignored -> new TreeMap<>())
+                                        .put(work.cluster(), work));
             }
         }
     }
@@ -56,12 +60,19 @@ public final class WorkloadChanges {
     /** Karmada labels autoscalers' targets only where that controller is switched on. */
     private static Snapshot withRetention(Snapshot hub) {
         var autoscalers = new HashMap<String, List<Meta>>();
-        hub.templates().forEach(object -> Retention.targetOf(object)
-            .ifPresent(target -> autoscalers.computeIfAbsent(target.identity(), ignored -> new ArrayList<>()).add(object.metadata())));
-        return hub.withTemplates(hub.templates().stream().map(template -> {
-            List<Meta> its = autoscalers.get(template.id().identity());
-            return its == null ? template : template.withMarks(Retention.marks(template.metadata(), its, false));
-        }).toList());
+        hub.templates()
+                .forEach(object -> Retention.targetOf(object)
+                        .ifPresent(target -> autoscalers
+                                .computeIfAbsent(target.identity(), ignored -> new ArrayList<>())
+                                .add(object.metadata())));
+        return hub.withTemplates(hub.templates().stream()
+                .map(template -> {
+                    List<Meta> its = autoscalers.get(template.id().identity());
+                    return its == null
+                            ? template
+                            : template.withMarks(Retention.marks(template.metadata(), its, false));
+                })
+                .toList());
     }
 
     private void compare(Outcome outcome) {
@@ -72,8 +83,12 @@ public final class WorkloadChanges {
             if (held == null) {
                 add(id, "created in " + wanted.cluster());
             } else if (!wanted.spec().suspendDispatching()) {
-                describe(FieldChange.between(held.manifests().get(0).tree(), wanted.manifests().get(0).tree()), wanted.cluster())
-                    .ifPresent(change -> add(id, change));
+                describe(
+                                FieldChange.between(
+                                        held.manifests().get(0).tree(),
+                                        wanted.manifests().get(0).tree()),
+                                wanted.cluster())
+                        .ifPresent(change -> add(id, change));
             }
         }
         Binding binding = outcome.binding();
@@ -97,8 +112,8 @@ public final class WorkloadChanges {
         }
         boolean restarts = fields.stream().anyMatch(field -> field.path().startsWith("/spec/template/"));
         return Optional.of((restarts ? "restarted in " : "changed in ") + cluster + ": "
-            + fields.stream().limit(FIELDS_SHOWN).map(FieldChange::toString).collect(Collectors.joining("; "))
-            + (fields.size() > FIELDS_SHOWN ? "; and " + (fields.size() - FIELDS_SHOWN) + " more" : ""));
+                + fields.stream().limit(FIELDS_SHOWN).map(FieldChange::toString).collect(Collectors.joining("; "))
+                + (fields.size() > FIELDS_SHOWN ? "; and " + (fields.size() - FIELDS_SHOWN) + " more" : ""));
     }
 
     /** Karmada leaves workloads under a NoExecute taint alone, unless failover is switched on. */
@@ -109,20 +124,32 @@ public final class WorkloadChanges {
         }
         for (Cluster cluster : hub.clusters()) {
             for (Taint taint : cluster.spec().taints()) {
-                if (taint.effect().equals(Taint.NO_EXECUTE) && binding.spec().target(cluster.name()).isPresent()
-                        && Tolerations.firstMatch(placement.clusterTolerations(), taint).filter(toleration -> toleration.tolerationSeconds() == null).isEmpty()) {
-                    add(binding.templateId(), "evicted from " + cluster.name() + " once another cluster can take it, for the taint " + taint);
+                if (taint.effect().equals(Taint.NO_EXECUTE)
+                        && binding.spec().target(cluster.name()).isPresent()
+                        && Tolerations.firstMatch(placement.clusterTolerations(), taint)
+                                .filter(toleration -> toleration.tolerationSeconds() == null)
+                                .isEmpty()) {
+                    add(
+                            binding.templateId(),
+                            "evicted from " + cluster.name() + " once another cluster can take it, for the taint "
+                                    + taint);
                 }
             }
         }
     }
 
     private void findStrays() {
-        Set<Key> bindings = Stream.concat(hub.bindings().stream(), plan.outcomes().stream().map(Outcome::binding).filter(Objects::nonNull))
-            .map(Binding::key).collect(Collectors.toSet());
+        Set<Key> bindings = Stream.concat(
+                        hub.bindings().stream(),
+                        plan.outcomes().stream().map(Outcome::binding).filter(Objects::nonNull))
+                .map(Binding::key)
+                .collect(Collectors.toSet());
         for (Work work : hub.works()) {
-            if (!work.metadata().terminating() && work.binding().filter(key -> !bindings.contains(key)).isPresent()) {
-                work.manifests().forEach(manifest -> add(manifest.id(), "deleted from " + work.cluster() + ", since its binding is gone"));
+            if (!work.metadata().terminating()
+                    && work.binding().filter(key -> !bindings.contains(key)).isPresent()) {
+                work.manifests()
+                        .forEach(manifest ->
+                                add(manifest.id(), "deleted from " + work.cluster() + ", since its binding is gone"));
             }
         }
     }

@@ -1,37 +1,40 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.kube.ApiServer;
-import tools.jackson.databind.node.ArrayNode;
-import dev.flotilla.crd.Definitions;
-import dev.flotilla.kube.Feed;
-import java.nio.file.Files;
-import dev.flotilla.kube.HubChecks;
-import java.time.Instant;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flotilla.Flow;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.Names;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.flotilla.api.ResourceType;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.flotilla.Flow;
+import dev.flotilla.crd.Definitions;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Feed;
+import dev.flotilla.kube.HubChecks;
 import dev.flotilla.kube.Request;
 import dev.flotilla.testing.TestFleet;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** A member of the test fleet plays the hub, since it has no Cluster CRD. Only the aggregated server is simulated. */
 class MigrationIT {
-    private static final ResourceType WEBHOOKS = ResourceType.clusterScoped("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations");
+    private static final ResourceType WEBHOOKS = ResourceType.clusterScoped(
+            "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations");
     private static final ResourceType CONFIG_MAP = ResourceType.namespaced("v1", "ConfigMap", "configmaps");
     private static final Key EAST = Key.clusterScoped("east");
     private static final Key OWNED = new Key(Names.SYSTEM_NAMESPACE, "east");
@@ -41,7 +44,8 @@ class MigrationIT {
         {apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: east, uid: %s, labels: {env: prod}},
          spec: {syncMode: Push, secretRef: {namespace: karmada-system, name: east}}, status: {kubernetesVersion: v1.33.0}}""".formatted(OLD_UID));
 
-    private final ApiServer real = TestFleet.shared().member(TestFleet.shared().memberNames().get(0));
+    private final ApiServer real =
+            TestFleet.shared().member(TestFleet.shared().memberNames().get(0));
     private final KarmadaHub hub = new KarmadaHub();
 
     @TempDir
@@ -60,18 +64,31 @@ class MigrationIT {
         String hook = "{name: %s, sideEffects: None, admissionReviewVersions: [v1], " + client + "}";
         String karmadas = hook.formatted("work.karmada.io");
         real.create(WEBHOOKS, Flow.tree("{metadata: {name: karmada}, webhooks: [%s]}".formatted(karmadas)));
-        real.create(WEBHOOKS, Flow.tree("{metadata: {name: mixed}, webhooks: [%s, %s]}".formatted(karmadas, hook.formatted("own.example.com"))));
-        ObjectNode bindings = Definitions.customResources().stream().filter(definition -> ObjectId.of(definition).key().equals(BINDINGS)).findFirst().orElseThrow();
+        real.create(
+                WEBHOOKS,
+                Flow.tree("{metadata: {name: mixed}, webhooks: [%s, %s]}"
+                        .formatted(karmadas, hook.formatted("own.example.com"))));
+        ObjectNode bindings = Definitions.customResources().stream()
+                .filter(definition -> ObjectId.of(definition).key().equals(BINDINGS))
+                .findFirst()
+                .orElseThrow();
         ArrayNode versions = bindings.withArray("/spec/versions");
-        versions.add(((ObjectNode) versions.get(0)).deepCopy().put("name", "v1alpha1").put("storage", false));
-        bindings.withObjectProperty("spec").set("conversion", Flow.tree("{strategy: Webhook, webhook: {conversionReviewVersions: [v1], " + client + "}}"));
+        versions.add(((ObjectNode) versions.get(0))
+                .deepCopy()
+                .put("name", "v1alpha1")
+                .put("storage", false));
+        bindings.withObjectProperty("spec")
+                .set(
+                        "conversion",
+                        Flow.tree("{strategy: Webhook, webhook: {conversionReviewVersions: [v1], " + client + "}}"));
         real.create(Kinds.CRD, bindings);
     }
 
     @AfterEach
     void cleanUp() {
         Stream.of("karmada", "mixed").forEach(name -> real.delete(WEBHOOKS, Key.clusterScoped(name), ""));
-        Stream.of(BINDINGS, Key.clusterScoped(Kinds.CLUSTER.qualifiedName())).forEach(key -> real.delete(Kinds.CRD, key, ""));
+        Stream.of(BINDINGS, Key.clusterScoped(Kinds.CLUSTER.qualifiedName()))
+                .forEach(key -> real.delete(Kinds.CRD, key, ""));
         real.delete(Kinds.NAMESPACE, Key.clusterScoped(Names.SYSTEM_NAMESPACE), "");
     }
 
@@ -81,30 +98,41 @@ class MigrationIT {
         real.create(Kinds.LEASE, Flow.tree("""
             {metadata: {namespace: karmada-system, name: karmada-scheduler},
              spec: {holderIdentity: one, leaseDurationSeconds: 15, renewTime: "2030-01-01T00:00:00.000000Z"}}"""));
-        assertThatThrownBy(() -> new Migration(hub).apply(backups, now, line -> {})).hasMessageContaining("karmada-scheduler holds its lease");
+        assertThatThrownBy(() -> new Migration(hub).apply(backups, now, line -> {}))
+                .hasMessageContaining("karmada-scheduler holds its lease");
         assertThat(backups).isEmptyDirectory();
         assertThat(new Migration(hub).steps()).hasSize(4);
 
         Instant later = now.plusSeconds(16);
         int runs = 0;
         do {
-            assertThatThrownBy(() -> new Migration(hub).apply(backups, later, line -> {})).hasMessage("interrupted");
+            assertThatThrownBy(() -> new Migration(hub).apply(backups, later, line -> {}))
+                    .hasMessage("interrupted");
             assertThat(++runs).as("each run makes progress").isLessThan(30);
-            assertThat(owners()).as("no owner reference dangles").isSubsetOf(hub.aggregated ? List.of(OLD_UID) : newUid().stream().toList());
+            assertThat(owners())
+                    .as("no owner reference dangles")
+                    .isSubsetOf(
+                            hub.aggregated
+                                    ? List.of(OLD_UID)
+                                    : newUid().stream().toList());
             assertThat(HubChecks.refusal(hub, later).contains("unfinished")).isEqualTo(new Migration(hub).begun());
         } while (new Migration(hub).begun());
 
         assertThat(new Migration(hub).steps()).isEmpty();
         ObjectNode moved = real.get(Kinds.CLUSTER, EAST).orElseThrow();
-        Stream.of("/spec", "/status", "/metadata/labels").forEach(part -> assertThat(moved.at(part)).isEqualTo(CLUSTER.at(part)));
+        Stream.of("/spec", "/status", "/metadata/labels")
+                .forEach(part -> assertThat(moved.at(part)).isEqualTo(CLUSTER.at(part)));
         assertThat(owners()).hasSize(2).containsOnly(newUid().orElseThrow());
         assertThat(real.get(WEBHOOKS, Key.clusterScoped("karmada"))).isEmpty();
-        assertThat(real.get(WEBHOOKS, Key.clusterScoped("mixed")).orElseThrow().get("webhooks")).hasSize(1);
-        assertThat(real.get(Kinds.CRD, BINDINGS).orElseThrow().at("/spec/versions")).hasSize(1);
+        assertThat(real.get(WEBHOOKS, Key.clusterScoped("mixed")).orElseThrow().get("webhooks"))
+                .hasSize(1);
+        assertThat(real.get(Kinds.CRD, BINDINGS).orElseThrow().at("/spec/versions"))
+                .hasSize(1);
         assertThat(new Journal(real).entries()).isEmpty();
         try (Stream<Path> folders = Files.list(backups)) {
             assertThat(folders).singleElement().satisfies(folder -> {
-                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve("objects.json")))).isEqualTo("rw-------");
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve("objects.json"))))
+                        .isEqualTo("rw-------");
                 assertThat(folder.resolve("objects.json")).content().contains(OLD_UID, "Secret");
                 assertThat(folder.resolve("webhooks.json")).content().contains("work.karmada.io");
             });
@@ -112,12 +140,18 @@ class MigrationIT {
     }
 
     private Optional<String> newUid() {
-        return real.get(Kinds.CLUSTER, EAST).map(cluster -> cluster.at("/metadata/uid").asString());
+        return real.get(Kinds.CLUSTER, EAST)
+                .map(cluster -> cluster.at("/metadata/uid").asString());
     }
 
     private List<String> owners() {
-        return Stream.of(Kinds.SECRET, CONFIG_MAP).flatMap(type -> real.get(type, OWNED).orElseThrow().at("/metadata/ownerReferences").valueStream())
-            .map(reference -> reference.path("uid").asString()).toList();
+        return Stream.of(Kinds.SECRET, CONFIG_MAP)
+                .flatMap(type -> real.get(type, OWNED)
+                        .orElseThrow()
+                        .at("/metadata/ownerReferences")
+                        .valueStream())
+                .map(reference -> reference.path("uid").asString())
+                .toList();
     }
 
     /** Serves Clusters itself until their APIService is deleted, and ends the run after each write that lands. */
@@ -134,9 +168,12 @@ class MigrationIT {
         }
 
         private ObjectNode answer(Request request) {
-            if (aggregated && request.type().equals(Kinds.API_SERVICE) && request.key().equals(ClusterMove.API)) {
+            if (aggregated
+                    && request.type().equals(Kinds.API_SERVICE)
+                    && request.key().equals(ClusterMove.API)) {
                 aggregated = request.verb() != Request.Verb.DELETE;
-                return Flow.tree("{metadata: {name: v1alpha1.cluster.karmada.io}, spec: {service: {name: aggregated}}}");
+                return Flow.tree(
+                        "{metadata: {name: v1alpha1.cluster.karmada.io}, spec: {service: {name: aggregated}}}");
             }
             if (aggregated && request.type().equals(Kinds.CLUSTER)) {
                 assertThat(request.verb()).isEqualTo(Request.Verb.GET);

@@ -1,22 +1,24 @@
 package dev.flotilla.migrate;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flotilla.Flow;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Scope;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.plan.Inputs;
-import java.time.Instant;
-import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Objects;
-import dev.flotilla.scheduler.Placer;
-import dev.flotilla.plan.Planner;
-import dev.flotilla.api.Scope;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.flotilla.Flow;
 import dev.flotilla.plan.Outcome;
 import dev.flotilla.plan.Plan;
+import dev.flotilla.plan.Planner;
 import dev.flotilla.plan.Snapshot;
+import dev.flotilla.scheduler.Placer;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
 class WorkloadChangesTest {
     private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
     private static final Planner PLANNER = new Planner(new BuiltinInterpreter(), Scope.DEFAULT, new Placer(false));
@@ -47,7 +49,8 @@ class WorkloadChangesTest {
         """)
     void listsWhatWouldBeTouched(String rule, String was, String is, String expected) {
         Snapshot before = placed(OBJECTS);
-        Snapshot hub = read(OBJECTS.replace(was, is)).withBindings(before.bindings()).withWorks(before.works());
+        Snapshot hub =
+                read(OBJECTS.replace(was, is)).withBindings(before.bindings()).withWorks(before.works());
         assertThat(WorkloadChanges.of(hub, PLANNER, NOW)).anySatisfy(finding -> {
             assertThat(finding.subject()).isEqualTo("Deployment shop/web");
             assertThat(finding.detail()).contains(expected);
@@ -57,21 +60,30 @@ class WorkloadChangesTest {
     @Test
     void listsCopiesWhoseBindingIsGone() {
         Snapshot hub = placed(OBJECTS).withTemplates(List.of()).withBindings(List.of());
-        assertThat(WorkloadChanges.of(hub, PLANNER, NOW)).extracting(Finding::detail).containsExactly("deleted from east, since its binding is gone");
+        assertThat(WorkloadChanges.of(hub, PLANNER, NOW))
+                .extracting(Finding::detail)
+                .containsExactly("deleted from east, since its binding is gone");
     }
 
     @Test
     void aCodeAcceptsOneListInAnyOrder() {
         var one = new Finding(Finding.Topic.WORKLOAD, "web", "deleted from east");
         var other = new Finding(Finding.Topic.WORKLOAD, "web", "created in west");
-        assertThat(Finding.code(List.of(one, other))).isEqualTo(Finding.code(List.of(other, one))).isNotEqualTo(Finding.code(List.of(one)));
+        assertThat(Finding.code(List.of(one, other)))
+                .isEqualTo(Finding.code(List.of(other, one)))
+                .isNotEqualTo(Finding.code(List.of(one)));
     }
 
     private static Snapshot placed(String objects) {
         Snapshot snapshot = read(objects);
         Plan plan = PLANNER.plan(snapshot, NOW);
-        return snapshot.withBindings(plan.outcomes().stream().map(Outcome::binding).filter(Objects::nonNull).toList())
-            .withWorks(plan.outcomes().stream().flatMap(outcome -> plan.works(outcome).stream()).toList());
+        return snapshot.withBindings(plan.outcomes().stream()
+                        .map(Outcome::binding)
+                        .filter(Objects::nonNull)
+                        .toList())
+                .withWorks(plan.outcomes().stream()
+                        .flatMap(outcome -> plan.works(outcome).stream())
+                        .toList());
     }
 
     private static Snapshot read(String objects) {
