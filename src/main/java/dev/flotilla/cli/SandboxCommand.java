@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ConfigurableApplicationContext;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -43,6 +44,8 @@ final class SandboxCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         Map<String, String> given = givenProperties();
         PrintWriter out = spec.commandLine().getOut();
+        // Until Spring has opened the log file, libraries would write in between the progress lines.
+        LoggingSystem.get(getClass().getClassLoader()).beforeInitialize();
         try (Sandbox sandbox = Sandbox.start(folder, out::println)) {
             out.println("Starting the control plane");
             try (ConfigurableApplicationContext server =

@@ -41,7 +41,7 @@ public final class RegistrationRemoval {
         objects = new RegistrationObjects(name);
     }
 
-    /** @param member if given, also loses the account and the rights that joining gave the hub */
+    /** Deletes the Cluster. A member that is given also loses the account and the rights that joining made. */
     public Outcome unjoin(Duration patience, boolean force, @Nullable ApiServer member) throws InterruptedException {
         Optional<Cluster> cluster = hub.get(Kinds.CLUSTER, key).map(object -> Json.read(object, Cluster.class));
         Outcome outcome = Outcome.NOT_REGISTERED;

@@ -115,7 +115,7 @@ final class Servers {
 
     private int freePort() throws IOException {
         while (true) {
-            try (var probe = new ServerSocket(0, 1, InetAddress.getByName(Sandbox.LOOPBACK))) {
+            try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 if (ports.add(probe.getLocalPort())) {
                     return probe.getLocalPort();
                 }

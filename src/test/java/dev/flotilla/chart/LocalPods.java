@@ -179,7 +179,7 @@ final class LocalPods implements AutoCloseable {
 
     private void reserve(int containerPort) throws IOException {
         while (!ports.containsKey(containerPort)) {
-            try (var probe = new ServerSocket(0, 1, InetAddress.getByName(Sandbox.LOOPBACK))) {
+            try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 if (!ports.containsValue(probe.getLocalPort())) {
                     ports.put(containerPort, probe.getLocalPort());
                 }
