@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Admits hand-written objects as a hub would: it fills in defaults, and leaves out what is invalid, saying why. */
@@ -86,9 +88,7 @@ public final class Inputs {
         Class<? extends ApiObject> type = typeOf(kind);
         List<String> found = new ArrayList<>(Shapes.problems(object, type));
         if (type == Document.class) {
-            OWN_KINDS.keySet().stream()
-                    .filter(own -> own.groupKind().equals(kind.groupKind()))
-                    .forEach(own -> found.add("apiVersion: must be " + own.apiVersion()));
+            misspelling(kind).ifPresent(found::add);
         }
         if (found.isEmpty()) {
             ApiObject typed = Json.read(object, type);
@@ -98,6 +98,20 @@ public final class Inputs {
             }
         }
         return found;
+    }
+
+    /** A Cluster or a policy under a wrong name would otherwise pass for a template that is skipped. */
+    private static Optional<String> misspelling(Gvk kind) {
+        for (Gvk own : OWN_KINDS.keySet()) {
+            if (own.groupKind().equals(kind.groupKind())) {
+                return Optional.of("apiVersion: must be " + own.apiVersion());
+            }
+        }
+        boolean ownGroup = Stream.of(Kinds.CLUSTER, Kinds.POLICY)
+                .anyMatch(own -> own.gvk().group().equals(kind.group()));
+        boolean known = Stream.of(Kinds.TAINT_POLICY, Kinds.QUOTA)
+                .anyMatch(own -> own.gvk().equals(kind));
+        return ownGroup && !known ? Optional.of("kind: " + kind.apiVersion() + " has no such kind") : Optional.empty();
     }
 
     private static List<String> rules(ApiObject object) {

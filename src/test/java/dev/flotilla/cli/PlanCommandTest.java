@@ -102,6 +102,15 @@ class PlanCommandTest {
     }
 
     @Test
+    void aMisspeltKindOrVersionIsNotTakenForATemplate() throws IOException {
+        assertThat(plan("--strict", CLUSTER.replace("Cluster", "CLUSTER"), CLUSTER.replace("v1alpha1", "v1"))
+                        .err())
+                .contains(
+                        "kind: cluster.karmada.io/v1alpha1 has no such kind",
+                        "apiVersion: must be cluster.karmada.io/v1alpha1");
+    }
+
+    @Test
     void wrongUsageAndMissingFilesHaveTheirOwnStatus() {
         assertThat(Invocation.of("plan").status()).isEqualTo(2);
         assertThat(Invocation.of("explain", "web").status()).isEqualTo(2);
