@@ -42,6 +42,10 @@ final class Convergence {
         Stream.of(Kinds.CLUSTER, Kinds.POLICY, Kinds.CLUSTER_POLICY, Kinds.BINDING, Kinds.CLUSTER_BINDING, Kinds.NAMESPACE)
                 .flatMap(type -> hub.all(type).stream())
                 .forEach(object -> require(Trees.alive(object), "a deletion never ends", object));
+        for (ObjectNode namespace : hub.all(Kinds.NAMESPACE)) {
+            String cluster = Names.clusterOf(Trees.name(namespace));
+            require(cluster.isEmpty() || names(each -> true).contains(cluster), "an execution namespace is an orphan", namespace);
+        }
         clusters.forEach(cluster -> require(
                 Trees.holds(cluster, "Ready") && !Trees.each(cluster.at("/spec/taints"), "effect").contains("NoSchedule"),
                 "a healthy cluster is not usable",

@@ -22,7 +22,7 @@ final class History {
         dice = world.dice;
         users = new Users(world);
         oracle = new DeletionOracle(world);
-        simulation = new Simulation(world, oracle, dice.percent(20) ? 2 : 1, dice.percent(60));
+        simulation = new Simulation(world, oracle, dice.percent(25) ? 2 : 1, dice.percent(60));
         // Each history leaves some kinds out, so that the others meet more often.
         edits = someOf(users.edits());
         faults = someOf(List.of(
@@ -32,6 +32,7 @@ final class History {
                 this::toggleOutage,
                 this::changeLeader,
                 this::crash,
+ this::crash,
                 () -> simulation.pass(Duration.ofSeconds(1 + dice.below(25)))));
     }
 
@@ -43,11 +44,10 @@ final class History {
      */
     static int run(long seed, List<String> trace) {
         var history = new History(seed, trace);
-        try (Simulation simulation = history.simulation;
+        try (history.simulation;
                 var log = new UnexpectedErrors()) {
             history.play();
             log.requireNone();
-            simulation.heal();
         }
         return history.oracle.deletions;
     }
@@ -60,7 +60,7 @@ final class History {
             oracle.settled();
         }
         simulation.network.failures = dice.pick(List.of(0, 3, 10, 25));
-        simulation.lateLists = dice.pick(List.of(0, 10, 25));
+        simulation.lateLists = dice.pick(List.of(10, 25, 50));
         simulation.disturbance = this::disturb;
         disturbancesLeft = 4 + dice.below(20);
         while (disturbancesLeft > 0) {
@@ -82,7 +82,11 @@ final class History {
 
     private void disturb() {
         if (disturbancesLeft-- > 0) {
-            dice.pick(dice.percent(60) ? edits : faults).run();
+            if (simulation.replicas.size() > 1 && dice.percent(15)) {
+                changeLeader();
+            } else {
+                dice.pick(dice.percent(60) ? edits : faults).run();
+            }
         }
     }
 
@@ -91,10 +95,10 @@ final class History {
         return all.stream().filter(each -> each.equals(certain) || dice.percent(55)).toList();
     }
 
-    /** The watches of kinds that have objects, since the others have nothing to be late with. */
+    
     private Optional<Watch> anyWatch() {
         return dice.any(simulation.watches().stream()
-                .filter(watch -> !watch.store().log(watch.type()).isEmpty())
+                .filter(Watch::hasHadObjects)
                 .toList());
     }
 
@@ -121,7 +125,13 @@ final class History {
     }
 
     private void changeLeader() {
-        if (dice.percent(30)) {
+        Optional<Replica> standby = simulation.replicas.stream().filter(replica -> !replica.holdsLease).findFirst();
+        if (standby.isPresent() && simulation.network.depth() == 0 && dice.percent(70)) {
+            simulation.starve(standby.get());
+            dice.pick(edits).run();
+            simulation.run(120);
+            simulation.elect(simulation.replicas.contains(standby.get()) ? standby.get() : simulation.replicas.get(0));
+        } else if (dice.percent(30)) {
             world.note(() -> "the lease is lost");
             simulation.dropLease();
         } else {
@@ -132,7 +142,8 @@ final class History {
     private void crash() {
         if (simulation.network.depth() == 0 && dice.percent(40)) {
             simulation.restart();
-        } else {
+ simulation.run(dice.below(250));
+ } else {
             simulation.network.writesUntilCrash = 1 + dice.below(6);
         }
     }

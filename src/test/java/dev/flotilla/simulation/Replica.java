@@ -11,6 +11,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import dev.flotilla.api.Scope;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 /** One process of the real control plane, whose tasks and watches wait to be stepped. */
 final class Replica {
@@ -45,12 +47,12 @@ final class Replica {
 
     /** Binds as {@code serve} does, with waits short enough to run out within a history. */
     private static FlotillaProperties properties() {
-        var source = new org.springframework.boot.context.properties.source.MapConfigurationPropertySource(Map.of(
+        var source = new MapConfigurationPropertySource(Map.of(
                 "flotilla.cluster-status-update-frequency", "15s",
                 "flotilla.cluster-failure-threshold", "4s",
                 "flotilla.cluster-success-threshold", "4s",
                 "flotilla.graceful-eviction-timeout", "20s"));
-        return new org.springframework.boot.context.properties.bind.Binder(source)
+        return new Binder(source)
                 .bindOrCreate("flotilla", FlotillaProperties.class);
     }
 }

@@ -29,7 +29,7 @@ final class Simulation implements AutoCloseable {
     /** The share of the moments around API calls at which other things happen, in percent. */
     int interleaving;
 
-    /** The share of new watches whose first list is late or fails, in percent. */
+    /** The share of new watches, of kinds that have objects, whose first list is late or fails, in percent. */
     int lateLists;
 
     private final World world;
@@ -52,8 +52,11 @@ final class Simulation implements AutoCloseable {
 
     /** Gives the lease to any one replica. */
     void elect() {
+        elect(dice.pick(replicas));
+    }
+
+    void elect(Replica leader) {
         dropLease();
-        Replica leader = dice.pick(replicas);
         world.note(() -> leader.name + " takes the lease");
         leader.holdsLease = true;
         leader.tick();
@@ -79,6 +82,17 @@ final class Simulation implements AutoCloseable {
         var watches = new ArrayList<Watch>();
         replicas.forEach(replica -> replica.connections.forEach(server -> watches.addAll(server.watches())));
         return watches;
+    }
+
+    /** Lets many of a replica's watches fall far behind. */
+    void starve(Replica replica) {
+        replica.connections.stream()
+                .flatMap(server -> server.watches().stream())
+                .filter(watch -> dice.percent(50))
+                .forEach(watch -> {
+                    watch.stalledUntil = steps + 150 + dice.below(150);
+                    world.note(() -> "stalls for " + replica.name + ": " + watch);
+                });
     }
 
     void stall(Watch watch) {
@@ -235,7 +249,7 @@ final class Simulation implements AutoCloseable {
 
     private void greet(Watch watch) {
         watch.stalledUntil = steps;
-        if (dice.percent(lateLists)) {
+        if (watch.hasHadObjects() && dice.percent(lateLists)) {
             if (dice.percent(50)) {
                 watch.expire();
             }

@@ -55,6 +55,11 @@ final class Watch {
         }
     }
 
+    /** The others have nothing to be late with. */
+    boolean hasHadObjects() {
+        return !log.isEmpty();
+    }
+
     void catchUp() {
         while (pending()) {
             step();
