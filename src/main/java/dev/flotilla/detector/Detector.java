@@ -1,8 +1,5 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.TargetCluster;
-import java.util.TreeMap;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.Claim;
@@ -10,9 +7,11 @@ import dev.flotilla.api.Document;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Marks;
 import dev.flotilla.api.NotReadyException;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.TargetCluster;
 import dev.flotilla.api.Work;
 import dev.flotilla.detector.Verdict.Outcome;
 import dev.flotilla.interpreter.Interpreter;
@@ -26,6 +25,7 @@ import dev.flotilla.kube.WorkQueue;
 import dev.flotilla.scheduler.Scheduler;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 

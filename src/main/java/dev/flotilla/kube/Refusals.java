@@ -1,9 +1,9 @@
 package dev.flotilla.kube;
 
-import java.util.Objects;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Kinds;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;

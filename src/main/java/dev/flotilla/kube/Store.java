@@ -1,11 +1,11 @@
 package dev.flotilla.kube;
 
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.NotReadyException;
 import dev.flotilla.api.ApiObject;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
+import dev.flotilla.api.Meta;
+import dev.flotilla.api.NotReadyException;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ResourceType;
 import dev.flotilla.kube.Request.Verb;

@@ -1,6 +1,5 @@
 package dev.flotilla.render;
 
-import java.util.Comparator;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Marks;
@@ -9,6 +8,7 @@ import dev.flotilla.api.Names;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.Work;
 import dev.flotilla.kube.Hub;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;

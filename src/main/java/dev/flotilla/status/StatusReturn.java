@@ -63,7 +63,9 @@ public final class StatusReturn {
         }
         Key key = change.latest().key();
         hub.bindingStatus().touch(key, change.lane());
-        if (change.before() != null && change.affects(binding -> binding.status().aggregatedStatus()) && hub.dispatcher().leading()) {
+        if (change.before() != null
+                && change.affects(binding -> binding.status().aggregatedStatus())
+                && hub.dispatcher().leading()) {
             hub.events().normal(change.latest(), "AggregateStatusSucceed", "its clusters' reports have changed");
         }
         if (change.affects(binding -> List.of(binding.status(), binding.spec().holders()))) {

@@ -1,12 +1,14 @@
 package dev.flotilla.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
+
 import java.time.Duration;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+
 class DispatcherTest {
     private final Steps steps = new Steps();
     private final List<String> ran = new ArrayList<>();

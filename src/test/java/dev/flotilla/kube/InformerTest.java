@@ -2,23 +2,28 @@ package dev.flotilla.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
+
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.NotReadyException;
-import tools.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
+
 class InformerTest {
     private static final Key KEY = new Key("default", "a");
 
     private final Informer<Integer> informer = new Informer<>(
-            "hub", Kinds.WORK, true, object -> Integer.valueOf(object.path("value").asString()));
+            "hub",
+            Kinds.WORK,
+            true,
+            object -> Integer.valueOf(object.path("value").asString()));
     private final Feed feed = informer.feed();
 
     /** Each step names its object as uid@version. A list is list@version, then its object, if any, after "=". */

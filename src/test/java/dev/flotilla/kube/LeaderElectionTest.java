@@ -1,21 +1,23 @@
 package dev.flotilla.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.BeforeEach;
+
 import dev.flotilla.Flow;
-import java.util.HashSet;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Names;
+import dev.flotilla.simulation.MemoryServer;
+import dev.flotilla.simulation.ObjectStore;
 import java.time.Instant;
 import java.time.InstantSource;
-import dev.flotilla.api.Kinds;
+import java.util.HashSet;
 import java.util.List;
-import dev.flotilla.simulation.MemoryServer;
-import dev.flotilla.api.Names;
-import dev.flotilla.simulation.ObjectStore;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 class LeaderElectionTest {
     private final ObjectStore hub = new ObjectStore("hub", InstantSource.fixed(Instant.EPOCH));
     private final MemoryServer admin = new MemoryServer(hub);

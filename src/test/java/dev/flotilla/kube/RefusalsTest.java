@@ -1,16 +1,18 @@
 package dev.flotilla.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
+
 import dev.flotilla.Flow;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.flotilla.api.ResourceType;
 import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+
 class RefusalsTest {
     private static final byte[] QUOTING = Json.bytes(Flow.tree("""
             {reason: Invalid, message: "invalid value aHVudGVyMg==",
@@ -24,14 +26,18 @@ class RefusalsTest {
         a Work with a Secret | work.karmada.io/v1alpha1 | Work        | {spec: {workload: {manifests: [{kind: Pod}, {apiVersion: v1, kind: Secret}]}}}
         """)
     void namesTheFieldAndNeverQuotes(String what, String apiVersion, String kind, String body) {
-        ApiException refusal = Refusals.of(write(ResourceType.namespaced(apiVersion, kind, "things"), body), 422, QUOTING);
-        assertThat(refusal.getMessage()).contains("default/a", "422", "data.password").doesNotContain("aHVudGVyMg");
+        ApiException refusal =
+                Refusals.of(write(ResourceType.namespaced(apiVersion, kind, "things"), body), 422, QUOTING);
+        assertThat(refusal.getMessage())
+                .contains("default/a", "422", "data.password")
+                .doesNotContain("aHVudGVyMg");
         assertThat(refusal.reason()).isEqualTo("Invalid");
     }
 
     @Test
     void givesTheServersWordsForAnythingElse() {
-        assertThat(Refusals.of(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, QUOTING)).hasMessageContaining("invalid value");
+        assertThat(Refusals.of(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, QUOTING))
+                .hasMessageContaining("invalid value");
     }
 
     @Test
@@ -43,7 +49,8 @@ class RefusalsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "<html>aHVudGVyMg==</html>", "[]", "null"})
     void aReplyThatIsNoStatusKeepsItsCode(String reply) {
-        ApiException refusal = Refusals.of(write(Kinds.SECRET, "{data: {}}"), 502, reply.getBytes(StandardCharsets.UTF_8));
+        ApiException refusal =
+                Refusals.of(write(Kinds.SECRET, "{data: {}}"), 502, reply.getBytes(StandardCharsets.UTF_8));
         assertThat(refusal.serverTrouble()).isTrue();
         assertThat(refusal).hasMessageNotContaining("aHVudGVyMg");
     }
@@ -51,7 +58,9 @@ class RefusalsTest {
     @Test
     void cutsALongMessageShort() {
         byte[] reply = Json.bytes(Json.object().put("message", "x".repeat(100_000)));
-        assertThat(Refusals.of(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, reply).getMessage()).hasSizeLessThan(1200);
+        assertThat(Refusals.of(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, reply)
+                        .getMessage())
+                .hasSizeLessThan(1200);
     }
 
     private static Request write(ResourceType type, String body) {

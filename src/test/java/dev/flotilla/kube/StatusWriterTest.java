@@ -1,19 +1,21 @@
 package dev.flotilla.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeEach;
+
+import dev.flotilla.Flow;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingStatus;
-import java.time.Duration;
-import dev.flotilla.Flow;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.simulation.MemoryServer;
 import dev.flotilla.simulation.ObjectStore;
-import org.junit.jupiter.api.Test;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 class StatusWriterTest {
     private static final Key KEY = Key.clusterScoped("reader");
     private static final Duration DELAY = Duration.ofMillis(300);
@@ -40,7 +42,8 @@ class StatusWriterTest {
         writer.submit(binding, "scheduler", observed(1));
         writer.submit(binding, "scheduler", observed(2));
         writer.submit(binding, "other", each -> each.withStatus(each.status().withSchedulerObservingAffinityName("a")));
-        BindingStatus expected = BindingStatus.EMPTY.withSchedulerObservedGeneration(2).withSchedulerObservingAffinityName("a");
+        BindingStatus expected =
+                BindingStatus.EMPTY.withSchedulerObservedGeneration(2).withSchedulerObservingAffinityName("a");
         assertThat(writer.view(KEY).orElseThrow().status()).isEqualTo(expected);
         assertThat(hub.version()).isEqualTo(before);
 
@@ -95,7 +98,8 @@ class StatusWriterTest {
     }
 
     private Binding create() {
-        return store.create(Flow.tree("{metadata: {name: reader}, spec: {resource: {kind: ClusterRole, name: reader}}}"));
+        return store.create(
+                Flow.tree("{metadata: {name: reader}, spec: {resource: {kind: ClusterRole, name: reader}}}"));
     }
 
     private Binding stored() {

@@ -1,11 +1,11 @@
 package dev.flotilla.kube;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /** A leading dispatcher with one hub worker, whose tasks and clock move only when told to. */
 final class Steps implements InstantSource {

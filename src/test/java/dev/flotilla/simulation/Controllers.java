@@ -1,12 +1,13 @@
 package dev.flotilla.simulation;
 
-import java.util.ArrayList;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.ResourceType;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** Kubernetes' own controllers on one server: the garbage collector, namespace deletion and, on a member, rollouts. */
 final class Controllers {
     /** One write that a controller is about to make. */
@@ -70,14 +71,17 @@ final class Controllers {
                 && owners.valueStream().noneMatch(owner -> {
                     ResourceType type = Manifests.typeOf(owner);
                     String namespace = type.namespaced() ? Trees.key(object).namespace() : "";
-                    ObjectNode found = store.find(type, new Key(namespace, owner.path("name").asString()));
-                    return found != null && Trees.uid(found).equals(owner.path("uid").asString());
+                    ObjectNode found = store.find(
+                            type, new Key(namespace, owner.path("name").asString()));
+                    return found != null
+                            && Trees.uid(found).equals(owner.path("uid").asString());
                 });
     }
 
     private static boolean isRolledOut(ObjectNode deployment) {
         JsonNode status = deployment.path("status");
-        return status.path("observedGeneration").equals(deployment.path("metadata").path("generation"))
+        return status.path("observedGeneration")
+                        .equals(deployment.path("metadata").path("generation"))
                 && status.path("readyReplicas").equals(deployment.path("spec").path("replicas"));
     }
 }

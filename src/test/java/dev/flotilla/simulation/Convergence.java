@@ -1,21 +1,22 @@
 package dev.flotilla.simulation;
 
-import java.util.Collections;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.Names;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.SortedSet;
 import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** Checks a settled fleet against a fresh evaluation of what its users wrote. */
 final class Convergence {
     private final World world;
@@ -39,24 +40,37 @@ final class Convergence {
     }
 
     private void checkNothingLingers() {
-        Stream.of(Kinds.CLUSTER, Kinds.POLICY, Kinds.CLUSTER_POLICY, Kinds.BINDING, Kinds.CLUSTER_BINDING, Kinds.NAMESPACE)
+        Stream.of(
+                        Kinds.CLUSTER,
+                        Kinds.POLICY,
+                        Kinds.CLUSTER_POLICY,
+                        Kinds.BINDING,
+                        Kinds.CLUSTER_BINDING,
+                        Kinds.NAMESPACE)
                 .flatMap(type -> hub.all(type).stream())
                 .forEach(object -> require(Trees.alive(object), "a deletion never ends", object));
         for (ObjectNode namespace : hub.all(Kinds.NAMESPACE)) {
             String cluster = Names.clusterOf(Trees.name(namespace));
-            require(cluster.isEmpty() || names(each -> true).contains(cluster), "an execution namespace is an orphan", namespace);
+            require(
+                    cluster.isEmpty() || names(each -> true).contains(cluster),
+                    "an execution namespace is an orphan",
+                    namespace);
         }
         clusters.forEach(cluster -> require(
-                Trees.holds(cluster, "Ready") && !Trees.each(cluster.at("/spec/taints"), "effect").contains("NoSchedule"),
+                Trees.holds(cluster, "Ready")
+                        && !Trees.each(cluster.at("/spec/taints"), "effect").contains("NoSchedule"),
                 "a healthy cluster is not usable",
                 cluster));
     }
 
     private void checkTemplate(ObjectNode template) {
-        List<ObjectNode> selecting = policies.stream().filter(policy -> Intent.selects(policy, template)).toList();
+        List<ObjectNode> selecting = policies.stream()
+                .filter(policy -> Intent.selects(policy, template))
+                .toList();
         Optional<Key> claim = Intent.claimOn(template);
-        Optional<ObjectNode> holder =
-                selecting.stream().filter(policy -> claim.equals(Optional.of(Trees.key(policy)))).findFirst();
+        Optional<ObjectNode> holder = selecting.stream()
+                .filter(policy -> claim.equals(Optional.of(Trees.key(policy))))
+                .findFirst();
         require(selecting.isEmpty() ? claim.isEmpty() : holder.isPresent(), "a match was lost", template);
         ObjectNode binding = bindingOf(template);
         SortedSet<String> needed = neededBy(template);
@@ -85,7 +99,8 @@ final class Convergence {
     private boolean holdsWorkload(String cluster) {
         return world.members.get(cluster).all(Kinds.DEPLOYMENT).stream().anyMatch(Intent::isCopy)
                 || hub.all(Kinds.WORK).stream()
-                        .anyMatch(work -> clusterOf(work).equals(cluster) && manifestOf(work).has("spec"));
+                        .anyMatch(work -> clusterOf(work).equals(cluster)
+                                && manifestOf(work).has("spec"));
     }
 
     /** The clusters of the workloads that mount a ConfigMap. One that no policy holds keeps its last references. */
@@ -112,7 +127,8 @@ final class Convergence {
         require(
                 binding.at("/spec/placement/clusterAffinity").equals(affinity)
                         && Intent.divides(binding, template) == Intent.divides(policy, template)
-                        && binding.at("/spec/propagateDeps").asBoolean(false) == policy.at("/spec/propagateDeps").asBoolean()
+                        && binding.at("/spec/propagateDeps").asBoolean(false)
+                                == policy.at("/spec/propagateDeps").asBoolean()
                         && binding.at("/spec/replicas").asInt(0) == replicas,
                 "a binding is behind its policy or template",
                 binding);
@@ -128,7 +144,10 @@ final class Convergence {
             require(Intent.evicting(binding).isEmpty(), "an eviction never ends", binding);
         }
         if (Intent.divides(policy, template)) {
-            int sum = binding.at("/spec/clusters").valueStream().mapToInt(target -> target.path("replicas").asInt(0)).sum();
+            int sum = binding.at("/spec/clusters")
+                    .valueStream()
+                    .mapToInt(target -> target.path("replicas").asInt(0))
+                    .sum();
             require(sum == replicas, "the shares do not add up", binding);
         } else {
             var expected = new TreeSet<>(fit);
@@ -173,7 +192,8 @@ final class Convergence {
     private void checkContent(ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
         require(
                 Intent.templateUid(copy).equals(Trees.uid(template))
-                        && Trees.annotation(copy, Manifests.EDITION).equals(Trees.annotation(template, Manifests.EDITION))
+                        && Trees.annotation(copy, Manifests.EDITION)
+                                .equals(Trees.annotation(template, Manifests.EDITION))
                         && Trees.label(copy, Marks.MANAGED).equals("true")
                         && copy.path("data").equals(template.path("data"))
                         && copy.at("/spec/template").equals(template.at("/spec/template")),
@@ -182,7 +202,9 @@ final class Convergence {
         if (template.has("spec")) {
             int index = Intent.scheduled(binding).indexOf(Trees.name(cluster));
             // A template scaled to zero stops its copies even when no cluster fits and the shares stand still.
-            int share = template.at("/spec/replicas").asInt() == 0 ? 0 : binding.at("/spec/clusters").path(index).path("replicas").asInt(0);
+            int share = template.at("/spec/replicas").asInt() == 0
+                    ? 0
+                    : binding.at("/spec/clusters").path(index).path("replicas").asInt(0);
             require(copy.at("/spec/replicas").asInt() == share, "a copy does not have its share", copy);
         }
         Map.of("tuning", Kinds.OVERRIDE, "branding", Kinds.CLUSTER_OVERRIDE).forEach((name, type) -> {
@@ -190,7 +212,9 @@ final class Convergence {
                     .filter(override -> Intent.selects(override, template))
                     .map(override -> override.at("/spec/overrideRules/0"))
                     .filter(rule -> Intent.admits(rule.path("targetCluster"), cluster))
-                    .map(rule -> rule.at("/overriders/annotationsOverrider/0/value").path(name).asString())
+                    .map(rule -> rule.at("/overriders/annotationsOverrider/0/value")
+                            .path(name)
+                            .asString())
                     .findFirst()
                     .orElse("");
             require(Trees.annotation(copy, name).equals(expected), "a copy is not overridden as asked", copy);
@@ -221,17 +245,22 @@ final class Convergence {
                     "a Work is an orphan",
                     work);
         }
-        Stream.of(Kinds.BINDING, Kinds.CLUSTER_BINDING).flatMap(type -> hub.all(type).stream()).forEach(binding -> {
-            JsonNode reference = binding.at("/spec/resource");
-            Key key = new Key(Trees.key(binding).namespace(), reference.path("name").asString());
-            require(hub.find(Manifests.typeOf(reference), key) != null, "a binding is an orphan", binding);
-        });
+        Stream.of(Kinds.BINDING, Kinds.CLUSTER_BINDING)
+                .flatMap(type -> hub.all(type).stream())
+                .forEach(binding -> {
+                    JsonNode reference = binding.at("/spec/resource");
+                    Key key = new Key(
+                            Trees.key(binding).namespace(),
+                            reference.path("name").asString());
+                    require(hub.find(Manifests.typeOf(reference), key) != null, "a binding is an orphan", binding);
+                });
         world.members.forEach((name, member) -> {
             if (names(each -> true).contains(name) || !wasRemovedWhileDown(name)) {
                 Manifests.SERVED.stream()
                         .flatMap(type -> member.all(type).stream())
                         .filter(Intent::isCopy)
-                        .forEach(copy -> require(!worksOf(copy, name).isEmpty(), "a copy is an orphan in " + name, copy));
+                        .forEach(copy ->
+                                require(!worksOf(copy, name).isEmpty(), "a copy is an orphan in " + name, copy));
             }
         });
     }

@@ -1,14 +1,14 @@
 package dev.flotilla.simulation;
 
-import java.util.Objects;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.function.Predicate;
 import dev.flotilla.api.ResourceType;
-import java.util.stream.Stream;
 import dev.flotilla.kube.Request;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Judges every change that the control plane makes to a member's object, by the hub's true history. */
 final class DeletionOracle {
@@ -38,8 +38,9 @@ final class DeletionOracle {
             return;
         }
         deletions++;
-        
-        List<Long> moments = Stream.concat(reads.stream(), Stream.of(hub.version())).toList();
+
+        List<Long> moments =
+                Stream.concat(reads.stream(), Stream.of(hub.version())).toList();
         requireReason(member.name(), object, moments);
         if (request.type().equals(Kinds.NAMESPACE)) {
             Manifests.TEMPLATES.stream()
@@ -71,7 +72,8 @@ final class DeletionOracle {
                         .flatMap(type -> hub.log(type).stream())
                         .map(ObjectStore.Revision::after)
                         .filter(Objects::nonNull)
-                        .allMatch(policy -> policy.at("/spec/preserveResourcesOnDeletion").asBoolean(false));
+                        .allMatch(policy ->
+                                policy.at("/spec/preserveResourcesOnDeletion").asBoolean(false));
     }
 
     /** Whether the hub's objects asked for the copy at that version. */
@@ -105,7 +107,11 @@ final class DeletionOracle {
                 && hub.at(Kinds.DEPLOYMENT, settledAt).values().stream()
                         .anyMatch(parent -> Intent.claimOn(parent).isPresent()
                                 && lasts(Kinds.DEPLOYMENT, Trees.key(parent), each -> Intent.mounts(each, template))
-                                && staysScheduled(cluster, parent, policy -> policy.at("/spec/propagateDeps").asBoolean()));
+                                && staysScheduled(
+                                        cluster,
+                                        parent,
+                                        policy ->
+                                                policy.at("/spec/propagateDeps").asBoolean()));
     }
 
     private boolean staysScheduled(String cluster, ObjectNode template, Predicate<ObjectNode> alsoRequired) {
@@ -115,8 +121,12 @@ final class DeletionOracle {
                 || !Intent.scheduled(binding).contains(cluster)
                 || !lasts(type, Trees.key(template), Trees::alive)
                 || !(lasts(Intent.bindingType(template), Trees.key(binding), Trees::alive)
-                        || lasts(type, Trees.key(template), each -> Intent.claimOn(each).isPresent()))
-                || !lasts(Kinds.CLUSTER, Key.clusterScoped(cluster), each -> Trees.alive(each) && !Intent.evicts(each))) {
+                        || lasts(
+                                type,
+                                Trees.key(template),
+                                each -> Intent.claimOn(each).isPresent()))
+                || !lasts(
+                        Kinds.CLUSTER, Key.clusterScoped(cluster), each -> Trees.alive(each) && !Intent.evicts(each))) {
             return false;
         }
         return Stream.of(Kinds.POLICY, Kinds.CLUSTER_POLICY)
@@ -135,7 +145,8 @@ final class DeletionOracle {
         return Stream.concat(
                         Stream.of(hub.at(type, settledAt).get(key)),
                         hub.log(type).stream()
-                                .filter(revision -> revision.version() > settledAt && revision.key().equals(key))
+                                .filter(revision -> revision.version() > settledAt
+                                        && revision.key().equals(key))
                                 .map(ObjectStore.Revision::after))
                 .allMatch(version -> version != null && test.test(version));
     }

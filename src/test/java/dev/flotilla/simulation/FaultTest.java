@@ -1,15 +1,16 @@
 package dev.flotilla.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
+
 import dev.flotilla.api.Json;
-import java.util.List;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 /** The seeded fault test, which docs/testing.md explains. */
 class FaultTest {
@@ -43,7 +44,8 @@ class FaultTest {
         try {
             List<String> here = Digests.ofFirstHistories();
             assertThat(here).doesNotHaveDuplicates();
-            assertThat(other.inputReader(StandardCharsets.UTF_8).lines().toList()).endsWith(here.toArray(String[]::new));
+            assertThat(other.inputReader(StandardCharsets.UTF_8).lines().toList())
+                    .endsWith(here.toArray(String[]::new));
         } finally {
             other.destroy();
         }

@@ -3,6 +3,7 @@ package dev.flotilla.simulation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+
 /** One seed's story: a fleet is set up, disturbed, left to settle, checked, and restarted. */
 final class History {
     /** Long enough for every stage to look at every object after a start, and for its Events to go out. */
@@ -32,7 +33,7 @@ final class History {
                 this::toggleOutage,
                 this::changeLeader,
                 this::crash,
- this::crash,
+                this::crash,
                 () -> simulation.pass(Duration.ofSeconds(1 + dice.below(25)))));
     }
 
@@ -92,14 +93,14 @@ final class History {
 
     private List<Runnable> someOf(List<Runnable> all) {
         Runnable certain = dice.pick(all);
-        return all.stream().filter(each -> each.equals(certain) || dice.percent(55)).toList();
+        return all.stream()
+                .filter(each -> each.equals(certain) || dice.percent(55))
+                .toList();
     }
 
-    
     private Optional<Watch> anyWatch() {
-        return dice.any(simulation.watches().stream()
-                .filter(Watch::hasHadObjects)
-                .toList());
+        return dice.any(
+                simulation.watches().stream().filter(Watch::hasHadObjects).toList());
     }
 
     private void stallWatch() {
@@ -125,7 +126,9 @@ final class History {
     }
 
     private void changeLeader() {
-        Optional<Replica> standby = simulation.replicas.stream().filter(replica -> !replica.holdsLease).findFirst();
+        Optional<Replica> standby = simulation.replicas.stream()
+                .filter(replica -> !replica.holdsLease)
+                .findFirst();
         if (standby.isPresent() && simulation.network.depth() == 0 && dice.percent(70)) {
             simulation.starve(standby.get());
             dice.pick(edits).run();
@@ -142,8 +145,8 @@ final class History {
     private void crash() {
         if (simulation.network.depth() == 0 && dice.percent(40)) {
             simulation.restart();
- simulation.run(dice.below(250));
- } else {
+            simulation.run(dice.below(250));
+        } else {
             simulation.network.writesUntilCrash = 1 + dice.below(6);
         }
     }

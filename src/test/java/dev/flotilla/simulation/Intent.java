@@ -1,17 +1,18 @@
 package dev.flotilla.simulation;
 
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.ResourceType;
 import java.util.List;
 import java.util.Locale;
-import dev.flotilla.api.Marks;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import dev.flotilla.api.ResourceType;
 import java.util.SortedSet;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** What the objects on the hub ask for, worked out anew for the features that {@link Users} uses. */
 final class Intent {
     private Intent() {}
@@ -49,7 +50,10 @@ final class Intent {
 
     static boolean mounts(JsonNode deployment, JsonNode config) {
         return config.path("kind").asString().equals("ConfigMap")
-                && deployment.at("/spec/template/spec/volumes/0/configMap/name").asString("").equals(Trees.name(config));
+                && deployment
+                        .at("/spec/template/spec/volumes/0/configMap/name")
+                        .asString("")
+                        .equals(Trees.name(config));
     }
 
     /** The policy whose marks a template or binding carries. */
@@ -74,7 +78,8 @@ final class Intent {
     }
 
     static boolean binds(JsonNode binding, JsonNode template) {
-        return Trees.alive(binding) && binding.at("/spec/resource/uid").asString().equals(Trees.uid(template));
+        return Trees.alive(binding)
+                && binding.at("/spec/resource/uid").asString().equals(Trees.uid(template));
     }
 
     static List<String> scheduled(JsonNode binding) {
@@ -103,6 +108,7 @@ final class Intent {
 
     private static boolean matches(JsonNode withSelector, JsonNode object) {
         return withSelector.at("/labelSelector/matchLabels").properties().stream()
-                .allMatch(label -> Trees.label(object, label.getKey()).equals(label.getValue().asString()));
+                .allMatch(label -> Trees.label(object, label.getKey())
+                        .equals(label.getValue().asString()));
     }
 }

@@ -1,15 +1,15 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.kube.ApiServer;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.Names;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.Request;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The objects that users write in a history. */
 final class Manifests {
@@ -54,14 +54,20 @@ final class Manifests {
             ObjectNode pod = object.withObject("/spec/template/spec");
             pod.putArray("containers").addObject().put("name", "app").put("image", "app:" + edition);
             if (!config.isEmpty()) {
-                pod.putArray("volumes").addObject().put("name", "config").putObject("configMap").put("name", config);
+                pod.putArray("volumes")
+                        .addObject()
+                        .put("name", "config")
+                        .putObject("configMap")
+                        .put("name", config);
             }
         }
         return object;
     }
 
     static ObjectNode selector(ResourceType type) {
-        return Json.object().put("apiVersion", type.gvk().apiVersion()).put("kind", type.gvk().kind());
+        return Json.object()
+                .put("apiVersion", type.gvk().apiVersion())
+                .put("kind", type.gvk().kind());
     }
 
     static ObjectNode cluster(String name, String tier) {
@@ -93,6 +99,7 @@ final class Manifests {
                 .put("updatedReplicas", replicas)
                 .put("readyReplicas", ready)
                 .put("availableReplicas", ready);
-        member.send(Request.of(Request.Verb.PATCH, Kinds.DEPLOYMENT, Trees.key(deployment), patch).on("status"));
+        member.send(Request.of(Request.Verb.PATCH, Kinds.DEPLOYMENT, Trees.key(deployment), patch)
+                .on("status"));
     }
 }

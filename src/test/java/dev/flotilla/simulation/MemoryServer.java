@@ -1,26 +1,25 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import tools.jackson.databind.node.ArrayNode;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.flotilla.kube.Feed;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Kinds;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Feed;
+import dev.flotilla.kube.Request;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Objects;
-import dev.flotilla.api.ResourceType;
 import java.util.TreeMap;
-import dev.flotilla.kube.Request;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One connection to an {@link ObjectStore}. Its watches deliver nothing until they are stepped. */
 public final class MemoryServer implements ApiServer {
-    private static final Map<String, String> DISCOVERY =
-            Map.of("/api", discovery(true), "/apis", discovery(false));
+    private static final Map<String, String> DISCOVERY = Map.of("/api", discovery(true), "/apis", discovery(false));
 
     private final ObjectStore store;
     private final BooleanSupplier reachable;

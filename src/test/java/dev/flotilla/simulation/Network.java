@@ -1,21 +1,21 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.Json;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.NotReadyException;
+import dev.flotilla.api.ResourceType;
 import dev.flotilla.kube.ApiException;
 import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Feed;
+import dev.flotilla.kube.GuardedApiServer;
+import dev.flotilla.kube.Request;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import dev.flotilla.kube.Feed;
-import dev.flotilla.kube.GuardedApiServer;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
 import java.util.List;
 import java.util.Map;
-import dev.flotilla.api.NotReadyException;
 import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.ResourceType;
-import java.nio.charset.StandardCharsets;
-import dev.flotilla.kube.Request;
 
 /** Carries the control plane's calls. It fails them, lets other things happen during them, and has them judged. */
 final class Network {

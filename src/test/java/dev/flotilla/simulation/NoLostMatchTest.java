@@ -1,23 +1,24 @@
 package dev.flotilla.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import dev.flotilla.server.ControlPlane;
-import dev.flotilla.kube.Dispatcher;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import dev.flotilla.kube.Hub;
+import static org.awaitility.Awaitility.await;
+
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.Scope;
-import org.junit.jupiter.api.Test;
+import dev.flotilla.kube.Dispatcher;
+import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Threads;
-import static org.awaitility.Awaitility.await;
+import dev.flotilla.server.ControlPlane;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Templates and the policies that name them arrive in any order, and each must end up with a binding. */
 class NoLostMatchTest {
@@ -52,7 +53,13 @@ class NoLostMatchTest {
                 // Too short for any sweep to repair a lost wake-up.
                 simulation.settle(Duration.ofSeconds(1));
                 assertThat(world.hub.all(Kinds.BINDING)).as("seed %d", seed).hasSize(5);
-                assertThat(simulation.replicas.get(0).plane.detector().waitingList().templates())
+                assertThat(simulation
+                                .replicas
+                                .get(0)
+                                .plane
+                                .detector()
+                                .waitingList()
+                                .templates())
                         .noneMatch(id -> id.kind().equals("ConfigMap"));
             }
         }
@@ -72,7 +79,8 @@ class NoLostMatchTest {
             await().until(() -> {
                 server.deliver();
                 plane.lead(true);
-                return dispatcher.leading() && hub.templates().served(Manifests.CONFIG_MAP.gvk()).isPresent();
+                return dispatcher.leading()
+                        && hub.templates().served(Manifests.CONFIG_MAP.gvk()).isPresent();
             });
             List<Runnable> arrivals = arrivals(world.hub, pairs);
             server.deliver();

@@ -1,23 +1,23 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.kube.ApiException;
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
-import java.time.temporal.ChronoUnit;
-import java.time.InstantSource;
 import dev.flotilla.api.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
+import dev.flotilla.api.ResourceType;
+import dev.flotilla.kube.ApiException;
+import dev.flotilla.kube.Request;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.ResourceType;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import dev.flotilla.kube.Request;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What one API server holds, with Kubernetes' rules for writing it and the history of every change. */
 public final class ObjectStore {
@@ -89,7 +89,8 @@ public final class ObjectStore {
             case POST -> create(type, body);
             case PUT -> update(request, body);
             case PATCH -> update(request, merge(existing(request).deepCopy(), body));
-            case DELETE -> delete(type, existing(request), body.at("/preconditions/uid").asString(""));
+            case DELETE ->
+                delete(type, existing(request), body.at("/preconditions/uid").asString(""));
         };
         return reply.deepCopy();
     }
@@ -116,7 +117,8 @@ public final class ObjectStore {
         reply.putObject("metadata").put("resourceVersion", Long.toString(version));
         ArrayNode items = reply.putArray("items");
         shelf(request.type()).objects().forEach((key, object) -> {
-            if ((!request.key().namespaced() || key.namespace().equals(request.key().namespace()))
+            if ((!request.key().namespaced()
+                            || key.namespace().equals(request.key().namespace()))
                     && Trees.selected(request.query(), object)) {
                 items.add(object);
             }
@@ -156,7 +158,8 @@ public final class ObjectStore {
         ObjectNode stored = existing(request);
         for (String precondition : List.of("resourceVersion", "uid")) {
             JsonNode expected = sent.path("metadata").path(precondition);
-            if (!expected.isMissingNode() && !expected.equals(stored.path("metadata").path(precondition))) {
+            if (!expected.isMissingNode()
+                    && !expected.equals(stored.path("metadata").path(precondition))) {
                 throw new ApiException(409, "Conflict", request + ": the object has been modified");
             }
         }
@@ -204,7 +207,8 @@ public final class ObjectStore {
         if (object != null) {
             object.withObjectProperty("metadata").put("resourceVersion", Long.toString(version));
         }
-        ObjectNode before = object == null ? shelf.objects().remove(key) : shelf.objects().put(key, object);
+        ObjectNode before =
+                object == null ? shelf.objects().remove(key) : shelf.objects().put(key, object);
         shelf.log().add(new Revision(version, key, before, object));
         return object;
     }

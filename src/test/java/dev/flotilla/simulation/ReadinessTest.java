@@ -2,15 +2,16 @@ package dev.flotilla.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.AfterEach;
-import java.time.Duration;
+
+import dev.flotilla.api.NotReadyException;
 import dev.flotilla.kube.Informer;
 import dev.flotilla.kube.InformerRegistry;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.flotilla.api.NotReadyException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
+import java.time.Duration;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ReadinessTest {
     private final World world = new World(1, null);

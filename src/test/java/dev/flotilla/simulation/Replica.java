@@ -1,16 +1,16 @@
 package dev.flotilla.simulation;
 
-import java.util.ArrayList;
-import dev.flotilla.server.ControlPlane;
-import dev.flotilla.kube.Dispatcher;
-import dev.flotilla.server.FlotillaProperties;
-import dev.flotilla.kube.Hub;
-import java.util.List;
-import java.util.Map;
-import io.micrometer.core.instrument.MeterRegistry;
 import dev.flotilla.api.Scope;
+import dev.flotilla.kube.Dispatcher;
+import dev.flotilla.kube.Hub;
+import dev.flotilla.server.ControlPlane;
+import dev.flotilla.server.FlotillaProperties;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
@@ -52,7 +52,6 @@ final class Replica {
                 "flotilla.cluster-failure-threshold", "4s",
                 "flotilla.cluster-success-threshold", "4s",
                 "flotilla.graceful-eviction-timeout", "20s"));
-        return new Binder(source)
-                .bindOrCreate("flotilla", FlotillaProperties.class);
+        return new Binder(source).bindOrCreate("flotilla", FlotillaProperties.class);
     }
 }

@@ -1,15 +1,16 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.kube.Threads;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import dev.flotilla.kube.Threads;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
 /** Steps replicas, watches, Kubernetes' controllers and the clock, one at a time, in the order that the dice give. */
 final class Simulation implements AutoCloseable {
     /** Longer than the longest back-off and the grace period of an eviction. */
@@ -71,7 +72,8 @@ final class Simulation implements AutoCloseable {
 
     /** Replaces the leader's process, or any if none leads. Not during a reconcile. */
     void restart() {
-        Replica dead = replicas.stream().filter(each -> each.holdsLease).findFirst().orElse(replicas.get(0));
+        Replica dead =
+                replicas.stream().filter(each -> each.holdsLease).findFirst().orElse(replicas.get(0));
         world.note(() -> dead.name + " dies");
         dead.plane.close();
         replicas.set(replicas.indexOf(dead), new Replica("replica" + ++started, world, network));
@@ -243,7 +245,9 @@ final class Simulation implements AutoCloseable {
                 watch.step();
             }
         } while (watch.pending() && dice.percent(70));
-        replicas.stream().filter(replica -> replica.holdsLease && !replica.dispatcher.leading()).forEach(Replica::tick);
+        replicas.stream()
+                .filter(replica -> replica.holdsLease && !replica.dispatcher.leading())
+                .forEach(Replica::tick);
         return true;
     }
 
@@ -258,8 +262,8 @@ final class Simulation implements AutoCloseable {
     }
 
     private boolean doChore() {
-        Optional<Controllers.Chore> chore =
-                dice.any(controllers.stream().flatMap(each -> each.chores().stream()).toList());
+        Optional<Controllers.Chore> chore = dice.any(
+                controllers.stream().flatMap(each -> each.chores().stream()).toList());
         chore.ifPresent(chosen -> {
             world.note(chosen::description);
             chosen.action().run();

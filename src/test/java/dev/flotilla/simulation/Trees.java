@@ -1,9 +1,10 @@
 package dev.flotilla.simulation;
 
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.Key;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
 /** Reads API objects as plain trees, so that the simulation does not see them through the code under test. */
 final class Trees {
     private Trees() {}

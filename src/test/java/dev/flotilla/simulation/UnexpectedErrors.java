@@ -1,11 +1,11 @@
 package dev.flotilla.simulation;
 
-import org.slf4j.LoggerFactory;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxy;
 import ch.qos.logback.core.AppenderBase;
+import org.slf4j.LoggerFactory;
 
 /** Silences the product's log, and keeps the exceptions in it: it logs a stack trace only for a fault of its own. */
 final class UnexpectedErrors extends AppenderBase<ILoggingEvent> implements AutoCloseable {

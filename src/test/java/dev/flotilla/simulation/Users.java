@@ -1,18 +1,19 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.kube.ApiException;
-import tools.jackson.databind.node.ArrayNode;
-import java.util.function.Consumer;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.Marks;
 import dev.flotilla.api.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import dev.flotilla.api.ResourceType;
-import java.util.stream.Stream;
+import dev.flotilla.kube.ApiException;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** What people do to the hub and to the members. Few names are used, so that their edits collide. */
 final class Users {
     private static final List<String> TEAMS = List.of("red", "blue");
@@ -100,7 +101,8 @@ final class Users {
 
     private void writePolicy(Key key) {
         ObjectNode policy = Manifests.named(key);
-        ObjectNode spec = policy.putObject("spec").put("propagateDeps", dice.percent(65)).put("priority", dice.below(3));
+        ObjectNode spec =
+                policy.putObject("spec").put("propagateDeps", dice.percent(65)).put("priority", dice.below(3));
         ArrayNode selectors = spec.putArray("resourceSelectors");
         selectors.add(selector(templates.get(0)));
         templates.stream()
@@ -115,10 +117,13 @@ final class Users {
             placement.withObject("/clusterAffinity/labelSelector/matchLabels").put("tier", dice.pick(TIERS));
         } else if (dice.percent(60)) {
             ArrayNode names = placement.putObject("clusterAffinity").putArray("clusterNames");
-            Stream.of(dice.pick(World.CLUSTERS), dice.pick(World.CLUSTERS)).distinct().forEach(names::add);
+            Stream.of(dice.pick(World.CLUSTERS), dice.pick(World.CLUSTERS))
+                    .distinct()
+                    .forEach(names::add);
         }
         if (dice.percent(35)) {
-            placement.putObject("replicaScheduling")
+            placement
+                    .putObject("replicaScheduling")
                     .put("replicaSchedulingType", "Divided")
                     .put("replicaDivisionPreference", "Weighted");
         }
@@ -160,8 +165,11 @@ final class Users {
     }
 
     private void relabelCluster() {
-        change(world.hub, Kinds.CLUSTER, cluster -> cluster.withObject("/metadata/labels")
-                .put("tier", Trees.label(cluster, "tier").equals("gold") ? "silver" : "gold"));
+        change(
+                world.hub,
+                Kinds.CLUSTER,
+                cluster -> cluster.withObject("/metadata/labels")
+                        .put("tier", Trees.label(cluster, "tier").equals("gold") ? "silver" : "gold"));
     }
 
     private void toggleTaint() {
@@ -189,9 +197,7 @@ final class Users {
     private void join(String name) {
         ObjectStore member = world.members.get(name);
         for (ResourceType type : Manifests.SERVED) {
-            member.all(type).stream()
-                    .filter(Intent::isCopy)
-                    .forEach(copy -> delete(member, type, Trees.key(copy)));
+            member.all(type).stream().filter(Intent::isCopy).forEach(copy -> delete(member, type, Trees.key(copy)));
         }
         apply(Kinds.CLUSTER, Manifests.cluster(name, dice.pick(TIERS)));
     }
@@ -215,9 +221,21 @@ final class Users {
         ResourceType type = Manifests.typeOf(Json.tree(dice.pick(templates)));
         switch (dice.below(4)) {
             case 0 -> dice.any(member.all(type)).ifPresent(object -> delete(member, type, Trees.key(object)));
-            case 1 -> change(member, type, object -> object.withObject("/metadata/labels").remove(Marks.MANAGED));
-            case 2 -> change(member, Kinds.DEPLOYMENT, object -> object.withObject("/spec").put("replicas", 9));
-            default -> change(member, type, object -> object.withObject("/metadata/annotations").put(Manifests.EDITION, "drifted"));
+            case 1 ->
+                change(
+                        member,
+                        type,
+                        object -> object.withObject("/metadata/labels").remove(Marks.MANAGED));
+            case 2 ->
+                change(
+                        member,
+                        Kinds.DEPLOYMENT,
+                        object -> object.withObject("/spec").put("replicas", 9));
+            default ->
+                change(
+                        member,
+                        type,
+                        object -> object.withObject("/metadata/annotations").put(Manifests.EDITION, "drifted"));
         }
     }
 

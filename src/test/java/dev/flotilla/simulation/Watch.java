@@ -1,11 +1,12 @@
 package dev.flotilla.simulation;
 
-import java.util.function.BooleanSupplier;
+import dev.flotilla.api.ResourceType;
 import dev.flotilla.kube.Feed;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.ResourceType;
+
 /** One informer's list and watch. Reading the list, delivering it and each event are steps of their own. */
 final class Watch {
     private enum Phase {
@@ -136,7 +137,8 @@ final class Watch {
     public String toString() {
         return store.name() + " " + type.plural() + " " + phase
                 + (phase == Phase.WATCHING && position < log.size()
-                        ? " v" + log.get(position).version() + " " + log.get(position).key()
+                        ? " v" + log.get(position).version() + " "
+                                + log.get(position).key()
                         : "");
     }
 }

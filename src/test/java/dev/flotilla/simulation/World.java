@@ -1,18 +1,19 @@
 package dev.flotilla.simulation;
 
-import java.time.Duration;
-import java.util.HashSet;
-import java.time.Instant;
-import java.time.InstantSource;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
-import java.util.List;
 import dev.flotilla.api.Names;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.Supplier;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+
 /** Everything outside the control plane's processes: the servers, the network's state, the time and the dice. */
 final class World implements InstantSource {
     static final List<String> CLUSTERS = List.of("east", "north", "west");
