@@ -118,7 +118,8 @@ final class LocalPods implements AutoCloseable {
     private List<String> program(String name, Map<String, Path> mounts) {
         return switch (name) {
             case "etcd" -> List.of(binaries.etcd().toString());
-            case "kube-apiserver" -> List.of(binaries.apiServer().toString());
+            // A pod has a default route to take its address from, which this machine may lack.
+            case "kube-apiserver" -> List.of(binaries.apiServer().toString(), "--advertise-address=127.0.0.1");
             case "kube-controller-manager" ->
                 List.of(binaries.controllerManager().toString());
             // The image's own entry point.
