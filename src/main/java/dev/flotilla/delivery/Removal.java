@@ -65,7 +65,7 @@ final class Removal {
             // The Work stays as the record of the copy until a successor exists, unless none can be made before it
             // goes.
             if (isBeingDeleted(definitionOf(Kinds.WORK))
-                    || isBeingDeleted(namespaceId(work.key().namespace()))) {
+                    || (isBeingDeleted(namespaceId(work.key().namespace())) && stays(cluster))) {
                 return true;
             }
             throw new NotReadyException("the copy in " + work.cluster() + " is still wanted");
@@ -193,6 +193,14 @@ final class Removal {
                     patch.putObject("metadata").putObject("annotations").put(HOLDS_PRESERVED, "true");
                     member.patch(Kinds.NAMESPACE, key, patch);
                 });
+    }
+
+    /** A Cluster's removal deletes its execution namespace too, and the cache may not show that removal yet. */
+    private boolean stays(Cluster cluster) {
+        return hub.clusters()
+                .live(cluster.key())
+                .filter(found -> !found.metadata().terminating())
+                .isPresent();
     }
 
     private boolean isBeingDeleted(ObjectId id) {
