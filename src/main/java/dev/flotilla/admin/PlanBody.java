@@ -16,6 +16,7 @@ import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.MappingIterator;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -28,7 +29,10 @@ final class PlanBody {
         var documents = new ArrayList<JsonNode>();
         try {
             if (json) {
-                documents.add(Json.MAPPER.readTree(body));
+                try (MappingIterator<JsonNode> values =
+                        Json.MAPPER.readerFor(JsonNode.class).readValues(body)) {
+                    values.forEachRemaining(documents::add);
+                }
             } else {
                 KubernetesYaml.readAll(new UnicodeReader(new ByteArrayInputStream(body)), documents::add);
             }

@@ -75,9 +75,14 @@ final class PlanRoutes {
                 view);
     }
 
+    /** A request without a Content-Type counts as an octet stream, and is read as YAML. */
     @PostMapping(
             path = "/plan",
-            consumes = {MediaType.APPLICATION_YAML_VALUE, MediaType.APPLICATION_JSON_VALUE})
+            consumes = {
+                MediaType.APPLICATION_YAML_VALUE,
+                MediaType.APPLICATION_JSON_VALUE,
+                MediaType.APPLICATION_OCTET_STREAM_VALUE
+            })
     Difference plan(
             View view,
             @RequestParam(defaultValue = "default") String namespace,
@@ -101,9 +106,9 @@ final class PlanRoutes {
         }
         for (String cluster : withoutCluster) {
             view.require(Right.list(Kinds.CLUSTER, ""));
-            hub.clusters()
-                    .find(Key.clusterScoped(cluster))
-                    .orElseThrow(() -> PlanBody.refusal("There is no cluster named " + cluster + "."));
+            if (hub.clusters().find(Key.clusterScoped(cluster)).isEmpty()) {
+                throw PlanBody.refusal("There is no cluster named " + cluster + ".");
+            }
             touched.add("");
         }
         touched.stream().filter(each -> !each.isEmpty()).forEach(view::requirePlacements);

@@ -1,0 +1,156 @@
+package dev.flotilla.admin;
+
+import static dev.flotilla.admin.Tenant.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flotilla.api.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Headless Chromium, through the few WebDriver calls that the tests need. It can resolve no host but loopback. */
+final class Browser implements AutoCloseable {
+    static final String ENTER = "\uE007";
+    static final String TAB = "\uE004";
+
+    private static final Pattern STARTED = Pattern.compile("started successfully on port (\\d+)");
+
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+    private final Process driver;
+    private String base;
+
+    Browser(Path folder) throws IOException {
+        var arguments = new ArrayList<>(List.of(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--disable-dev-shm-usage",
+                "--no-proxy-server",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--window-size=1280,900",
+                "--user-data-dir=" + folder.resolve("profile")));
+        if (System.getProperty("user.name").equals("root")) {
+            arguments.add("--no-sandbox");
+        }
+        Map<String, Object> options = Map.of(
+                "goog:chromeOptions", Map.of("binary", Tools.find("chromium"), "args", arguments),
+                "goog:loggingPrefs", Map.of("browser", "SEVERE"));
+        Path log = folder.resolve("driver.log");
+        driver = new ProcessBuilder(Tools.find("chromedriver"), "--port=0")
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            base = "http://127.0.0.1:"
+                    + soon().until(
+                                    () -> STARTED.matcher(Files.readString(log))
+                                            .results()
+                                            .findFirst(),
+                                    Optional::isPresent)
+                            .orElseThrow()
+                            .group(1)
+                    + "/session";
+            base += "/"
+                    + call("POST", "", Map.of("capabilities", Map.of("alwaysMatch", options)))
+                            .path("sessionId")
+                            .asString();
+        } catch (RuntimeException | AssertionError failure) {
+            driver.destroy();
+            throw failure;
+        }
+    }
+
+    void open(URI address) {
+        call("POST", "/url", Map.of("url", address.toString()));
+    }
+
+    JsonNode evaluate(String expression) {
+        return call("POST", "/execute/sync", Map.of("script", "return " + expression, "args", List.of()));
+    }
+
+    String text() {
+        return evaluate("document.body.innerText").asString();
+    }
+
+    void awaitText(String... parts) {
+        soon().untilAsserted(() -> assertThat(text()).contains(parts));
+    }
+
+    void click(String selector) {
+        JsonNode element = call("POST", "/element", Map.of("using", "css selector", "value", selector));
+        call("POST", "/element/" + element.iterator().next().asString() + "/click", Map.of());
+    }
+
+    /** Presses keys, wherever the focus is. */
+    void type(String keys) {
+        List<Map<String, String>> presses = keys.codePoints()
+                .mapToObj(Character::toString)
+                .flatMap(key ->
+                        Stream.of(Map.of("type", "keyDown", "value", key), Map.of("type", "keyUp", "value", key)))
+                .toList();
+        call(
+                "POST",
+                "/actions",
+                Map.of("actions", List.of(Map.of("type", "key", "id", "keyboard", "actions", presses))));
+    }
+
+    /** Uncaught exceptions and breaches of the content policy since the last call, but not refused requests. */
+    List<String> errors() {
+        return call("POST", "/se/log", Map.of("type", "browser"))
+                .valueStream()
+                .filter(entry -> !entry.path("source").asString("").equals("network"))
+                .map(entry -> entry.path("message").asString())
+                .toList();
+    }
+
+    /** Saves it in {@code target/screenshots}. */
+    void screenshot(String name) throws IOException {
+        Files.write(
+                Files.createDirectories(Path.of("target", "screenshots")).resolve(name + ".png"),
+                Base64.getDecoder().decode(call("GET", "/screenshot", null).asString()));
+    }
+
+    @Override
+    public void close() {
+        try {
+            call("DELETE", "", null);
+        } finally {
+            driver.destroy();
+            driver.onExit().join();
+        }
+    }
+
+    private JsonNode call(String method, String path, Object body) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(base + path))
+                .timeout(Duration.ofMinutes(1))
+                .method(
+                        method,
+                        body == null
+                                ? HttpRequest.BodyPublishers.noBody()
+                                : HttpRequest.BodyPublishers.ofString(Json.text(body)))
+                .build();
+        return Tenant.ok(http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                        .join())
+                .path("value");
+    }
+}
