@@ -85,6 +85,8 @@ public final class Migration {
     }
 
     /**
+     * Begins the migration, or carries on with it.
+     *
      * @param backups the folder to put the backup in
      * @throws IllegalStateException if there are {@link #obstacles}, before anything is written
      */
