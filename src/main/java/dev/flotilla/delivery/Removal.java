@@ -1,5 +1,6 @@
 package dev.flotilla.delivery;
 
+import dev.flotilla.kube.Discovery;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.Document;
@@ -77,6 +78,7 @@ final class Removal {
         try {
             work.manifests()
                     .forEach(manifest -> cluster.typeOf(manifest.id())
+                            .or(() -> discover(member.get().server(), manifest.id()))
                             .ifPresent(
                                     type -> withdraw(work, cluster, member.get().server(), type, manifest.id())));
         } catch (ApiException failure) {
@@ -90,6 +92,16 @@ final class Removal {
             throw failure;
         }
         return true;
+    }
+
+    /** A kind that the Cluster's status lacks may only be unknown, so the member itself must say that it is absent. */
+    private static Optional<ResourceType> discover(ApiServer member, ObjectId id) {
+        Discovery discovery = Discovery.read(member);
+        if (discovery.inDoubt(id.gvk().group())) {
+            throw new NotReadyException("the member's API of " + id.gvk() + " is unavailable");
+        }
+        return Optional.ofNullable(discovery.preferred().get(id.gvk().groupKind()))
+                .map(Discovery.Served::type);
     }
 
     /** Whether another Work answers for the same copy. Of two that are both being deleted, the later name does. */
