@@ -143,10 +143,11 @@ final class Simulation implements AutoCloseable {
 
     /** Runs until nothing has been written for longer than any of the product's timers. */
     void settle() {
-        settle(QUIET);
+        advanceTo(settle(QUIET));
     }
 
-    void settle(Duration quiet) {
+    /** Returns when the quiet time ends. Nothing is due before then. */
+    Instant settle(Duration quiet) {
         Instant deadline = world.instant().plus(PATIENCE);
         long lastStep = steps + MOST_STEPS_TO_SETTLE;
         Instant quietSince = world.instant();
@@ -163,7 +164,7 @@ final class Simulation implements AutoCloseable {
                 quietSince = world.instant();
             }
             if (nextDue().isAfter(quietSince.plus(quiet))) {
-                return;
+                return quietSince.plus(quiet);
             }
             advanceTo(nextDue());
         }
