@@ -31,6 +31,10 @@ final class Withdrawal {
                 throw new NotReadyException("the binding " + key + " is on the hub but not yet in the cache");
             }
             ofUnwanted(works, false);
+            // If the template goes before its kind has been listed, no event ever tells of it.
+            if (hub.worksOf(key).stream().anyMatch(work -> !work.metadata().terminating())) {
+                throw new NotReadyException("the Works of " + key + " wait for their binding to be made again");
+            }
             return;
         }
         ofUnwanted(works, Boolean.TRUE.equals(binding.spec().preserveResourcesOnDeletion()));
