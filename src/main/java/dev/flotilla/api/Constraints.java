@@ -20,6 +20,14 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Checks a decoded record against the annotations that its schema is generated from, CEL aside. */
 final class Constraints {
+    /** Looking these up anew for each object would cost more than checking it. */
+    private static final ClassValue<List<RecordComponent>> COMPONENTS = new ClassValue<>() {
+        @Override
+        protected List<RecordComponent> computeValue(Class<?> type) {
+            return List.of(type.getRecordComponents());
+        }
+    };
+
     private final Problems problems;
     private final Map<String, Record> parts = new LinkedHashMap<>();
 
@@ -36,7 +44,7 @@ final class Constraints {
 
     private void checkRecord(String path, Record owner) {
         parts.put(path, owner);
-        for (RecordComponent component : owner.getClass().getRecordComponents()) {
+        for (RecordComponent component : COMPONENTS.get(owner.getClass())) {
             checkComponent(path + "." + component.getName(), component.getAccessor(), read(component, owner));
         }
     }

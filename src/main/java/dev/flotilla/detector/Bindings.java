@@ -1,5 +1,6 @@
 package dev.flotilla.detector;
 
+import dev.flotilla.api.ReplicaRequirements;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.BindingStatus;
@@ -185,13 +186,20 @@ public final class Bindings {
                 .with(changed -> changed.components(components)
                         .replicas(replicas.map(Replicas::count).orElse(0))
                         .replicaRequirements(
-                                replicas.map(Replicas::requirements).orElse(null))));
+                                replicas.map(Replicas::requirements).map(needs -> inNamespace(needs, template.key().namespace())).orElse(null))));
         boolean hasDependencies = binding.spec().propagateDeps()
                 && template.key().namespaced()
                 && interpreter.source(template.gvk(), Operation.DEPENDENCIES).isPresent();
         return hasDependencies
                 ? Dependencies.record(sized, ask("GetDependenciesFailed", () -> interpreter.dependencies(tree)))
                 : Dependencies.forget(sized);
+    }
+
+    /** Whoever estimates room for the replicas needs to know whose quota they fall under. */
+    private static ReplicaRequirements inNamespace(ReplicaRequirements needs, String namespace) {
+        return needs.namespace().isEmpty()
+                ? new ReplicaRequirements(needs.nodeClaim(), needs.resourceRequest(), namespace, needs.priorityClassName())
+                : needs;
     }
 
     private static <T> T ask(String failureReason, Supplier<T> question) {

@@ -81,7 +81,7 @@ public final class BindingWorks {
                     .filter(found -> !found.metadata().terminating());
             try {
                 if (cluster.isPresent()
-                        && isCurrent(binding, template)
+                        && WorkRenderer.isCurrent(binding, template)
                         && writeWork(binding, template, cluster.get())) {
                     written.add(name);
                 }
@@ -100,15 +100,6 @@ public final class BindingWorks {
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
-    }
-
-    /**
-     * Whether the binding was decided for the template as it is now. If not, the detector is about to refresh it, or
-     * cannot, or no policy holds it any more; in each case the copies stay as they are.
-     */
-    private static boolean isCurrent(Binding binding, Document template) {
-        String digest = binding.metadata().annotation(Marks.TEMPLATE_DIGEST);
-        return digest.isEmpty() ? Claim.on(binding.metadata()).isEmpty() : digest.equals(template.digest());
     }
 
     /** Returns whether a copy that must go before any other is written is still there. */

@@ -125,6 +125,16 @@ class DetectionTest {
     }
 
     @Test
+    void replicaRequirementsNameTheTemplatesNamespace() {
+        ObjectNode tree = template.tree();
+        tree.withObject("/spec/template/spec/containers/0/resources/requests").put("cpu", "100m");
+        template = Document.of(tree);
+        add("shop/a name");
+        settle();
+        assertThat(binding.spec().replicaRequirements().namespace()).isEqualTo("shop");
+    }
+
+    @Test
     void aReleasedBindingIsFrozen() {
         add("shop/a name");
         settle();
