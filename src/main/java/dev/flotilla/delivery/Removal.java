@@ -1,6 +1,5 @@
 package dev.flotilla.delivery;
 
-import dev.flotilla.kube.Discovery;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.Document;
@@ -14,6 +13,7 @@ import dev.flotilla.api.ResourceType;
 import dev.flotilla.api.Work;
 import dev.flotilla.kube.ApiException;
 import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.Discovery;
 import dev.flotilla.kube.Events.Subject;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.member.Member;
