@@ -55,7 +55,7 @@ class MetricsIT {
             shop.create(
                     Kinds.CLUSTER,
                     Samples.yaml(
-                            "{metadata: {name: passing}, spec: {syncMode: Pull, taints: [{key: test, effect: NoSchedule}]}}"));
+                            "{metadata: {name: passing}, spec: {syncMode: Push, taints: [{key: test, effect: NoSchedule}]}}"));
             soon().untilAsserted(() -> assertThat(scrape(shop))
                     .contains(
                             "flotilla_cluster_ready{cluster=\"passing\"} 0.0",
