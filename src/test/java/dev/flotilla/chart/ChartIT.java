@@ -107,10 +107,11 @@ class ChartIT {
                 upgrade("hub.apiServer.url=https://hub.example.com:443,hub.apiServer.extraNames={192.0.2.1}");
         assertThat(certifiedNames(renamed.get("apiserver.crt"))).contains("hub.example.com", "192.0.2.1");
 
+        // No end date counts as one long past. Helm would refuse to overwrite a date that someone else had set.
         host.patch(
                 Kinds.SECRET,
                 new Key(namespace, "flotilla-authority"),
-                Json.parse("{\"stringData\": {\"expires\": \"1\"}}"));
+                Json.parse("{\"data\": {\"expires\": null}}"));
         assertThat(unchanged(renamed, upgrade("replicas=2")))
                 .contains("hub-ca.crt")
                 .doesNotContain("apiserver.crt");
