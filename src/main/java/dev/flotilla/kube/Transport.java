@@ -33,6 +33,8 @@ public final class Transport implements AutoCloseable {
         System.setProperty("vertx.disableDnsResolver", "true");
         vertx = Vertx.vertx(new VertxOptions()
                 .setUseDaemonThread(true)
+                // On a busy machine the default of two seconds prints stack traces about nothing.
+                .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(30))
                 .setEventLoopPoolSize(Math.max(2, Runtime.getRuntime().availableProcessors() / 2))
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
