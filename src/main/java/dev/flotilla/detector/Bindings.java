@@ -1,6 +1,5 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.ReplicaRequirements;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
 import dev.flotilla.api.BindingStatus;
@@ -13,6 +12,7 @@ import dev.flotilla.api.Meta;
 import dev.flotilla.api.Names;
 import dev.flotilla.api.Placement;
 import dev.flotilla.api.Policy;
+import dev.flotilla.api.ReplicaRequirements;
 import dev.flotilla.detector.Verdict.Activation;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
@@ -185,8 +185,9 @@ public final class Bindings {
         Binding sized = binding.withSpec(binding.spec()
                 .with(changed -> changed.components(components)
                         .replicas(replicas.map(Replicas::count).orElse(0))
-                        .replicaRequirements(
-                                replicas.map(Replicas::requirements).map(needs -> inNamespace(needs, template.key().namespace())).orElse(null))));
+                        .replicaRequirements(replicas.map(Replicas::requirements)
+                                .map(needs -> inNamespace(needs, template.key().namespace()))
+                                .orElse(null))));
         boolean hasDependencies = binding.spec().propagateDeps()
                 && template.key().namespaced()
                 && interpreter.source(template.gvk(), Operation.DEPENDENCIES).isPresent();
@@ -198,7 +199,8 @@ public final class Bindings {
     /** Whoever estimates room for the replicas needs to know whose quota they fall under. */
     private static ReplicaRequirements inNamespace(ReplicaRequirements needs, String namespace) {
         return needs.namespace().isEmpty()
-                ? new ReplicaRequirements(needs.nodeClaim(), needs.resourceRequest(), namespace, needs.priorityClassName())
+                ? new ReplicaRequirements(
+                        needs.nodeClaim(), needs.resourceRequest(), namespace, needs.priorityClassName())
                 : needs;
     }
 

@@ -1,12 +1,10 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.Binding;
-import dev.flotilla.api.Claim;
 import dev.flotilla.api.Cluster;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
 import dev.flotilla.api.Work;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.kube.ApiException;

@@ -109,9 +109,7 @@ class ChartIT {
 
         // No end date counts as one long past. Helm would refuse to overwrite a date that someone else had set.
         host.patch(
-                Kinds.SECRET,
-                new Key(namespace, "flotilla-authority"),
-                Json.parse("{\"data\": {\"expires\": null}}"));
+                Kinds.SECRET, new Key(namespace, "flotilla-authority"), Json.parse("{\"data\": {\"expires\": null}}"));
         assertThat(unchanged(renamed, upgrade("replicas=2")))
                 .contains("hub-ca.crt")
                 .doesNotContain("apiserver.crt");
