@@ -34,6 +34,8 @@ public final class Benchmark {
     private static final Duration QUIET = Duration.ofSeconds(2);
 
     /**
+     * What one run measured.
+     *
      * @param appliedSeconds from the first submission until every binding is FullyApplied
      * @param readySeconds until every template shows all its replicas ready; null if that was not waited for
      * @param hubWritesPerWorkload the control plane's, Events apart

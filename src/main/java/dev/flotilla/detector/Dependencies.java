@@ -111,6 +111,8 @@ public final class Dependencies {
     }
 
     /**
+     * What the workloads that refer to an object ask of it.
+     *
      * @param candidates bindings that may refer to the object
      * @param existing the object's own binding
      * @param stillIn the clusters in which a parent has a Work; its dependencies never leave ahead of it

@@ -19,7 +19,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
@@ -38,7 +37,7 @@ final class HttpApiServer implements ApiServer {
     private final String base;
     private final Transport transport;
     private final Set<ListAndWatch> watches = ConcurrentHashMap.newKeySet();
-    private final Set<Future<?>> inFlight = ConcurrentHashMap.newKeySet();
+    private final Set<CompletableFuture<?>> inFlight = ConcurrentHashMap.newKeySet();
     private volatile long pausedUntilNanos = System.nanoTime();
 
     HttpApiServer(HttpClient client, String url, Transport transport) {

@@ -26,7 +26,7 @@ public final class Index<T, V, K extends Comparable<K>> implements Consumer<Chan
         T after = change.after();
         Collection<V> stale = before == null ? List.of() : valuesOf.apply(before);
         Collection<V> fresh = after == null ? List.of() : valuesOf.apply(after);
-        if (stale.equals(fresh)) {
+        if (List.copyOf(stale).equals(List.copyOf(fresh))) {
             return;
         }
         K key = keyOf.apply(change.latest());

@@ -86,7 +86,11 @@ public final class Informer<T> {
         return new State(cluster, type.qualifiedName(), essential, synced, watching, entries.size(), error);
     }
 
-    /** @throws NotReadyException if it is not known whether the object exists */
+    /**
+     * The cached object.
+     *
+     * @throws NotReadyException if it is not known whether the object exists
+     */
     public Optional<T> find(Key key) {
         requireSynced();
         Optional<T> found = peek(key);
@@ -97,7 +101,11 @@ public final class Informer<T> {
         return found;
     }
 
-    /** @throws NotReadyException before the first list */
+    /**
+     * Every cached object.
+     *
+     * @throws NotReadyException before the first list
+     */
     public List<T> all() {
         requireSynced();
         return cached();

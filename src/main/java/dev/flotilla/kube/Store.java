@@ -39,7 +39,11 @@ public final class Store<T extends ApiObject> {
         return informers.stream().allMatch(Informer::synced);
     }
 
-    /** @throws NotReadyException if it is not known whether the object exists */
+    /**
+     * The cached object.
+     *
+     * @throws NotReadyException if it is not known whether the object exists
+     */
     public Optional<T> find(Key key) {
         return informerOf(key).find(key);
     }
@@ -54,7 +58,11 @@ public final class Store<T extends ApiObject> {
         return keys.stream().flatMap(key -> peek(key).stream()).toList();
     }
 
-    /** @throws NotReadyException before the first list */
+    /**
+     * Every cached object.
+     *
+     * @throws NotReadyException before the first list
+     */
     public List<T> all() {
         informers.forEach(Informer::requireSynced);
         return cached();

@@ -115,7 +115,11 @@ public final class Templates {
         return watched(kind).map(Watched::served);
     }
 
-    /** @throws NotReadyException if the kind is not watched */
+    /**
+     * Reads and writes of one kind.
+     *
+     * @throws NotReadyException if the kind is not watched
+     */
     public Store<Document> store(Gvk kind) {
         return watched(kind)
                 .orElseThrow(() -> new NotReadyException("the hub is not known to serve " + kind))

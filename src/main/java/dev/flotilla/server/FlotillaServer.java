@@ -43,9 +43,10 @@ public class FlotillaServer {
         var supervisor = new AtomicReference<Supervisor>();
         // Ahead of every bean, so that after a restart delivery does not wait for the web server.
         application.addInitializers(context -> {
-            supervisor.set(new Supervisor(kubeconfig, bind(context.getEnvironment()), meters));
-            supervisor.get().start();
-            ((GenericApplicationContext) context).registerBean(Supervisor.class, supervisor::get);
+            var started = new Supervisor(kubeconfig, bind(context.getEnvironment()), meters);
+            supervisor.set(started);
+            started.start();
+            ((GenericApplicationContext) context).registerBean(Supervisor.class, () -> started);
         });
         try {
             ConfigurableApplicationContext context = application.run(springArguments.toArray(String[]::new));
