@@ -37,7 +37,7 @@ final class HttpApiServer implements ApiServer {
     private final String base;
     private final Transport transport;
     private final Set<ListAndWatch> watches = ConcurrentHashMap.newKeySet();
-    private final Set<CompletableFuture<?>> inFlight = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> cancellations = ConcurrentHashMap.newKeySet();
     private volatile long pausedUntilNanos = System.nanoTime();
 
     HttpApiServer(HttpClient client, String url, Transport transport) {
@@ -96,7 +96,7 @@ final class HttpApiServer implements ApiServer {
     @Override
     public void close() {
         watches.forEach(ListAndWatch::stop);
-        inFlight.forEach(request -> request.cancel(true));
+        cancellations.forEach(Runnable::run);
         client.close();
     }
 
@@ -132,7 +132,8 @@ final class HttpApiServer implements ApiServer {
         } catch (IllegalStateException closed) {
             throw unreachable("the connection was closed");
         }
-        inFlight.add(reply);
+        Runnable cancellation = () -> reply.cancel(true);
+        cancellations.add(cancellation);
         try {
             return reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException failure) {
@@ -148,7 +149,7 @@ final class HttpApiServer implements ApiServer {
             Thread.currentThread().interrupt();
             throw unreachable("interrupted");
         } finally {
-            inFlight.remove(reply);
+            cancellations.remove(cancellation);
         }
     }
 

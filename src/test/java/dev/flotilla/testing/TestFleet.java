@@ -15,7 +15,7 @@ public final class TestFleet {
     public static final String HUB = Sandbox.HUB;
 
     private static TestFleet shared;
-    private static RuntimeException failedStart;
+    private static String failedStart;
 
     private final Sandbox fleet;
     private RunningControlPlane controlPlane;
@@ -27,14 +27,14 @@ public final class TestFleet {
 
     public static synchronized TestFleet shared() {
         if (failedStart != null) {
-            throw failedStart;
+            throw new IllegalStateException(failedStart);
         }
         if (shared == null) {
             try {
                 shared = new TestFleet(Sandbox.start(Path.of("target", "test-fleet"), System.out::println));
             } catch (IOException | InterruptedException | RuntimeException failure) {
-                failedStart = new IllegalStateException("the test fleet did not start", failure);
-                throw failedStart;
+                failedStart = "the test fleet did not start: " + failure;
+                throw new IllegalStateException(failedStart, failure);
             }
         }
         return shared;
