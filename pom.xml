@@ -18,6 +18,8 @@
 
   <properties>
     <java.version>17</java.version>
+    <!-- Test JVMs are too short-lived to earn back the optimising compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <start-class>dev.flotilla.cli.Flotilla</start-class>
     <fabric8.version>8.0.0</fabric8.version>
     <luajava.version>4.0.2</luajava.version>

@@ -1,23 +1,17 @@
 package dev.flotilla.admin;
 
 import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Marks;
-import dev.flotilla.api.NotReadyException;
 import dev.flotilla.api.Work;
 import dev.flotilla.detector.Detection;
 import dev.flotilla.kube.Change;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.Store;
 import dev.flotilla.kube.Templates;
 import dev.flotilla.server.ControlPlane;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.stream.LongStream;
 import org.springframework.stereotype.Component;
 
@@ -33,7 +27,6 @@ final class PropagationLatency {
     private final Detection detection;
     private final Timer timer;
     private final PendingChanges changes = new PendingChanges();
-    private final Set<Store<Document>> followed = Collections.newSetFromMap(new WeakHashMap<>());
 
     PropagationLatency(ControlPlane controlPlane, MeterRegistry meters) {
         hub = controlPlane.hub();
@@ -42,21 +35,8 @@ final class PropagationLatency {
                 .description("From a change of a template that a policy selects to its first delivery")
                 .serviceLevelObjectives(BUCKETS)
                 .register(meters);
-        // The control plane is running already, and Templates.onChange would miss the kinds that it has found so far.
-        hub.templates().onSync(this::follow);
-        hub.templates().kinds().forEach(served -> follow(served.type().gvk()));
+        hub.templates().onChange(this::changed);
         controlPlane.delivery().onDelivered(this::delivered);
-    }
-
-    private synchronized void follow(Gvk kind) {
-        try {
-            Store<Document> store = hub.templates().store(kind);
-            if (followed.add(store)) {
-                store.onChange(this::changed);
-            }
-        } catch (NotReadyException goneAgain) {
-            // Its next sync, if there is one, comes here again.
-        }
     }
 
     private void changed(Change<Document> change) {

@@ -6,6 +6,7 @@ import dev.flotilla.api.Kinds;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ResourceType;
 import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.KindNames;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;

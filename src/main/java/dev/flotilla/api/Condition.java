@@ -17,7 +17,9 @@ public record Condition(
         @JsonPropertyDescription("True, False or Unknown.") @Required
         String status,
 
-        @JsonPropertyDescription("The cause, as one word for programs.") @Required
+        @JsonPropertyDescription("The cause, as one word for programs.")
+        @Required
+        @JsonInclude(JsonInclude.Include.ALWAYS)
         String reason,
 
         @JsonPropertyDescription("The cause, for people.") @Required @JsonInclude(JsonInclude.Include.ALWAYS)

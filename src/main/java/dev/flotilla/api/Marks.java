@@ -47,6 +47,9 @@ public final class Marks {
     /** On a binding's Work: the replicas assigned to its cluster when it was rendered, "0" included. */
     public static final String SHARE = "flotilla.dev/share";
 
+    /** On what Flotilla installs: a hash of the definition, which tells whether a start must upgrade it. */
+    public static final String DEFINITION_DIGEST = "flotilla.dev/definition-digest";
+
     public static final String POLICY_FINALIZER = "karmada.io/propagation-policy-controller";
     public static final String CLUSTER_POLICY_FINALIZER = "karmada.io/cluster-propagation-policy-controller";
     public static final String BINDING_FINALIZER = "karmada.io/binding-controller";

@@ -1,7 +1,6 @@
 package dev.flotilla.cli;
 
 import dev.flotilla.admin.Actions;
-import dev.flotilla.admin.KindNames;
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
@@ -10,6 +9,7 @@ import dev.flotilla.api.ObjectId;
 import dev.flotilla.api.ResourceType;
 import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.Discovery;
+import dev.flotilla.kube.KindNames;
 import dev.flotilla.kube.Transport;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.file.Path;

@@ -15,6 +15,7 @@ import dev.flotilla.api.Scope;
 import dev.flotilla.kube.ApiException;
 import dev.flotilla.kube.ApiServer;
 import dev.flotilla.kube.Discovery;
+import dev.flotilla.kube.KindNames;
 import dev.flotilla.kube.Request;
 import dev.flotilla.kube.Transport;
 import dev.flotilla.plan.Inputs;
@@ -78,15 +79,8 @@ final class HubReader implements AutoCloseable {
 
     /** Finds a kind by its name, plural or short name, each with or without the group, as kubectl does. */
     ResourceType resolve(String typed) {
-        for (Discovery.Served candidate : served.values()) {
-            ResourceType type = candidate.type();
-            if (Stream.concat(Stream.of(type.gvk().kind(), type.plural()), candidate.shortNames().stream())
-                    .anyMatch(name -> typed.equalsIgnoreCase(name)
-                            || typed.equalsIgnoreCase(name + "." + type.gvk().group()))) {
-                return type;
-            }
-        }
-        throw new IllegalArgumentException("the hub serves no kind called " + typed);
+        return KindNames.resolve(served.values(), typed)
+                .orElseThrow(() -> new IllegalArgumentException("the hub serves no kind called " + typed));
     }
 
     /** What is needed to explain one template. */

@@ -2,6 +2,9 @@ package dev.flotilla.detector;
 
 import dev.flotilla.api.Claim;
 import dev.flotilla.api.Document;
+import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Marks;
+import dev.flotilla.api.Meta;
 import dev.flotilla.api.ObjectId;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Index;
@@ -9,6 +12,12 @@ import java.util.List;
 
 /** The templates that no policy holds. It is read off the caches, so a standby has it too, and it drives nothing. */
 public final class WaitingList {
+    private static final List<String> FURNITURE_MARKS = List.of(
+            "kubernetes.io/bootstrapping",
+            "kube-aggregator.kubernetes.io/automanaged",
+            "apf.kubernetes.io/autoupdate-spec",
+            Marks.DEFINITION_DIGEST);
+
     private final Hub hub;
     private final Detection detection;
     private final Index<Document, Boolean, ObjectId> unclaimed;
@@ -17,10 +26,11 @@ public final class WaitingList {
         this.hub = hub;
         this.detection = detection;
         this.unclaimed = hub.templates()
-                .index(template ->
-                        Claim.on(template.metadata()).isEmpty() && hub.scope().includes(template)
-                                ? List.of(true)
-                                : List.of());
+                .index(template -> Claim.on(template.metadata()).isEmpty()
+                                && hub.scope().includes(template)
+                                && !needsNoPolicy(template)
+                        ? List.of(true)
+                        : List.of());
     }
 
     /** In order of apiVersion, kind, namespace and name. An object that is delivered as a dependency is not waiting. */
@@ -34,6 +44,15 @@ public final class WaitingList {
                         .filter(binding -> !binding.spec().requiredBy().isEmpty())
                         .isEmpty())
                 .toList();
+    }
+
+    /** Namespaces go by themselves, and some two hundred objects are the hub's own furniture. */
+    private static boolean needsNoPolicy(Document template) {
+        Meta meta = template.metadata();
+        return template.gvk().equals(Kinds.NAMESPACE.gvk())
+                || FURNITURE_MARKS.stream()
+                        .anyMatch(mark -> meta.labels().containsKey(mark)
+                                || meta.annotations().containsKey(mark));
     }
 
     public int length() {

@@ -29,6 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** An API server over fabric8's HTTP client, with trees in and out: its typed objects cost twice the CPU. */
 final class HttpApiServer implements ApiServer {
     private static final String JSON = "application/json";
+    private static final String VALIDATION = "fieldValidation";
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration THROTTLE_PAUSE = Duration.ofSeconds(1);
@@ -48,8 +49,13 @@ final class HttpApiServer implements ApiServer {
 
     @Override
     public ObjectNode send(Request request) {
-        HttpRequest.Builder builder = builder(request.target(), JSON);
         ObjectNode body = request.body();
+        // By default the server looks for unknown fields to warn of, which nobody here would read.
+        boolean carriesObject = body != null
+                && request.verb() != Verb.DELETE
+                && !request.query().containsKey(VALIDATION);
+        HttpRequest.Builder builder =
+                builder((carriesObject ? request.with(VALIDATION, "Ignore") : request).target(), JSON);
         if (body != null) {
             builder.method(
                     request.verb().name(),
@@ -61,7 +67,8 @@ final class HttpApiServer implements ApiServer {
             throw Refusals.of(request, response.code(), bodyOf(response));
         }
         try {
-            return Json.parse(bodyOf(response));
+            boolean list = request.verb() == Verb.GET && request.key().name().isEmpty();
+            return Replies.parse(bodyOf(response), list ? Replies.Shape.LIST : Replies.Shape.OBJECT);
         } catch (JacksonException garbled) {
             throw new ApiException(0, "Garbled", request + ": the reply is not a JSON object");
         }

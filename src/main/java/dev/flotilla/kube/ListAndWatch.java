@@ -1,6 +1,5 @@
 package dev.flotilla.kube;
 
-import dev.flotilla.api.Json;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.io.ByteArrayOutputStream;
@@ -145,7 +144,7 @@ final class ListAndWatch {
             for (int index = 0; index < bytes.length; index++) {
                 if (bytes[index] == '\n') {
                     partialLine.write(bytes, start, index - start);
-                    ObjectNode event = Json.parse(partialLine.toByteArray());
+                    ObjectNode event = Replies.parse(partialLine.toByteArray(), Replies.Shape.WATCH_EVENT);
                     partialLine.reset();
                     ifCurrent(() -> handle(event));
                     start = index + 1;

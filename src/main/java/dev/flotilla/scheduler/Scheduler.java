@@ -172,7 +172,8 @@ public final class Scheduler {
         }
         long clearedBefore = obstaclesCleared.get();
         Decision decision = preview(wanted);
-        Optional<String> objection = decision.placed() ? objection(stored, decision) : Optional.empty();
+        // Even a binding that keeps its clusters may now ask more of them.
+        Optional<String> objection = objection(stored, decision);
         Binding written = save(stored, objection.isEmpty() ? decision.binding() : wanted);
         BindingStatus status = objection
                 .map(why -> wanted.status()

@@ -34,6 +34,8 @@ public class FlotillaServer {
 
     /** Returns once the web server is up, which does not wait for the hub. */
     public static ConfigurableApplicationContext start(@Nullable Path kubeconfig, List<String> springArguments) {
+        // It warms up libraries that we never use, on a core that the first lists need.
+        System.setProperty("spring.backgroundpreinitializer.ignore", "true");
         var application = new SpringApplication(FlotillaServer.class);
         application.setBannerMode(Banner.Mode.OFF);
         application.setMainApplicationClass(FlotillaServer.class);

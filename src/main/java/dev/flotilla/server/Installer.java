@@ -4,6 +4,7 @@ import dev.flotilla.api.Document;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
+import dev.flotilla.api.Marks;
 import dev.flotilla.api.Meta;
 import dev.flotilla.api.Names;
 import dev.flotilla.api.ObjectId;
@@ -23,7 +24,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** Installs and upgrades what Flotilla needs on the hub. On a hub that has it all, it writes nothing. */
 final class Installer {
     private static final Logger LOG = LoggerFactory.getLogger(Installer.class);
-    private static final String DIGEST = "flotilla.dev/definition-digest";
     private static final ObjectId CLUSTER_API =
             ObjectId.of(Kinds.API_SERVICE.gvk(), Key.clusterScoped("v1alpha1.cluster.karmada.io"));
 
@@ -62,8 +62,9 @@ final class Installer {
             Optional<Document> existing = cached.find(definition.id());
             boolean outdated = !upgraded
                     && !definition.id().gvk().equals(Kinds.NAMESPACE.gvk())
-                    && existing.filter(found ->
-                                    !found.metadata().annotation(DIGEST).equals(definition.digest()))
+                    && existing.filter(found -> !found.metadata()
+                                    .annotation(Marks.DEFINITION_DIGEST)
+                                    .equals(definition.digest()))
                             .isPresent();
             if (existing.isEmpty() || outdated) {
                 write(definition, existing);
@@ -91,7 +92,7 @@ final class Installer {
         ObjectNode object = definition.content().tree();
         Meta meta = existing.map(Document::metadata)
                 .orElse(Meta.named(definition.id().key()));
-        object.set("metadata", Json.tree(meta.withAnnotation(DIGEST, definition.digest())));
+        object.set("metadata", Json.tree(meta.withAnnotation(Marks.DEFINITION_DIGEST, definition.digest())));
         ResourceType type =
                 cached.store(definition.id().gvk()).typeOf(definition.id().key());
         if (existing.isPresent()) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -49,7 +50,7 @@ class BinariesTest {
         published.put(
                 ETCD + "SHA256SUMS",
                 bytes("00  other.zip\n" + DigestUtils.sha256Hex(archive) + "  " + ETCD_STEM + ".tar.gz\n"));
-        server = HttpServer.create(new InetSocketAddress(Sandbox.LOOPBACK, 0), 0);
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             try (exchange) {
                 byte[] content = published.get(exchange.getRequestURI().getPath());

@@ -1,8 +1,7 @@
-package dev.flotilla.admin;
+package dev.flotilla.kube;
 
 import dev.flotilla.api.Gvk;
 import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.Discovery;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
