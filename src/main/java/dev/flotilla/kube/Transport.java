@@ -99,6 +99,7 @@ public final class Transport implements AutoCloseable {
     public void close() {
         timer.shutdownNow();
         workers.shutdownNow();
-        vertx.close();
+        // Connections that are still closing would each log a stack trace if their threads went first.
+        CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(vertx::close);
     }
 }
