@@ -7,7 +7,6 @@ import dev.flotilla.detector.Detection;
 import dev.flotilla.kube.Change;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.Templates;
 import dev.flotilla.server.ControlPlane;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -41,7 +40,7 @@ final class PropagationLatency {
 
     private void changed(Change<Document> change) {
         if (change.lane() == Lane.BACKLOG
-                || Templates.statusOnly(change)
+                || change.statusOnly()
                 || !hub.dispatcher().leading()) {
             return;
         }

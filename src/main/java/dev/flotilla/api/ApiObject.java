@@ -11,4 +11,9 @@ public interface ApiObject {
     default String name() {
         return metadata().name();
     }
+
+    /** An object whose status is a record. */
+    interface WithStatus extends ApiObject {
+        Record status();
+    }
 }

@@ -16,7 +16,7 @@ public record Binding(
 
         @JsonPropertyDescription("How scheduling went, and what the clusters report.")
         BindingStatus status)
-        implements ApiObject, BindingBuilder.With {
+        implements ApiObject.WithStatus, BindingBuilder.With {
     public Binding {
         status = Objects.requireNonNullElse(status, BindingStatus.EMPTY);
     }

@@ -86,12 +86,6 @@ public final class Document implements ApiObject {
         return known;
     }
 
-    /** Whether this version certainly differs from {@code earlier} in nothing but status. */
-    public boolean onlyStatusChangedSince(Document earlier) {
-        return metadata.generation() > 0
-                && metadata.equals(earlier.metadata.withResourceVersion(metadata.resourceVersion()));
-    }
-
     private static ObjectNode usersMarks(Map<String, String> marks) {
         ObjectNode kept = Json.object();
         marks.forEach((key, value) -> {

@@ -50,7 +50,7 @@ public final class Json {
                 RawJson.class,
                 override -> override.setIncludeAsProperty(
                         JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS)));
-        return builder.build();
+        return builder.addModule(SharedValues.module()).build();
     }
 
     public static ObjectNode object() {

@@ -1,12 +1,7 @@
 package dev.flotilla.api;
 
-import java.util.Comparator;
-
 /** An object's place within its kind. The namespace is empty for a cluster-scoped object. */
 public record Key(String namespace, String name) implements Comparable<Key> {
-    private static final Comparator<Key> ORDER =
-            Comparator.comparing(Key::namespace).thenComparing(Key::name);
-
     public static Key clusterScoped(String name) {
         return new Key("", name);
     }
@@ -17,7 +12,8 @@ public record Key(String namespace, String name) implements Comparable<Key> {
 
     @Override
     public int compareTo(Key other) {
-        return ORDER.compare(this, other);
+        int byNamespace = namespace.compareTo(other.namespace);
+        return byNamespace != 0 ? byNamespace : name.compareTo(other.name);
     }
 
     @Override

@@ -8,7 +8,14 @@ import tools.jackson.databind.node.ObjectNode;
 public record Manifest(ObjectId id, RawJson content) {
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static Manifest of(ObjectNode tree) {
-        return new Manifest(ObjectId.of(tree), RawJson.of(tree));
+        ObjectId id = ObjectId.of(tree);
+        return new Manifest(
+                new ObjectId(
+                        id.apiVersion().intern(),
+                        id.kind().intern(),
+                        id.namespace().intern(),
+                        id.name().intern()),
+                RawJson.of(tree));
     }
 
     /** A new tree, which the caller may change. */

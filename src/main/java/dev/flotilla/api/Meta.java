@@ -32,8 +32,7 @@ public record Meta(
     }
 
     public Meta {
-        // The caches hold very many of these.
-        namespace = namespace.intern();
+        // Compact, since the caches hold very many of these.
         labels = Map.copyOf(labels);
         annotations = Map.copyOf(annotations);
         finalizers = List.copyOf(finalizers);
@@ -50,6 +49,13 @@ public record Meta(
 
     public boolean terminating() {
         return deletionTimestamp != null;
+    }
+
+    /** Whether the object certainly differs from that earlier version in nothing but status. */
+    public boolean onlyStatusChangedSince(Meta earlier) {
+        return generation > 0
+                && generation == earlier.generation
+                && equals(earlier.withResourceVersion(resourceVersion));
     }
 
     /** Empty if absent. */

@@ -20,7 +20,7 @@ public record Work(
 
         @JsonPropertyDescription("What the cluster reports.")
         Status status)
-        implements ApiObject, WorkBuilder.With {
+        implements ApiObject.WithStatus, WorkBuilder.With {
     public static final String APPLIED = "Applied";
     public static final String DISPATCHING = "Dispatching";
 

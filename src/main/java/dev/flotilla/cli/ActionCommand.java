@@ -72,11 +72,13 @@ abstract class ActionCommand implements Callable<Integer> {
         return 0;
     }
 
-    @Command(name = "cordon", description = "Keep new placements off a cluster. What runs there stays.")
-    static final class Cordon extends ActionCommand {
+    private abstract static class OnCluster extends ActionCommand {
         @Parameters(paramLabel = "CLUSTER", description = "The member's name on the hub.")
-        private String cluster;
+        String cluster;
+    }
 
+    @Command(name = "cordon", description = "Keep new placements off a cluster. What runs there stays.")
+    static final class Cordon extends OnCluster {
         @Override
         Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {
             return actions.cordon(cluster);
@@ -86,10 +88,7 @@ abstract class ActionCommand implements Callable<Integer> {
     @Command(
             name = "uncordon",
             description = "Undo a cordon or a drain. Divided workloads return once they are rescheduled.")
-    static final class Uncordon extends ActionCommand {
-        @Parameters(paramLabel = "CLUSTER", description = "The member's name on the hub.")
-        private String cluster;
-
+    static final class Uncordon extends OnCluster {
         @Override
         Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {
             return actions.uncordon(cluster);
@@ -99,10 +98,7 @@ abstract class ActionCommand implements Callable<Integer> {
     @Command(
             name = "drain",
             description = "Cordon a cluster, and start evicting its workloads. It does not wait for them.")
-    static final class Drain extends ActionCommand {
-        @Parameters(paramLabel = "CLUSTER", description = "The member's name on the hub.")
-        private String cluster;
-
+    static final class Drain extends OnCluster {
         @Override
         Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {
             return actions.drain(cluster);

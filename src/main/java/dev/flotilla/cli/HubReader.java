@@ -211,16 +211,14 @@ final class HubReader implements AutoCloseable {
         var objects = new ArrayList<ApiObject>();
         Request request =
                 Request.of(Request.Verb.GET, type, new Key(namespace, ""), null).with(selectorKind, selector);
-        server.list(
-                request,
-                page -> page.forEach(tree -> {
-                    try {
-                        objects.add(Json.read(tree, Inputs.typeOf(type.gvk())));
-                    } catch (JacksonException malformed) {
-                        warnings.println(Table.plain(
-                                "warning: " + ObjectId.of(tree) + " is malformed, so the answer leaves it out"));
-                    }
-                }));
+        server.list(request, tree -> {
+            try {
+                objects.add(Json.read(tree, Inputs.typeOf(type.gvk())));
+            } catch (JacksonException malformed) {
+                warnings.println(
+                        Table.plain("warning: " + ObjectId.of(tree) + " is malformed, so the answer leaves it out"));
+            }
+        });
         return objects;
     }
 }

@@ -14,7 +14,6 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.Change;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.Templates;
 import dev.flotilla.kube.WorkQueue;
 import dev.flotilla.member.Member;
 import dev.flotilla.member.Members;
@@ -31,6 +30,9 @@ import java.util.stream.Collectors;
 public final class Delivery {
     /** Time for a member to establish a CRD that it was just given. */
     private static final Duration NEW_API_DELAY = Duration.ofSeconds(1);
+
+    /** Joins the Works of one list into one look at their kinds. */
+    private static final Duration WARM_UP_DELAY = Duration.ofMillis(100);
 
     private final Hub hub;
     private final Members members;
@@ -82,9 +84,20 @@ public final class Delivery {
                 Lane.BACKLOG);
     }
 
+    /** Has the Works that were written while no process led overtake those that only need a check. */
+    public void catchUp() {
+        hub.clusters().cached().forEach(cluster -> hurryUndelivered(hub.worksOn(cluster.name())));
+    }
+
+    private void hurryUndelivered(List<Work> works) {
+        works.stream()
+                .filter(work -> work.metadata().terminating() || !work.upToDate())
+                .forEach(work -> queue.add(work.key(), Lane.CATCH_UP));
+    }
+
     private void onWork(Change<Work> change) {
         Work work = change.latest();
-        if (work.cluster().isEmpty() || !change.affects(each -> each.metadata().withResourceVersion(""))) {
+        if (work.cluster().isEmpty() || change.statusOnly()) {
             return;
         }
         queue.add(work.key(), change.lane());
@@ -92,7 +105,7 @@ public final class Delivery {
             // It may be the successor that a Work under deletion waits for.
             work.manifests().forEach(manifest -> wakeTerminating(hub.worksHolding(manifest.id()), change.lane()));
             if (!hub.dispatcher().leading()) {
-                warmUps.addAfter(work.cluster(), Duration.ofSeconds(1), Lane.BACKLOG);
+                warmUps.addAfter(work.cluster(), WARM_UP_DELAY, Lane.BACKLOG);
             }
         }
     }
@@ -104,11 +117,10 @@ public final class Delivery {
     }
 
     private void wakeAll(String cluster, Predicate<Work> concerned) {
-        queue.addAll(
-                hub.worksOn(cluster).stream().filter(concerned).map(Work::key).toList(), Lane.USER);
-        if (!hub.dispatcher().leading()) {
-            warmUps.add(cluster, Lane.BACKLOG);
-        }
+        List<Work> works = hub.worksOn(cluster).stream().filter(concerned).toList();
+        hurryUndelivered(works);
+        queue.addAll(works.stream().map(Work::key).toList(), Lane.USER);
+        warmUps.add(cluster, Lane.BACKLOG);
     }
 
     private static boolean holds(Work work, Gvk kind) {
@@ -116,7 +128,7 @@ public final class Delivery {
                 .anyMatch(manifest -> manifest.id().gvk().equals(kind));
     }
 
-    /** Starts the informers that this process would need as the leader. */
+    /** Starts the informers that a member's Works need, without waiting for the lease or for their turn. */
     private void warmUp(String name) {
         hub.clusters()
                 .peek(Key.clusterScoped(name))
@@ -147,11 +159,11 @@ public final class Delivery {
             return;
         }
         hub.works()
-                .update(
+                .updateMetadata(
                         work,
-                        work.withMetadata(work.metadata()
+                        work.metadata()
                                 .withLabel(Marks.WORK_ID, work.permanentId())
-                                .withFinalizer(Marks.WORK_FINALIZER)));
+                                .withFinalizer(Marks.WORK_FINALIZER));
         // Otherwise the cluster's return wakes this Work.
         cluster.filter(Cluster::ready)
                 .ifPresent(ready -> members.connected(ready.name())
@@ -168,7 +180,7 @@ public final class Delivery {
 
     private void onCopy(String cluster, Change<Document> change) {
         // The sync that ends a first list wakes every Work of the kind, those without a copy too.
-        Lane lane = Templates.statusOnly(change) ? change.lane().atMost(Lane.STATUS) : change.lane();
+        Lane lane = change.statusOnly() ? change.lane().atMost(Lane.STATUS) : change.lane();
         for (Work work : hub.worksHolding(change.latest().id())) {
             if (work.cluster().equals(cluster) && !application.isOwnWrite(work.key())) {
                 if (change.after() == null) {

@@ -36,6 +36,7 @@ public final class Detector {
     private final Detection detection;
     private final Bindings bindings;
     private final WorkQueue<ObjectId> queue;
+    private final WorkQueue<Gvk> catchUps;
     private final Index<Binding, String, Key> parentsByReference;
     private final WaitingList waitingList;
 
@@ -56,6 +57,8 @@ public final class Detector {
                 interpreter,
                 name -> hub.templates().find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
         queue = hub.dispatcher().queue("detector", this::reconcile);
+        catchUps = hub.dispatcher().queue("catch-up", this::hurryMissed);
+        hub.templates().onSync(kind -> catchUps.add(kind, Lane.CATCH_UP));
         parentsByReference = hub.bindings().index(Dependencies::termsOf);
         Index<Document, Key, ObjectId> claimed = hub.templates()
                 .index(template -> Claim.on(template.metadata()).map(Claim::policy).stream()
@@ -78,6 +81,27 @@ public final class Detector {
         hub.templates().cached(kind).forEach(template -> queue.add(template.id(), Lane.BACKLOG));
     }
 
+    /** Has the templates that were written while no process led overtake those that only need a check. */
+    public void catchUp() {
+        hub.templates().kinds().forEach(served -> catchUps.add(served.type().gvk(), Lane.CATCH_UP));
+    }
+
+    private void hurryMissed(Gvk kind) {
+        hub.templates().cached(kind).stream()
+                .filter(this::looksMissed)
+                .map(Document::id)
+                .sorted()
+                .forEach(id -> queue.add(id, Lane.CATCH_UP));
+    }
+
+    /** Only a guess at what is urgent: every template is checked in the end. */
+    private boolean looksMissed(Document template) {
+        return hub.bindingOf(template.id())
+                .map(binding ->
+                        !binding.metadata().annotation(Marks.TEMPLATE_DIGEST).equals(template.digest()))
+                .orElseGet(() -> detection.verdict(template).holder() != null);
+    }
+
     private void reconcile(ObjectId id) {
         // A template that is not cached yet announces itself when it is.
         Document template = hub.templates().peek(id).orElse(null);
@@ -98,7 +122,9 @@ public final class Detector {
         }
         Detection.Result detected = detection.decide(template, existing);
         confirmRelease(template, detected.verdict());
-        Document marked = hub.templates().store(id.gvk()).update(template, detected.template());
+        Document marked = hub.templates()
+                .store(id.gvk())
+                .updateMetadata(template, detected.template().metadata());
         if (detected.verdict().outcome() == Outcome.PREEMPTED) {
             hub.events()
                     .normal(

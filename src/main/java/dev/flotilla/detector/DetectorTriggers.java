@@ -2,6 +2,7 @@ package dev.flotilla.detector;
 
 import dev.flotilla.api.Binding;
 import dev.flotilla.api.BindingSpec;
+import dev.flotilla.api.Claim;
 import dev.flotilla.api.Document;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
@@ -12,7 +13,6 @@ import dev.flotilla.kube.Change;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Index;
 import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.Templates;
 import dev.flotilla.kube.WorkQueue;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,8 +49,10 @@ final class DetectorTriggers {
 
     void install() {
         hub.templates().onChange(change -> {
-            if (change.after() != null && !Templates.statusOnly(change)) {
-                queue.add(change.latest().id(), change.lane());
+            if (change.after() != null && !change.statusOnly()) {
+                queue.add(
+                        change.latest().id(),
+                        onlyClaimed(change) ? change.lane().atMost(Lane.STATUS) : change.lane());
             }
         });
         hub.templates()
@@ -76,6 +78,15 @@ final class DetectorTriggers {
         });
     }
 
+    /** A first claim is nearly always the detector's own work, so a second look can wait. */
+    private static boolean onlyClaimed(Change<Document> change) {
+        Document before = change.before();
+        return before != null
+                && Claim.on(before.metadata()).isEmpty()
+                && Claim.on(change.latest().metadata()).isPresent()
+                && !change.affects(Document::digest);
+    }
+
     private void onPolicy(Change<Policy> change) {
         if (change.affects(policy ->
                 List.of(policy.spec(), policy.permanentId(), policy.metadata().terminating()))) {
@@ -85,7 +96,7 @@ final class DetectorTriggers {
     }
 
     private void onBinding(Change<Binding> change) {
-        if (!change.affects(binding -> List.of(binding.metadata().withResourceVersion(""), binding.spec()))) {
+        if (change.statusOnly()) {
             return;
         }
         // A new binding is nearly always the detector's own work. At worst it is one that a reply never told us of.

@@ -13,6 +13,7 @@ import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Index;
 import dev.flotilla.kube.Lane;
 import dev.flotilla.kube.WorkQueue;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Gives each policy its permanent id and finalizer, lets it go once its claims are released, and reports its faults. */
@@ -29,9 +30,11 @@ final class PolicyKeeper {
 
     void install() {
         // No claim waits for this, so it need not compete with delivery.
-        hub.policies()
-                .onChange(
-                        change -> queue.add(change.latest().key(), change.lane().atMost(Lane.STATUS)));
+        hub.policies().onChange(change -> {
+            if (change.affects(policy -> List.of(policy.metadata().uid(), policy.spec())) || !isKept(change.latest())) {
+                queue.add(change.latest().key(), change.lane().atMost(Lane.STATUS));
+            }
+        });
         hub.templates()
                 .onChange(change -> Stream.ofNullable(change.before())
                         .flatMap(before -> Claim.on(before.metadata()).stream())
@@ -40,20 +43,33 @@ final class PolicyKeeper {
                         .forEach(policy -> queue.add(policy.key(), Lane.STATUS)));
     }
 
+    private static boolean isKept(Policy policy) {
+        return !policy.metadata().terminating() && kept(policy).equals(policy.metadata());
+    }
+
+    private static Meta kept(Policy policy) {
+        return policy.metadata()
+                .withLabel(policy.idLabel(), policy.permanentId())
+                .withFinalizer(finalizerOf(policy));
+    }
+
+    private static String finalizerOf(Policy policy) {
+        return policy.key().namespaced() ? Marks.POLICY_FINALIZER : Marks.CLUSTER_POLICY_FINALIZER;
+    }
+
     private void reconcile(Key key) {
         hub.policies().find(key).ifPresent(policy -> {
-            String finalizer = key.namespaced() ? Marks.POLICY_FINALIZER : Marks.CLUSTER_POLICY_FINALIZER;
             Meta meta = policy.metadata();
             if (!meta.terminating()) {
                 Validation.problems(policy)
                         .forEach(problem ->
                                 hub.events().warning(Subject.of(policy.type(), policy), "InvalidPolicy", problem));
-                meta = meta.withLabel(policy.idLabel(), policy.permanentId()).withFinalizer(finalizer);
+                meta = kept(policy);
             } else if (claimed.get(key).stream()
                     .allMatch(id -> hub.templates().peek(id).isEmpty())) {
-                meta = meta.withoutFinalizer(finalizer);
+                meta = meta.withoutFinalizer(finalizerOf(policy));
             }
-            hub.policies().update(policy, new Policy(meta, policy.spec()));
+            hub.policies().updateMetadata(policy, meta);
         });
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The hub's or a member's API server. Calls block, throw {@link ApiException}, and are never retried here. */
@@ -45,29 +46,32 @@ public interface ApiServer extends AutoCloseable {
     /** Every object in a namespace, or in all of them if that is empty. */
     default List<ObjectNode> list(ResourceType type, String namespace) {
         var objects = new ArrayList<ObjectNode>();
-        list(new Request(Verb.GET, type, new Key(namespace, ""), "", Map.of(), null), objects::addAll);
+        list(new Request(Verb.GET, type, new Key(namespace, ""), "", Map.of(), null), objects::add);
         return objects;
     }
 
     /** Pages through a consistent list, which unlike a cached one never goes back in time. Returns its version. */
-    default String list(Request collection, Consumer<List<ObjectNode>> pages) {
+    default String list(Request collection, Consumer<ObjectNode> objects) {
         Gvk kind = collection.type().gvk();
         String next = "";
         while (true) {
-            ObjectNode page =
-                    send(collection.with("limit", String.valueOf(PAGE_SIZE)).with("continue", next));
             // The items of a built-in kind's list do not say what they are.
-            pages.accept(page.path("items")
-                    .valueStream()
-                    .map(item -> ((ObjectNode) item)
-                            .put("apiVersion", kind.apiVersion())
-                            .put("kind", kind.kind()))
-                    .toList());
-            next = page.path("metadata").path("continue").asString("");
+            JsonNode metadata = page(
+                    collection.with("limit", String.valueOf(PAGE_SIZE)).with("continue", next),
+                    item -> objects.accept(
+                            item.put("apiVersion", kind.apiVersion()).put("kind", kind.kind())));
+            next = metadata.path("continue").asString("");
             if (next.isEmpty()) {
-                return page.path("metadata").path("resourceVersion").asString("");
+                return metadata.path("resourceVersion").asString("");
             }
         }
+    }
+
+    /** Reads one page of a list, and returns its metadata. */
+    default JsonNode page(Request request, Consumer<ObjectNode> items) {
+        ObjectNode page = send(request);
+        page.path("items").forEach(item -> items.accept((ObjectNode) item));
+        return page.path("metadata");
     }
 
     default ObjectNode create(ResourceType type, ObjectNode object) {

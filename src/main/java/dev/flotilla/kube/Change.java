@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
  * One object's change, already visible in its cache and indexes. At least one version is present.
  *
  * @param lane how urgent the work that follows from it is
+ * @param statusOnly whether it certainly touched nothing but status
  */
-public record Change<T>(@Nullable T before, @Nullable T after, Lane lane) {
+public record Change<T>(@Nullable T before, @Nullable T after, Lane lane, boolean statusOnly) {
+    public Change(@Nullable T before, @Nullable T after, Lane lane) {
+        this(before, after, lane, false);
+    }
+
     /** The new version, or the last one of a deleted object. */
     public T latest() {
         return after != null ? after : Objects.requireNonNull(before);

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,7 +37,7 @@ public final class Dispatcher {
     private static final Duration FIRST_RETRY_WHEN_NOT_READY = Duration.ofMillis(500);
 
     private final InstantSource clock;
-    private final Executor executor;
+    private final Workers executor;
     private final MeterRegistry meters;
     private final int memberWorkers;
 
@@ -49,11 +48,12 @@ public final class Dispatcher {
             new PriorityQueue<>(Comparator.comparing(Wake::at).thenComparing(Wake::sequence));
     private long wakeCount;
     private boolean leading;
+    private boolean holdingBacklog;
     private boolean stopped;
 
     private record Wake(Instant at, long sequence, Task<?> task) {}
 
-    public Dispatcher(InstantSource clock, Executor executor, MeterRegistry meters, int hubWorkers, int memberWorkers) {
+    public Dispatcher(InstantSource clock, Workers executor, MeterRegistry meters, int hubWorkers, int memberWorkers) {
         this.clock = clock;
         this.executor = executor;
         this.meters = meters;
@@ -103,6 +103,12 @@ public final class Dispatcher {
         }
     }
 
+    /** Pauses or resumes the leader's backlog and Events, which would take processor time from the first lists. */
+    public synchronized void holdBacklog(boolean hold) {
+        holdingBacklog = hold;
+        pools().forEach(this::pump);
+    }
+
     /** Enqueues the keys whose time has come. */
     public synchronized void tick() {
         Instant now = clock.instant();
@@ -144,13 +150,17 @@ public final class Dispatcher {
     }
 
     private void pump(Pool<Task<?>> pool) {
-        while (!stopped && (leading || !pool.leaderOnly())) {
-            Optional<Task<?>> next = pool.take();
-            if (next.isEmpty()) {
-                return;
-            }
-            next.get().start();
+        for (Optional<Runnable> next = take(pool); next.isPresent(); next = take(pool)) {
+            executor.execute(next.get());
         }
+    }
+
+    private Optional<Runnable> take(Pool<Task<?>> pool) {
+        if (stopped || (pool.leaderOnly() && !leading)) {
+            return Optional.empty();
+        }
+        return pool.take(holdingBacklog && pool.leaderOnly() ? Lane.RECORDS : Lane.EVENTS)
+                .map(Task::start);
     }
 
     private final class Stage<K> implements WorkQueue<K> {
@@ -257,18 +267,18 @@ public final class Dispatcher {
 
         void addAfter(Duration delay, Lane lane) {
             Instant at = clock.instant().plus(delay);
+            dueLane = dueAt == null ? lane : lane.atLeast(dueLane);
             if (dueAt == null || at.isBefore(dueAt)) {
                 dueAt = at;
-                dueLane = lane;
                 wakes.add(new Wake(at, wakeCount++, this));
             }
         }
 
-        void start() {
+        Runnable start() {
             Lane lane = Objects.requireNonNull(wanted);
             wanted = null;
             running = true;
-            executor.execute(() -> run(lane));
+            return () -> run(lane);
         }
 
         private void run(Lane lane) {
@@ -314,7 +324,7 @@ public final class Dispatcher {
         private void finish(Lane lane, @Nullable Duration retry) {
             synchronized (Dispatcher.this) {
                 running = false;
-                pool.release();
+                pool.release(lane);
                 failures = retry == null ? 0 : failures + 1;
                 if (retry != null) {
                     // Something that keeps failing is no longer anyone's fresh change.
@@ -325,6 +335,7 @@ public final class Dispatcher {
                 } else if (dueAt == null) {
                     stage.tasks.remove(key);
                 }
+                take(pool).ifPresent(executor::executeNext);
                 pump(pool);
                 if (stopped) {
                     Dispatcher.this.notifyAll();

@@ -8,6 +8,8 @@ import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -22,13 +24,18 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.zip.GZIPInputStream;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An API server over fabric8's HTTP client, with trees in and out: its typed objects cost twice the CPU. */
 final class HttpApiServer implements ApiServer {
     private static final String JSON = "application/json";
+    private static final String GZIP = "gzip";
     private static final String VALIDATION = "fieldValidation";
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
@@ -49,6 +56,20 @@ final class HttpApiServer implements ApiServer {
 
     @Override
     public ObjectNode send(Request request) {
+        return call(
+                request, reply -> Replies.parse(reply, isList(request) ? Replies.Shape.LIST : Replies.Shape.OBJECT));
+    }
+
+    @Override
+    public JsonNode page(Request request, Consumer<ObjectNode> items) {
+        return call(request, reply -> Replies.readPage(reply, items));
+    }
+
+    private static boolean isList(Request request) {
+        return request.verb() == Verb.GET && request.key().name().isEmpty();
+    }
+
+    private <T> T call(Request request, Function<byte[], T> reader) {
         ObjectNode body = request.body();
         // By default the server looks for unknown fields to warn of, which nobody here would read.
         boolean carriesObject = body != null
@@ -62,13 +83,16 @@ final class HttpApiServer implements ApiServer {
                     request.verb() == Verb.PATCH ? "application/merge-patch+json" : JSON,
                     Json.text(body));
         }
+        if (isList(request)) {
+            // A page shrinks to a twentieth, and inflating it costs less than deciphering the whole.
+            builder.header("Accept-Encoding", GZIP);
+        }
         HttpResponse<byte[]> response = exchange(builder, REQUEST_TIMEOUT, true);
         if (!response.isSuccessful()) {
             throw Refusals.of(request, response.code(), bodyOf(response));
         }
         try {
-            boolean list = request.verb() == Verb.GET && request.key().name().isEmpty();
-            return Replies.parse(bodyOf(response), list ? Replies.Shape.LIST : Replies.Shape.OBJECT);
+            return reader.apply(bodyOf(response));
         } catch (JacksonException garbled) {
             throw new ApiException(0, "Garbled", request + ": the reply is not a JSON object");
         }
@@ -165,6 +189,14 @@ final class HttpApiServer implements ApiServer {
     }
 
     private static byte[] bodyOf(HttpResponse<byte[]> response) {
-        return Objects.requireNonNullElse(response.body(), new byte[0]);
+        byte[] body = Objects.requireNonNullElse(response.body(), new byte[0]);
+        if (!response.headers("Content-Encoding").contains(GZIP)) {
+            return body;
+        }
+        try (var inflated = new GZIPInputStream(new ByteArrayInputStream(body))) {
+            return inflated.readAllBytes();
+        } catch (IOException garbled) {
+            throw new ApiException(0, "Garbled", "a compressed reply is damaged");
+        }
     }
 }

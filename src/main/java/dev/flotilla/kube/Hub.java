@@ -64,8 +64,8 @@ public final class Hub {
         bindings = store(Binding.class, Kinds.BINDING, Kinds.CLUSTER_BINDING);
         works = store(Work.class, Kinds.WORK);
         customizations = store(Customization.class, Kinds.CUSTOMIZATION);
-        bindingStatus = new StatusWriter<>("binding-status", bindings, dispatcher, BINDING_STATUS_DELAY);
-        workStatus = new StatusWriter<>("work-status", works, dispatcher, WORK_STATUS_DELAY);
+        bindingStatus = new StatusWriter<>("binding-status", bindings, dispatcher, BINDING_STATUS_DELAY, Lane.STATUS);
+        workStatus = new StatusWriter<>("work-status", works, dispatcher, WORK_STATUS_DELAY, Lane.RECORDS);
         bindingsByTemplate =
                 bindings.index(binding -> List.of(binding.templateId().identity()));
         bindingsByCluster = bindings.index(binding -> binding.spec().holders());

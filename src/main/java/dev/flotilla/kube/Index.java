@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Objects' keys by something derived from them. It follows the caches whose changes it is given. */
+/** Objects' keys by something derived from their metadata or spec. It follows the caches whose changes it is given. */
 public final class Index<T, V, K extends Comparable<K>> implements Consumer<Change<T>> {
     private final Function<T, K> keyOf;
     private final Function<T, ? extends Collection<V>> valuesOf;
@@ -22,6 +22,9 @@ public final class Index<T, V, K extends Comparable<K>> implements Consumer<Chan
 
     @Override
     public void accept(Change<T> change) {
+        if (change.statusOnly()) {
+            return;
+        }
         T before = change.before();
         T after = change.after();
         Collection<V> stale = before == null ? List.of() : valuesOf.apply(before);

@@ -1,5 +1,6 @@
 package dev.flotilla.kube;
 
+import dev.flotilla.api.ApiObject;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Kinds;
 import dev.flotilla.api.NotReadyException;
@@ -227,7 +228,13 @@ public final class Informer<T> {
     private void put(Key key, Entry<T> entry, Lane lane) {
         if (isNews(key, entry.version(), entry.uid())) {
             Entry<T> known = entries.put(key, entry);
-            publish(new Change<>(known == null ? null : known.value(), entry.value(), lane));
+            // A version of zero is from before a restore, since when a generation may have been given out again.
+            boolean statusOnly = known != null
+                    && known.version() > 0
+                    && known.value() instanceof ApiObject before
+                    && entry.value() instanceof ApiObject after
+                    && after.metadata().onlyStatusChangedSince(before.metadata());
+            publish(new Change<>(known == null ? null : known.value(), entry.value(), lane, statusOnly));
         }
     }
 

@@ -4,8 +4,12 @@ package dev.flotilla.kube;
 public enum Lane {
     /** Something that a user changed, on its way to the members. */
     USER,
-    /** Status on its way back, and bookkeeping. */
+    /** Users' changes that came while no process led, or while their member was away. There may be very many. */
+    CATCH_UP,
+    /** Status on its way to the bindings and templates, where users look for it, and bookkeeping. */
     STATUS,
+    /** Works' status, which the stages read from memory and so do not wait for. */
+    RECORDS,
     /** Checks that will mostly find nothing to do, such as those after a start. */
     BACKLOG,
     EVENTS;
@@ -13,5 +17,10 @@ public enum Lane {
     /** Whichever of the two is served later. */
     public Lane atMost(Lane other) {
         return compareTo(other) >= 0 ? this : other;
+    }
+
+    /** Whichever of the two is served sooner. */
+    Lane atLeast(Lane other) {
+        return compareTo(other) <= 0 ? this : other;
     }
 }

@@ -89,7 +89,7 @@ final class ListAndWatch {
         }
 
         private String list() {
-            String version = server.list(collection, page -> ifCurrent(() -> feed.page(page)));
+            String version = server.list(collection, object -> ifCurrent(() -> feed.page(List.of(object))));
             ifCurrent(() -> {
                 feed.listed(Versions.parse(version));
                 resourceVersion = version;

@@ -1,10 +1,12 @@
 package dev.flotilla.kube;
 
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -13,10 +15,14 @@ final class Pool<T> {
     /** One turn in this many goes to a later lane, so that none starves under endless load. */
     private static final int TURNS_PER_COURTESY = 50;
 
+    /** The later lanes together get one worker in this many, so that a user's change finds a worker and a calm server. */
+    private static final int WORKERS_PER_LATER = 3;
+
     private final int workers;
     private final boolean leaderOnly;
     private final Map<Lane, Set<T>> lanes = new EnumMap<>(Lane.class);
     private int running;
+    private int runningLater;
     private long turns;
 
     Pool(int workers, boolean leaderOnly) {
@@ -34,28 +40,36 @@ final class Pool<T> {
         lanes.computeIfAbsent(lane, ignored -> new LinkedHashSet<>()).add(task);
     }
 
-    /** The next task, if a worker is free. That worker is then taken until {@link #release()}. */
-    Optional<T> take() {
+    /** The next task up to that lane, if a worker is free. That worker is then taken until {@link #release}. */
+    Optional<T> take(Lane last) {
         if (running >= workers) {
             return Optional.empty();
         }
-        List<Set<T>> occupied =
-                lanes.values().stream().filter(waiting -> !waiting.isEmpty()).toList();
+        Lane lastServed = runningLater * WORKERS_PER_LATER < workers ? last : Lane.USER;
+        var occupied = new ArrayList<Lane>();
+        lanes.forEach((lane, waiting) -> {
+            if (!waiting.isEmpty() && lane.compareTo(lastServed) <= 0) {
+                occupied.add(lane);
+            }
+        });
         if (occupied.isEmpty()) {
             return Optional.empty();
         }
         turns++;
         boolean courtesy = turns % TURNS_PER_COURTESY == 0 && occupied.size() > 1;
-        int choice = courtesy ? 1 + (int) (turns / TURNS_PER_COURTESY % (occupied.size() - 1)) : 0;
-        Iterator<T> waiting = occupied.get(choice).iterator();
+        Lane lane = occupied.get(courtesy ? 1 + (int) (turns / TURNS_PER_COURTESY % (occupied.size() - 1)) : 0);
+        Iterator<T> waiting = Objects.requireNonNull(lanes.get(lane)).iterator();
         T task = waiting.next();
         waiting.remove();
         running++;
+        runningLater += lane == Lane.USER ? 0 : 1;
         return Optional.of(task);
     }
 
-    void release() {
+    /** @param lane the one that the task was taken from */
+    void release(Lane lane) {
         running--;
+        runningLater -= lane == Lane.USER ? 0 : 1;
     }
 
     /** Removes and returns everything that waits. */

@@ -1,9 +1,13 @@
 package dev.flotilla.kube;
 
 import dev.flotilla.api.Json;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.util.JsonParserDelegate;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Parses what an API server sends, stepping over managed fields: a third of the bytes, and never read. */
@@ -26,7 +30,44 @@ final class Replies {
     private Replies() {}
 
     static ObjectNode parse(byte[] reply, Shape shape) {
-        try (JsonParser parser = new JsonParserDelegate(Json.MAPPER.createParser(reply)) {
+        try (JsonParser parser = parser(reply, shape)) {
+            return Json.MAPPER.readValue(parser, ObjectNode.class);
+        }
+    }
+
+    /**
+     * Hands over a page's items one by one, since as trees they take ten times the memory that they do in a cache.
+     *
+     * @return the page's metadata
+     */
+    static JsonNode readPage(byte[] reply, Consumer<ObjectNode> items) {
+        JsonNode metadata = Json.object();
+        try (JsonParser parser = parser(reply, Shape.LIST)) {
+            requireObject(parser, parser.nextToken());
+            for (String field = parser.nextName(); field != null; field = parser.nextName()) {
+                if (parser.nextToken() == JsonToken.START_ARRAY && field.equals("items")) {
+                    while (parser.nextToken() != JsonToken.END_ARRAY) {
+                        requireObject(parser, parser.currentToken());
+                        items.accept(Json.MAPPER.readValue(parser, ObjectNode.class));
+                    }
+                } else if (field.equals("metadata")) {
+                    metadata = Json.MAPPER.readTree(parser);
+                } else {
+                    parser.skipChildren();
+                }
+            }
+        }
+        return metadata;
+    }
+
+    private static void requireObject(JsonParser parser, @Nullable JsonToken token) {
+        if (token != JsonToken.START_OBJECT) {
+            throw new StreamReadException(parser, "expected an object");
+        }
+    }
+
+    private static JsonParser parser(byte[] reply, Shape shape) {
+        return new JsonParserDelegate(Json.MAPPER.createParser(reply)) {
             @Override
             public @Nullable String nextName() {
                 String name = delegate.nextName();
@@ -40,8 +81,6 @@ final class Replies {
                 }
                 return name;
             }
-        }) {
-            return Json.MAPPER.readValue(parser, ObjectNode.class);
-        }
+        };
     }
 }

@@ -17,17 +17,20 @@ import org.jspecify.annotations.Nullable;
  * The one writer of a kind's status. Changes wait a moment, and for as long as users' changes need the hub, and then
  * go out in one request. Whatever a kill loses here is worked out again after the restart.
  */
-public final class StatusWriter<T extends ApiObject> {
+public final class StatusWriter<T extends ApiObject.WithStatus> {
     private record Pending<T>(String uid, Map<String, UnaryOperator<T>> changes) {}
 
     private final Store<T> store;
     private final Duration delay;
+    private final Lane lane;
     private final WorkQueue<Key> queue;
     private final Map<Key, Pending<T>> pending = new ConcurrentHashMap<>();
     private final List<UnaryOperator<T>> derivations = new CopyOnWriteArrayList<>();
     private final List<Consumer<T>> submitListeners = new CopyOnWriteArrayList<>();
 
-    public StatusWriter(String stage, Store<T> store, Dispatcher dispatcher, Duration delay) {
+    /** @param lane the most urgent one that a write is given, unless it is hurried */
+    public StatusWriter(String stage, Store<T> store, Dispatcher dispatcher, Duration delay, Lane lane) {
+        this.lane = lane;
         this.store = store;
         this.delay = delay;
         this.queue = dispatcher.queue(stage, this::flush);
@@ -52,7 +55,7 @@ public final class StatusWriter<T extends ApiObject> {
             changes.put(author, change);
             return new Pending<>(uid, changes);
         });
-        touch(object.key(), Lane.STATUS);
+        touch(object.key(), lane);
         submitListeners.forEach(listener -> listener.accept(object));
     }
 
@@ -66,8 +69,8 @@ public final class StatusWriter<T extends ApiObject> {
     }
 
     /** Has the derived parts looked at again soon. */
-    public void touch(Key key, Lane lane) {
-        queue.addAfter(key, delay, lane.atMost(Lane.STATUS));
+    public void touch(Key key, Lane cause) {
+        queue.addAfter(key, delay, cause.atMost(lane));
     }
 
     /** Writes without the usual wait, for a fact that could not be worked out again. */
@@ -87,7 +90,9 @@ public final class StatusWriter<T extends ApiObject> {
             for (UnaryOperator<T> derivation : derivations) {
                 wanted = derivation.apply(wanted);
             }
-            store.updateStatus(stored, wanted);
+            if (!wanted.status().equals(stored.status())) {
+                store.replaceStatus(stored, wanted.status());
+            }
         });
         if (waiting != null) {
             pending.remove(key, waiting);

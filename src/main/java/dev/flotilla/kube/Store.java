@@ -2,6 +2,7 @@ package dev.flotilla.kube;
 
 import dev.flotilla.api.ApiObject;
 import dev.flotilla.api.Document;
+import dev.flotilla.api.Gvk;
 import dev.flotilla.api.Json;
 import dev.flotilla.api.Key;
 import dev.flotilla.api.Meta;
@@ -150,6 +151,29 @@ public final class Store<T extends ApiObject> {
                 "status",
                 MergePatch.between(
                         Json.tree(before).retain("status"), Json.tree(after).retain("status")));
+    }
+
+    /**
+     * Writes the whole status of a kind that Flotilla defines. The spec is left out, since the server would ignore it,
+     * and so this costs the server less than a patch, for which it must print and parse the stored object.
+     */
+    void replaceStatus(T object, Record status) {
+        Informer<T> informer = informerOf(object.key());
+        Gvk kind = informer.type().gvk();
+        ObjectNode body = Json.object().put("apiVersion", kind.apiVersion()).put("kind", kind.kind());
+        body.set("metadata", Json.tree(object.metadata()));
+        body.set("status", Json.tree(status));
+        informer.written(server.send(
+                Request.of(Verb.PUT, informer.type(), object.key(), body).on("status")));
+    }
+
+    /** Writes the difference in labels, annotations, finalizers and owners, if there is any. */
+    public T updateMetadata(T object, Meta wanted) {
+        if (wanted.equals(object.metadata())) {
+            return object;
+        }
+        ObjectNode difference = MergePatch.between(Json.tree(object.metadata()), Json.tree(wanted));
+        return patch(object, "", Json.object().set("metadata", difference));
     }
 
     /** Like {@link #updateStatus}, for a caller that has the trees at hand. */

@@ -63,13 +63,6 @@ public final class Templates {
         });
     }
 
-    /** Whether a change certainly touched nothing but status. */
-    public static boolean statusOnly(Change<Document> change) {
-        Document before = change.before();
-        Document after = change.after();
-        return before != null && after != null && after.onlyStatusChangedSince(before);
-    }
-
     public void start() {
         followUps.set(1);
         discoveries.add(InformerRegistry.HUB, Lane.USER);

@@ -2,7 +2,6 @@ package dev.flotilla.kube;
 
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -35,10 +34,11 @@ public final class Transport implements AutoCloseable {
                 .setUseDaemonThread(true)
                 // On a busy machine the default of two seconds prints stack traces about nothing.
                 .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(30))
-                .setEventLoopPoolSize(Math.max(2, Runtime.getRuntime().availableProcessors() / 2))
+                // A request that starts on one loop and uses a connection of another is handed back and forth.
+                .setEventLoopPoolSize(Math.max(1, Runtime.getRuntime().availableProcessors() / 4))
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
-        clients = new Vertx5HttpClientFactory(vertx);
+        clients = new Clients(vertx);
     }
 
     /**

@@ -102,14 +102,14 @@ final class ClusterMove {
             if (served.watchable() && !type.gvk().kind().equals("Event")) {
                 hub.list(
                         Request.of(Request.Verb.GET, type, new Key("", ""), null),
-                        page -> page.forEach(object -> object.at("/metadata/ownerReferences")
+                        object -> object.at("/metadata/ownerReferences")
                                 .valueStream()
                                 .filter(ClusterMove::namesACluster)
                                 .forEach(reference -> found.computeIfAbsent(
                                                 reference.path("uid").asString(""), ignored -> new ArrayList<>())
                                         .add(new Dependent(
                                                 type, ObjectId.of(object).key(), uid(object), (ObjectNode)
-                                                        reference)))));
+                                                        reference))));
             }
         }
         return found;

@@ -31,7 +31,7 @@ public final class BindingWorks {
         this.writer = new WorkWriter(hub);
         this.withdrawal = new Withdrawal(hub);
         this.queue = hub.dispatcher().queue("render", this::reconcile);
-        new RenderTriggers(hub, queue).install();
+        new RenderTriggers(hub, queue, writer::isCreating).install();
     }
 
     /** Renders every binding of a kind again, because what the kind means has changed. */
@@ -40,6 +40,16 @@ public final class BindingWorks {
                 .cached(kind)
                 .forEach(template ->
                         hub.bindingOf(template.id()).ifPresent(binding -> queue.add(binding.key(), Lane.BACKLOG)));
+    }
+
+    /** Has the bindings that lack a Work, or are being deleted, overtake those that only need a check. */
+    public void catchUp() {
+        hub.bindings().cached().stream()
+                .filter(binding -> binding.metadata().terminating()
+                        || !binding.spec().deliveredTo().stream().allMatch(cluster -> hasShare(binding, cluster)))
+                .map(Binding::key)
+                .sorted()
+                .forEach(key -> queue.add(key, Lane.CATCH_UP));
     }
 
     private void reconcile(Key key) {
@@ -52,7 +62,7 @@ public final class BindingWorks {
         // An earlier binding of the same name may have been another object's.
         withdrawal.ofUnwanted(
                 hub.worksOf(key).stream().filter(work -> !work.holds(identity)).toList(), false);
-        hub.bindings().update(binding, binding.withMetadata(binding.metadata().withFinalizer(binding.finalizer())));
+        hub.bindings().updateMetadata(binding, binding.metadata().withFinalizer(binding.finalizer()));
         hub.templates()
                 .find(binding.templateId())
                 .filter(template -> binding.spec().resource().uid().isEmpty()

@@ -47,8 +47,7 @@ public final class NamespaceWorks {
         hub.works()
                 .onChange(change -> change.latest().manifests().stream()
                         .map(Manifest::id)
-                        .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk())
-                                && change.affects(work -> work.metadata().withResourceVersion("")))
+                        .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()) && !change.statusOnly())
                         .forEach(id -> queue.add(id, change.lane())));
     }
 

@@ -10,28 +10,32 @@ import dev.flotilla.api.Work;
 import dev.flotilla.kube.Change;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.Templates;
 import dev.flotilla.kube.WorkQueue;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Finds the bindings whose Works each change concerns. */
 final class RenderTriggers {
     private final Hub hub;
     private final WorkQueue<Key> queue;
+    private final Predicate<Work> beingCreated;
 
-    RenderTriggers(Hub hub, WorkQueue<Key> queue) {
+    RenderTriggers(Hub hub, WorkQueue<Key> queue, Predicate<Work> beingCreated) {
+        this.beingCreated = beingCreated;
         this.hub = hub;
         this.queue = queue;
     }
 
     void install() {
         hub.bindings().onChange(change -> {
-            if (change.affects(binding -> List.of(binding.metadata().withResourceVersion(""), binding.spec()))) {
+            if (!change.statusOnly()) {
                 queue.add(change.latest().key(), change.lane());
             }
         });
         hub.templates().onChange(change -> {
-            if (!Templates.statusOnly(change)) {
+            if (!change.statusOnly()) {
                 wakeHolders(change.latest().id(), change.lane());
             }
         });
@@ -52,14 +56,20 @@ final class RenderTriggers {
 
     private void onWork(Change<Work> change) {
         Work work = change.latest();
-        if (!change.affects(each -> each.metadata().withResourceVersion(""))) {
+        if (change.statusOnly()) {
             return;
         }
-        // A new Work is nearly always our own, so a second look can wait. It may be one whose reply was lost.
-        Lane lane = change.before() == null ? Lane.BACKLOG : change.lane();
-        work.binding().ifPresent(binding -> queue.add(binding, lane));
-        work.manifests()
-                .forEach(manifest -> hub.bindingOf(manifest.id()).ifPresent(binding -> queue.add(binding.key(), lane)));
+        boolean isNew = change.before() == null;
+        // A new Work may be one whose reply was lost, but a second look at it can wait.
+        Lane lane = isNew ? Lane.BACKLOG : change.lane();
+        boolean knownToItsBinding = isNew && beingCreated.test(work);
+        Stream.concat(
+                        work.binding().stream(),
+                        work.manifests().stream()
+                                .flatMap(manifest -> hub.bindingOf(manifest.id()).stream())
+                                .map(Binding::key))
+                .filter(binding -> !(knownToItsBinding && work.binding().equals(Optional.of(binding))))
+                .forEach(binding -> queue.add(binding, lane));
     }
 
     private void onCluster(Change<Cluster> change) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ final class WorkWriter {
     record Slot(String name, @Nullable Work existing, String inheritedId, List<Work> duplicates) {}
 
     private final Hub hub;
+    private final Set<Key> creating = ConcurrentHashMap.newKeySet();
 
     WorkWriter(Hub hub) {
         this.hub = hub;
@@ -69,7 +71,12 @@ final class WorkWriter {
         slot.duplicates().forEach(hub.works()::delete);
         Work existing = slot.existing();
         if (existing == null) {
-            hub.works().create(wanted);
+            creating.add(wanted.key());
+            try {
+                hub.works().create(wanted);
+            } finally {
+                creating.remove(wanted.key());
+            }
             return true;
         }
         var labels = new HashMap<>(existing.metadata().labels());
@@ -87,6 +94,11 @@ final class WorkWriter {
         // Replaced, because a merge patch would drop the nulls in a manifest.
         hub.works().replace(new Work(merged, wanted.spec(), existing.status()));
         return true;
+    }
+
+    /** Whether a write of that Work is under way, whose caller either learns the result or tries again. */
+    boolean isCreating(Work work) {
+        return creating.contains(work.key());
     }
 
     /** As opposed to written by hand or by another controller. */

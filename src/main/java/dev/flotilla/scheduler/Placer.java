@@ -91,7 +91,7 @@ public final class Placer {
             this.status = binding.status();
             this.placement = placement;
             this.fleet = fleet;
-            this.peers = peers;
+            this.peers = List.copyOf(peers);
             this.now = now.truncatedTo(ChronoUnit.SECONDS);
             List<TargetCluster> clusters = binding.spec().clusters();
             this.surviving = fleet.surviving(clusters);
@@ -107,20 +107,19 @@ public final class Placer {
             int first = firstAffinity();
             if (trigger == Trigger.NONE) {
                 Affinity inForce = affinities.get(first);
-                return succeed(
-                        binding,
-                        inForce,
-                        () -> account(new Attempt(request, inForce, fleet, peers), List.of(), surviving));
+                return succeed(binding, inForce, () -> account(inForce, List.of(), surviving));
             }
             var failed = new ArrayList<Attempt>();
             for (int offset = 0; offset < affinities.size(); offset++) {
                 var attempt = new Attempt(request, affinities.get((first + offset) % affinities.size()), fleet, peers);
                 if (attempt.failure() == null) {
                     List<TargetCluster> targets = attempt.targets(keepEmptyShares);
+                    Affinity fitting = attempt.affinity();
+                    List<Affinity> failedTerms = termsOf(failed);
                     return succeed(
                             recordPlacement(withClusters(targets)),
-                            attempt.affinity(),
-                            () -> account(attempt, failed, targets));
+                            fitting,
+                            () -> account(fitting, failedTerms, targets));
                 }
                 failed.add(attempt);
             }
@@ -171,6 +170,7 @@ public final class Placer {
             // If the policy is as it was, its clusters have left it. If it was edited, that may be a typing error.
             List<TargetCluster> kept =
                     failure.reason().equals(Decision.NO_CLUSTER_FIT) && !edited ? List.of() : surviving;
+            List<Affinity> failedTerms = termsOf(failed);
             String term = first.affinity().name();
             String message = (term.isEmpty() ? "" : "no affinity term fits; under " + term + ", ")
                     + failure.message()
@@ -180,7 +180,7 @@ public final class Placer {
                     Condition.of(BindingStatus.SCHEDULED, false, failure.reason(), message, now),
                     status.lastScheduledTime(),
                     status.schedulerObservingAffinityName(),
-                    () -> account(first, failed, kept));
+                    () -> account(failedTerms.get(0), failedTerms, kept));
         }
 
         private Binding withClusters(List<TargetCluster> targets) {
@@ -196,9 +196,16 @@ public final class Placer {
                             result.metadata().withAnnotation(Marks.APPLIED_PLACEMENT, Json.text(placement)));
         }
 
-        private Account account(Attempt attempt, List<Attempt> failed, List<TargetCluster> outcome) {
+        private static List<Affinity> termsOf(List<Attempt> attempts) {
+            return attempts.stream().map(Attempt::affinity).toList();
+        }
+
+        /** Makes the attempts again: each is as large as the fleet, and a plan keeps every decision. */
+        private Account account(Affinity affinity, List<Affinity> failed, List<TargetCluster> outcome) {
+            var attempt = new Attempt(request, affinity, fleet, peers);
             List<String> failedTerms = failed.stream()
-                    .filter(each -> !each.affinity().name().isEmpty())
+                    .filter(term -> !term.name().isEmpty())
+                    .map(term -> new Attempt(request, term, fleet, peers))
                     .map(each -> each.affinity().name() + ": "
                             + Objects.requireNonNull(each.failure()).message())
                     .toList();

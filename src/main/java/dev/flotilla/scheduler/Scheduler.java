@@ -78,7 +78,7 @@ public final class Scheduler {
     }
 
     /** What would be decided for a binding now. Writes nothing. */
-    public Decision preview(Binding binding) {
+    private Decision preview(Binding binding) {
         List<Binding> peers = binding.spec().workloadAffinityGroups() == null
                 ? List.of()
                 : hub.bindings().peek(groupedByNamespace.get(binding.key().namespace())).stream()

@@ -33,9 +33,10 @@ public final class ControlPlane implements AutoCloseable {
     private final Hub hub;
     private final Interpreters interpreters;
     private final ConfigManager configManager;
-    private final Scheduler scheduler;
+
     private final Detector detector;
     private final OverrideIndex overrides = new OverrideIndex();
+    private final BindingWorks works;
     private final Members members;
     private final Delivery delivery;
     private boolean hasLed;
@@ -49,7 +50,7 @@ public final class ControlPlane implements AutoCloseable {
                         .map(Document::tree),
                 hub.meters());
         configManager = new ConfigManager(hub, interpreters);
-        scheduler = new Scheduler(hub, new Placer(properties.enableEmptyWorkloadPropagation()));
+        var scheduler = new Scheduler(hub, new Placer(properties.enableEmptyWorkloadPropagation()));
         detector = new Detector(hub, interpreters, scheduler);
         hub.overrides().indexWith(change -> {
             if (change.after() == null) {
@@ -59,7 +60,7 @@ public final class ControlPlane implements AutoCloseable {
             }
         });
         var renderer = new WorkRenderer(interpreters, overrides);
-        var works = new BindingWorks(hub, renderer);
+        works = new BindingWorks(hub, renderer);
         members = new Members(hub, properties.members(), connector);
         delivery = new Delivery(hub, interpreters, members);
         var status = new StatusReturn(hub, interpreters);
@@ -103,6 +104,11 @@ public final class ControlPlane implements AutoCloseable {
             hasLed = true;
         }
         hub.dispatcher().lead(leading);
+        if (leading) {
+            detector.catchUp();
+            works.catchUp();
+            delivery.catchUp();
+        }
     }
 
     public Hub hub() {
@@ -115,10 +121,6 @@ public final class ControlPlane implements AutoCloseable {
 
     public ConfigManager configManager() {
         return configManager;
-    }
-
-    public Scheduler scheduler() {
-        return scheduler;
     }
 
     public Detector detector() {

@@ -6,11 +6,9 @@ import dev.flotilla.member.MemberSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /** The {@code flotilla.*} properties, which docs/configuration.md explains. An unknown one is an error. */
-@ConfigurationProperties(prefix = "flotilla", ignoreUnknownFields = false)
 public record FlotillaProperties(
         @DefaultValue Election leaderElection,
         @DefaultValue("10s") Duration clusterStatusUpdateFrequency,
@@ -21,8 +19,8 @@ public record FlotillaProperties(
         @DefaultValue("false") boolean enableEmptyWorkloadPropagation,
         @DefaultValue("") String skippedPropagatingApis,
         @DefaultValue("kube-.*") List<String> skippedPropagatingNamespaces,
-        @DefaultValue("8") int hubWorkers,
-        @DefaultValue("4") int memberWorkers) {
+        @DefaultValue("24") int hubWorkers,
+        @DefaultValue("12") int memberWorkers) {
 
     private static final int MOST_WORKERS = 1000;
 

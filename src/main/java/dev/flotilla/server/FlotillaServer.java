@@ -5,14 +5,12 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -27,28 +25,29 @@ import org.springframework.core.env.Environment;
 
 /** The Spring Boot application: the control plane, and the admin routes around it. */
 @SpringBootApplication(scanBasePackages = "dev.flotilla.admin", proxyBeanMethods = false)
-@EnableConfigurationProperties(FlotillaProperties.class)
 public class FlotillaServer {
-    /** The property that holds the path of the hub's kubeconfig; unset for {@code KUBECONFIG} or in-cluster. */
-    public static final String KUBECONFIG_PROPERTY = "hub.kubeconfig";
 
-    /** Returns once the web server is up, which does not wait for the hub. */
+    /** Returns once the web server is up, which waits only briefly for the hub. */
     public static ConfigurableApplicationContext start(@Nullable Path kubeconfig, List<String> springArguments) {
+        Preloading.start();
         // It warms up libraries that we never use, on a core that the first lists need.
         System.setProperty("spring.backgroundpreinitializer.ignore", "true");
         var application = new SpringApplication(FlotillaServer.class);
         application.setBannerMode(Banner.Mode.OFF);
         application.setMainApplicationClass(FlotillaServer.class);
-        application.setDefaultProperties(
-                kubeconfig == null ? Map.of() : Map.of(KUBECONFIG_PROPERTY, kubeconfig.toString()));
         var meters = new CompositeMeterRegistry();
         var supervisor = new AtomicReference<Supervisor>();
-        // Ahead of every bean, so that after a restart delivery does not wait for the web server.
+        // Ahead of every bean, so that after a restart the first lists and deliveries have the processors to
+        // themselves.
         application.addInitializers(context -> {
-            var started = new Supervisor(kubeconfig, bind(context.getEnvironment()), meters);
+            FlotillaProperties properties = bind(context.getEnvironment());
+            var started = new Supervisor(kubeconfig, properties, meters);
             supervisor.set(started);
             started.start();
-            ((GenericApplicationContext) context).registerBean(Supervisor.class, () -> started);
+
+            var beans = (GenericApplicationContext) context;
+            beans.registerBean(FlotillaProperties.class, () -> properties);
+            beans.registerBean(Supervisor.class, () -> started);
         });
         try {
             ConfigurableApplicationContext context = application.run(springArguments.toArray(String[]::new));
@@ -63,12 +62,6 @@ public class FlotillaServer {
     private static FlotillaProperties bind(Environment environment) {
         var refusingUnknown = new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
         return Binder.get(environment).bindOrCreate("flotilla", Bindable.of(FlotillaProperties.class), refusingUnknown);
-    }
-
-    public static @Nullable Path kubeconfig(Environment environment) {
-        return Optional.ofNullable(environment.getProperty(KUBECONFIG_PROPERTY))
-                .map(Path::of)
-                .orElse(null);
     }
 
     @Bean(destroyMethod = "")

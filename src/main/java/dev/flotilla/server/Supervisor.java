@@ -14,6 +14,7 @@ import dev.flotilla.kube.LeaderElection;
 import dev.flotilla.kube.Threads;
 import dev.flotilla.kube.Transport;
 import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.kube.WorkerThreads;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,10 +23,10 @@ import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,10 +40,12 @@ public final class Supervisor implements AutoCloseable {
     private static final Duration HUB_CHECK = Duration.ofSeconds(5);
     private static final Duration HUB_CHECK_IN_TROUBLE = Duration.ofSeconds(1);
     private static final Duration INSTALL_CHECK = Duration.ofMillis(100);
+    private static final Duration HEAD_START = Duration.ofSeconds(15);
+    private static final Duration WARMTH_CHECK = Duration.ofMillis(150);
     private static final Duration DRAIN = Duration.ofSeconds(1);
 
     private final Transport transport = new Transport();
-    private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("worker"));
+    private final WorkerThreads workers = new WorkerThreads();
     private final ScheduledExecutorService timers = Executors.newScheduledThreadPool(2, Threads.named("timer"));
     private final ApiServer server;
     private final @Nullable LeaderElection election;
@@ -55,6 +58,9 @@ public final class Supervisor implements AutoCloseable {
     private volatile String hubProblem = "the hub has not been reached yet";
     /** Why this process must not act; empty if it may. */
     private volatile String refusal = "";
+
+    /** Whether a check of the hub has ever failed or found a reason to refuse. */
+    private volatile boolean troubled;
 
     private volatile boolean closed;
 
@@ -80,7 +86,16 @@ public final class Supervisor implements AutoCloseable {
         hubChecks = dispatcher.standbyQueue("hub-check", ignored -> checkHub());
     }
 
+    /** Returns once the first lists, and the changes that were missed, have had a head start over everything else. */
     public void start() {
+        Dispatcher dispatcher = controlPlane.hub().dispatcher();
+        dispatcher.holdBacklog(true);
+        run();
+        awaitWarm();
+        dispatcher.holdBacklog(false);
+    }
+
+    private void run() {
         controlPlane.start();
         hubChecks.add(InformerRegistry.HUB, Lane.USER);
         every(TICK_MILLIS, () -> {
@@ -118,8 +133,21 @@ public final class Supervisor implements AutoCloseable {
         return server;
     }
 
-    public Transport transport() {
-        return transport;
+    /** Waits until the caches that delivery needs are filled, the hub proves unusable, or the head start is over. */
+    private void awaitWarm() {
+        long deadline = System.nanoTime() + HEAD_START.toNanos();
+        // The end of one list opens the next, so one look could fall between the two.
+        int warmLooks = 0;
+        while (!troubled && warmLooks < 3 && deadline - System.nanoTime() > 0) {
+            LockSupport.parkNanos(WARMTH_CHECK.toNanos());
+            warmLooks = warm() ? warmLooks + 1 : 0;
+        }
+    }
+
+    private boolean warm() {
+        return installed
+                && controlPlane.hub().registry().states().stream()
+                        .allMatch(state -> state.synced() || (!state.essential() && state.lastError() != null));
     }
 
     /** Why the process is not ready; empty if it is. It stays ready through a hub outage, to say what it last knew. */
@@ -162,6 +190,7 @@ public final class Supervisor implements AutoCloseable {
             if (refusal.isEmpty()) {
                 install();
             } else {
+                troubled = true;
                 next = HUB_CHECK_IN_TROUBLE;
             }
         } catch (NotReadyException waiting) {
@@ -171,6 +200,7 @@ public final class Supervisor implements AutoCloseable {
                 LOG.warn("the hub cannot be used, and is tried again: {}", failure.getMessage());
             }
             hubProblem = failure.getMessage();
+            troubled = true;
             installer = Objects.requireNonNullElseGet(installer, this::newInstaller);
             next = HUB_CHECK_IN_TROUBLE;
         }
@@ -234,7 +264,7 @@ public final class Supervisor implements AutoCloseable {
         }
         controlPlane.close();
         server.close();
-        workers.shutdownNow();
+        workers.close();
         transport.close();
     }
 }

@@ -39,6 +39,9 @@ public final class StatusReturn {
                 .onChange(change -> change.versions()
                         .forEach(work -> work.binding()
                                 .ifPresent(key -> hub.bindingStatus().touch(key, change.lane()))));
+        hub.workStatus()
+                .onSubmit(work ->
+                        work.binding().ifPresent(key -> hub.bindingStatus().touch(key, Lane.STATUS)));
         hub.bindings().onChange(this::onBinding);
         hub.templates().onChange(change -> {
             if (change.after() != null) {

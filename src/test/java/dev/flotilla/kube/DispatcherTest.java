@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DispatcherTest {
     private final Steps steps = new Steps();
@@ -21,9 +23,11 @@ class DispatcherTest {
         queue.add("event", Lane.EVENTS);
         queue.add("backlog", Lane.BACKLOG);
         queue.add("status", Lane.STATUS);
+        queue.add("record", Lane.RECORDS);
+        queue.add("missed", Lane.CATCH_UP);
         other.add("user", Lane.USER);
         steps.run();
-        assertThat(ran).containsExactly("running", "user", "status", "backlog", "event");
+        assertThat(ran).containsExactly("running", "user", "missed", "status", "record", "backlog", "event");
     }
 
     @Test
@@ -88,6 +92,30 @@ class DispatcherTest {
         assertThat(ran).containsExactly("key");
         steps.pass(Duration.ofSeconds(20));
         assertThat(ran).containsExactly("key");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"BACKLOG, USER", "USER, BACKLOG"})
+    void theMoreUrgentOfTwoDelayedLanesCounts(Lane first, Lane second) {
+        queue.addAfter("key", Duration.ofSeconds(1), first);
+        queue.addAfter("key", Duration.ofSeconds(2), second);
+        queue.add("running", Lane.USER);
+        queue.add("status", Lane.STATUS);
+        steps.pass(Duration.ofSeconds(1));
+        assertThat(ran).containsExactly("running", "key", "status");
+    }
+
+    @Test
+    void aHeldBacklogWaitsForItsReleaseAndHoldsUpNothingElse() {
+        steps.dispatcher.holdBacklog(true);
+        queue.add("backlog", Lane.BACKLOG);
+        queue.add("record", Lane.RECORDS);
+        steps.dispatcher.standbyQueue("standby", ran::add).add("standby's", Lane.BACKLOG);
+        steps.run();
+        assertThat(ran).containsExactly("record", "standby's");
+        steps.dispatcher.holdBacklog(false);
+        steps.run();
+        assertThat(ran).endsWith("backlog");
     }
 
     @Test

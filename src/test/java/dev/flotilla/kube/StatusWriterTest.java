@@ -26,7 +26,8 @@ class StatusWriterTest {
     private final InformerRegistry registry = new InformerRegistry();
     private final Store<Binding> store =
             new Store<>(server, List.of(registry.essential(server, Kinds.CLUSTER_BINDING, Binding.class)));
-    private final StatusWriter<Binding> writer = new StatusWriter<>("status", store, steps.dispatcher, DELAY);
+    private final StatusWriter<Binding> writer =
+            new StatusWriter<>("status", store, steps.dispatcher, DELAY, Lane.STATUS);
     private Binding binding;
 
     @BeforeEach

@@ -9,6 +9,7 @@ import dev.flotilla.api.Scope;
 import dev.flotilla.kube.Dispatcher;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Threads;
+import dev.flotilla.kube.WorkerThreads;
 import dev.flotilla.server.ControlPlane;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,8 +72,9 @@ class NoLostMatchTest {
         var world = new World(1, null);
         var server = new MemoryServer(world.hub);
         ExecutorService threads = Executors.newCachedThreadPool(Threads.named("test"));
+        var workers = new WorkerThreads();
         // Nothing ticks this dispatcher, so no retry or timer can make up for a lost wake-up.
-        var dispatcher = new Dispatcher(world, threads, Replica.NO_METERS, 32, 1);
+        var dispatcher = new Dispatcher(world, workers, Replica.NO_METERS, 32, 1);
         var hub = new Hub(server, dispatcher, world, Replica.NO_METERS, Scope.DEFAULT);
         try (var plane = new ControlPlane(hub, Replica.PROPERTIES, (name, access) -> server)) {
             plane.start();
@@ -96,6 +98,7 @@ class NoLostMatchTest {
             assertThat(world.hub.all(Kinds.BINDING)).hasSize(pairs);
         } finally {
             dispatcher.lead(false);
+            workers.close();
             threads.shutdown();
         }
     }
