@@ -21,7 +21,7 @@ import picocli.CommandLine.Unmatched;
         name = "serve",
         description = {
             "Runs the control plane.",
-            "Any other --name=value is a Spring property, such as --server.port=8080 or --flotilla.hub-workers=16."
+            "Any other --name=value is a Spring property, such as --server.port=8080 or --flotilla.hub-workers=96."
         })
 final class ServeCommand implements Callable<Integer> {
     @Spec

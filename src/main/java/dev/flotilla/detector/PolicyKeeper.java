@@ -32,7 +32,9 @@ final class PolicyKeeper {
         // No claim waits for this, so it need not compete with delivery.
         hub.policies().onChange(change -> {
             if (change.affects(policy -> List.of(policy.metadata().uid(), policy.spec())) || !isKept(change.latest())) {
-                queue.add(change.latest().key(), change.lane().atMost(Lane.STATUS));
+                queue.add(
+                        change.latest().key(),
+                        change.lane().atMost(change.latest().metadata().terminating() ? Lane.STATUS : Lane.RECORDS));
             }
         });
         hub.templates()

@@ -324,7 +324,7 @@ public final class Dispatcher {
         private void finish(Lane lane, @Nullable Duration retry) {
             synchronized (Dispatcher.this) {
                 running = false;
-                pool.release(lane);
+                pool.release();
                 failures = retry == null ? 0 : failures + 1;
                 if (retry != null) {
                     // Something that keeps failing is no longer anyone's fresh change.

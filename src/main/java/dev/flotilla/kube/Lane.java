@@ -6,9 +6,9 @@ public enum Lane {
     USER,
     /** Users' changes that came while no process led, or while their member was away. There may be very many. */
     CATCH_UP,
-    /** Status on its way to the bindings and templates, where users look for it, and bookkeeping. */
+    /** Status on its way to the bindings and templates, where users look for it. */
     STATUS,
-    /** Works' status, which the stages read from memory and so do not wait for. */
+    /** What the stages know already, and so do not wait for: Works' status and policies' ids. */
     RECORDS,
     /** Checks that will mostly find nothing to do, such as those after a start. */
     BACKLOG,

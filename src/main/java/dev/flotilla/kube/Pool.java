@@ -15,14 +15,16 @@ final class Pool<T> {
     /** One turn in this many goes to a later lane, so that none starves under endless load. */
     private static final int TURNS_PER_COURTESY = 50;
 
-    /** The later lanes together get one worker in this many, so that a user's change finds a worker and a calm server. */
-    private static final int WORKERS_PER_LATER = 3;
+    /** The later lanes are served only while the pool is calm: while less than this part of its workers is busy. */
+    private static final int CALM_FRACTION = 8;
+
+    private static final int FEWEST_CALM_WORKERS = 4;
 
     private final int workers;
     private final boolean leaderOnly;
     private final Map<Lane, Set<T>> lanes = new EnumMap<>(Lane.class);
     private int running;
-    private int runningLater;
+
     private long turns;
 
     Pool(int workers, boolean leaderOnly) {
@@ -40,19 +42,19 @@ final class Pool<T> {
         lanes.computeIfAbsent(lane, ignored -> new LinkedHashSet<>()).add(task);
     }
 
-    /** The next task up to that lane, if a worker is free. That worker is then taken until {@link #release}. */
+    /** The next task up to that lane, if a worker is free. That worker is then taken until {@link #release()}. */
     Optional<T> take(Lane last) {
         if (running >= workers) {
             return Optional.empty();
         }
-        Lane lastServed = runningLater * WORKERS_PER_LATER < workers ? last : Lane.USER;
         var occupied = new ArrayList<Lane>();
         lanes.forEach((lane, waiting) -> {
-            if (!waiting.isEmpty() && lane.compareTo(lastServed) <= 0) {
+            if (!waiting.isEmpty() && lane.compareTo(last) <= 0) {
                 occupied.add(lane);
             }
         });
-        if (occupied.isEmpty()) {
+        boolean calm = running < Math.max(FEWEST_CALM_WORKERS, workers / CALM_FRACTION);
+        if (occupied.isEmpty() || (occupied.get(0) != Lane.USER && !calm)) {
             return Optional.empty();
         }
         turns++;
@@ -62,14 +64,11 @@ final class Pool<T> {
         T task = waiting.next();
         waiting.remove();
         running++;
-        runningLater += lane == Lane.USER ? 0 : 1;
         return Optional.of(task);
     }
 
-    /** @param lane the one that the task was taken from */
-    void release(Lane lane) {
+    void release() {
         running--;
-        runningLater -= lane == Lane.USER ? 0 : 1;
     }
 
     /** Removes and returns everything that waits. */

@@ -19,7 +19,7 @@ public record FlotillaProperties(
         @DefaultValue("false") boolean enableEmptyWorkloadPropagation,
         @DefaultValue("") String skippedPropagatingApis,
         @DefaultValue("kube-.*") List<String> skippedPropagatingNamespaces,
-        @DefaultValue("24") int hubWorkers,
+        @DefaultValue("48") int hubWorkers,
         @DefaultValue("12") int memberWorkers) {
 
     private static final int MOST_WORKERS = 1000;

@@ -2,6 +2,7 @@ package dev.flotilla.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,6 +117,35 @@ class DispatcherTest {
         steps.dispatcher.holdBacklog(false);
         steps.run();
         assertThat(ran).endsWith("backlog");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 2", "12, 4", "48, 6"})
+    void theLaterLanesLeaveMostWorkersToUsersChanges(int workers, int later) {
+        var started = new ArrayList<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers, 1);
+        dispatcher.lead(true);
+        WorkQueue<String> wide = dispatcher.queue("stage", ran::add);
+        IntStream.range(0, 100).forEach(index -> wide.add("status" + index, Lane.STATUS));
+        assertThat(started).hasSize(later);
+        started.remove(0).run();
+        assertThat(started).hasSize(later);
+        IntStream.range(0, 100).forEach(index -> wide.add("user" + index, Lane.USER));
+        assertThat(started).hasSize(workers);
+    }
+
+    @Test
+    void statusWaitsWhileManyOfUsersChangesAreUnderWay() {
+        var started = new ArrayList<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 48, 1);
+        dispatcher.lead(true);
+        WorkQueue<String> wide = dispatcher.queue("stage", ran::add);
+        IntStream.range(0, 6).forEach(index -> wide.add("user" + index, Lane.USER));
+        wide.add("status", Lane.STATUS);
+        assertThat(started).hasSize(6);
+        started.remove(0).run();
+        started.get(5).run();
+        assertThat(ran).containsExactly("user0", "status");
     }
 
     @Test
