@@ -15,7 +15,7 @@ COPY --from=build /application/lib lib
 COPY --from=build /application/flotilla.jar ./
 COPY --chmod=644 config/jvm.options ./
 USER 65532:65532
-# The only place that is written. It must allow execution, since Lua's library is unpacked there.
+# The only place that is written. It must allow execution, since the libraries for Lua and TLS are unpacked there.
 VOLUME /tmp
 EXPOSE 8080
 ENTRYPOINT ["java", "@/opt/flotilla/jvm.options", "-jar", "/opt/flotilla/flotilla.jar"]

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -28,10 +29,12 @@ final class PlanReport {
     /** Returns whether everything is placed. */
     static boolean table(Plan plan, PrintWriter out) {
         var table = new Table("KIND", "TEMPLATE", "POLICY", "CLUSTERS");
+        Map<ObjectId, List<String>> problemsById = plan.outcomes().parallelStream()
+                .collect(Collectors.toMap(outcome -> outcome.template().id(), plan::problems));
         boolean placed = true;
         for (Outcome outcome : plan.outcomes()) {
             ObjectId id = outcome.template().id();
-            List<String> problems = plan.problems(outcome);
+            List<String> problems = problemsById.getOrDefault(id, List.of());
             placed &= problems.isEmpty();
             String notes = problems.isEmpty() ? note(outcome) : String.join("; ", problems);
             table.row(

@@ -21,8 +21,10 @@ import dev.flotilla.kube.Events.Subject;
 import dev.flotilla.kube.Hub;
 import dev.flotilla.kube.Index;
 import dev.flotilla.kube.Lane;
+import dev.flotilla.kube.Versions;
 import dev.flotilla.kube.WorkQueue;
 import dev.flotilla.scheduler.Scheduler;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -87,11 +89,12 @@ public final class Detector {
     }
 
     private void hurryMissed(Gvk kind) {
+        // The newest are the likeliest, and start on their way while the rest are looked at.
         hub.templates().cached(kind).stream()
+                .sorted(Comparator.comparingLong(
+                        template -> -Versions.parse(template.metadata().resourceVersion())))
                 .filter(this::looksMissed)
-                .map(Document::id)
-                .sorted()
-                .forEach(id -> queue.add(id, Lane.CATCH_UP));
+                .forEach(template -> queue.add(template.id(), Lane.CATCH_UP));
     }
 
     /** Only a guess at what is urgent: every template is checked in the end. */

@@ -10,7 +10,6 @@ import io.vertx.ext.web.client.WebClientOptions;
 
 /** fabric8's HTTP clients, on BoringSSL: the JDK uses the processor's AES instructions only in optimised code. */
 final class Clients extends Vertx5HttpClientFactory {
-
     Clients(Vertx vertx) {
         super(vertx);
         // It would read all of the system's certificates, which a kubeconfig with its own CA never needs.

@@ -84,7 +84,7 @@ final class HttpApiServer implements ApiServer {
                     Json.text(body));
         }
         if (isList(request)) {
-            // A page shrinks to a twentieth, and inflating it costs less than deciphering the whole.
+            // A page's items are much alike, so it shrinks to a small part.
             builder.header("Accept-Encoding", GZIP);
         }
         HttpResponse<byte[]> response = exchange(builder, REQUEST_TIMEOUT, true);
@@ -168,7 +168,11 @@ final class HttpApiServer implements ApiServer {
         try {
             return reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException failure) {
-            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+            // The outer exceptions of a failed handshake do not say what is wrong with the certificate.
+            Throwable cause = failure;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
             throw unreachable(Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
         } catch (TimeoutException silence) {
             reply.cancel(true);

@@ -24,7 +24,6 @@ final class Pool<T> {
     private final boolean leaderOnly;
     private final Map<Lane, Set<T>> lanes = new EnumMap<>(Lane.class);
     private int running;
-
     private long turns;
 
     Pool(int workers, boolean leaderOnly) {

@@ -36,7 +36,7 @@ final class Replies {
     }
 
     /**
-     * Hands over a page's items one by one, since as trees they take ten times the memory that they do in a cache.
+     * Hands over a page's items one by one, since as trees they take several times the memory that they do in a cache.
      *
      * @return the page's metadata
      */

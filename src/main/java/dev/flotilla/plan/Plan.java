@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The bindings that a hub would settle on. Works can be very many, so they are rendered only when asked for. */
@@ -44,7 +45,7 @@ public final class Plan {
     private final Interpreter interpreter;
     private final WorkRenderer renderer;
     private final Map<Slot, Work> storedWorks = new HashMap<>();
-    private final Map<String, BitSet> rulesByCluster = new HashMap<>();
+    private final Map<String, BitSet> rulesByCluster = new ConcurrentHashMap<>();
 
     /** For each usual Work name, the identity of the first object to want it. */
     private final Map<String, String> nameHolders = new HashMap<>();

@@ -86,14 +86,21 @@ public final class Planner {
         }
 
         Plan plan() {
-            snapshot.templates().stream()
+            snapshot.templates().parallelStream()
                     .sorted(Comparator.comparing(Document::id))
-                    .forEach(this::detect);
-            // Order matters only within workload affinity groups, where those placed first decide for the rest.
-            outcomes.values().stream()
-                    .sorted(Comparator.comparingInt(Run::priority).reversed())
+                    .map(this::detected)
                     .toList()
-                    .forEach(this::schedule);
+                    .forEach(outcome -> bind(outcome, Dependencies.Needs.NONE));
+            Map<Boolean, List<Outcome>> byGrouping =
+                    outcomes.values().stream().collect(Collectors.partitioningBy(Run::grouped));
+            byGrouping.getOrDefault(false, List.of()).parallelStream()
+                    .map(this::scheduled)
+                    .toList()
+                    .forEach(this::store);
+            // Order matters only within workload affinity groups, where those placed first decide for the rest.
+            byGrouping.getOrDefault(true, List.of()).stream()
+                    .sorted(Comparator.comparingInt(Run::priority).reversed())
+                    .forEachOrdered(outcome -> store(scheduled(outcome)));
             var parents = new HashMap<String, List<Binding>>();
             latest.values()
                     .forEach(parent -> Dependencies.termsOf(parent)
@@ -103,7 +110,7 @@ public final class Planner {
             return new Plan(snapshot, fleet, outcomes, interpreter);
         }
 
-        private void detect(Document written) {
+        private Outcome detected(Document written) {
             Binding existing = stored.get(written.id().identity());
             Document template = written;
             String uid = existing == null ? "" : existing.spec().resource().uid();
@@ -116,9 +123,7 @@ public final class Planner {
                 existing = null;
             }
             boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk()) && scope.propagatesByItself(template);
-            bind(
-                    new Outcome(detection.decide(template, existing), existing, null, "", everywhere),
-                    Dependencies.Needs.NONE);
+            return new Outcome(detection.decide(template, existing), existing, null, "", everywhere);
         }
 
         private void bind(Outcome outcome, Dependencies.Needs needs) {
@@ -136,26 +141,31 @@ public final class Planner {
             }
         }
 
-        private void schedule(Outcome outcome) {
+        private Outcome scheduled(Outcome outcome) {
             Binding binding = outcome.binding();
-            if (binding == null) {
-                return;
+            if (binding == null || !binding.oursToSchedule()) {
+                return outcome;
             }
-            if (binding.oursToSchedule() && binding.claimed()) {
-                Collection<Binding> peers = groupedByNamespace
-                        .getOrDefault(binding.key().namespace(), Map.of())
-                        .values();
-                Decision decision = placer.decide(
-                        binding, fleet, binding.spec().workloadAffinityGroups() == null ? List.of() : peers, now);
-                BindingStatus status = decision.applyTo(binding.status())
-                        .withSchedulerObservedGeneration(binding.metadata().generation());
-                store(outcome.with(decision.binding().withStatus(status), decision));
-            } else if (binding.oursToSchedule()) {
-                store(outcome.with(
+            if (!binding.claimed()) {
+                return outcome.with(
                         binding.withSpec(binding.spec()
                                 .withClusters(fleet.surviving(binding.spec().clusters()))),
-                        null));
+                        null);
             }
+            Collection<Binding> peers = grouped(outcome)
+                    ? groupedByNamespace
+                            .getOrDefault(binding.key().namespace(), Map.of())
+                            .values()
+                    : List.of();
+            Decision decision = placer.decide(binding, fleet, peers, now);
+            BindingStatus status = decision.applyTo(binding.status())
+                    .withSchedulerObservedGeneration(binding.metadata().generation());
+            return outcome.with(decision.binding().withStatus(status), decision);
+        }
+
+        private static boolean grouped(Outcome outcome) {
+            Binding binding = outcome.binding();
+            return binding != null && binding.spec().workloadAffinityGroups() != null;
         }
 
         private void attach(Outcome outcome, Map<String, List<Binding>> parents) {

@@ -5,19 +5,16 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.flotilla.api.Json;
 import dev.flotilla.interpreter.Fixtures;
+import dev.flotilla.testing.SelfSigned;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.Base64;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -28,8 +25,6 @@ final class HttpsStub implements AutoCloseable {
         void handle(JsonNode request, HttpExchange exchange) throws IOException, InterruptedException;
     }
 
-    private static final String PASSWORD = "changeit";
-
     final List<ObjectNode> received = new CopyOnWriteArrayList<>();
     final String caBundle;
     volatile Handler handler;
@@ -38,12 +33,9 @@ final class HttpsStub implements AutoCloseable {
     private final HttpsServer server;
 
     HttpsStub(Path directory) throws Exception {
-        KeyStore keys = keys(directory);
-        caBundle = caBundle(keys);
-        var managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        managers.init(keys, PASSWORD.toCharArray());
-        SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(managers.getKeyManagers(), null, null);
+        KeyStore keys = SelfSigned.keys(directory);
+        caBundle = SelfSigned.caBundle(keys);
+        SSLContext tls = SelfSigned.context(keys);
         server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(tls));
         server.setExecutor(threads);
@@ -57,43 +49,6 @@ final class HttpsStub implements AutoCloseable {
             }
         });
         server.start();
-    }
-
-    static KeyStore keys(Path directory) throws Exception {
-        Path store = directory.resolve(UUID.randomUUID() + ".p12");
-        Process keytool = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                .toString(),
-                        "-genkeypair",
-                        "-alias",
-                        "server",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=stub",
-                        "-ext",
-                        "san=ip:127.0.0.1,dns:hooks.tools.svc",
-                        "-keystore",
-                        store.toString(),
-                        "-storepass",
-                        PASSWORD)
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(keytool.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        if (keytool.waitFor() != 0) {
-            throw new IOException(output);
-        }
-        return KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
-    }
-
-    static String caBundle(KeyStore keys) throws Exception {
-        String body = Base64.getMimeEncoder()
-                .encodeToString(keys.getCertificate("server").getEncoded());
-        return base64("-----BEGIN CERTIFICATE-----\n" + body + "\n-----END CERTIFICATE-----\n");
-    }
-
-    static String base64(String text) {
-        return Base64.getEncoder().encodeToString(text.getBytes(StandardCharsets.UTF_8));
     }
 
     /** Succeeds with these fields in the response, given in YAML; they may replace the uid and the success too. */

@@ -4,8 +4,8 @@ import static dev.flotilla.interpreter.Fixtures.object;
 import static dev.flotilla.interpreter.Fixtures.widget;
 import static dev.flotilla.interpreter.Fixtures.yaml;
 import static dev.flotilla.interpreter.webhook.HttpsStub.answering;
-import static dev.flotilla.interpreter.webhook.HttpsStub.base64;
 import static dev.flotilla.interpreter.webhook.HttpsStub.sending;
+import static dev.flotilla.testing.SelfSigned.base64;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +19,7 @@ import dev.flotilla.api.MemberStatus;
 import dev.flotilla.api.ResourceSelector;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Interpreters;
+import dev.flotilla.testing.SelfSigned;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -180,7 +181,7 @@ class WebhookTest {
     @Test
     void onlyTheBundleIsTrusted() throws Exception {
         assertThat(interpreters.healthy(WIDGET)).isTrue();
-        for (String bundle : List.of(HttpsStub.caBundle(HttpsStub.keys(directory)), "", base64("not PEM"))) {
+        for (String bundle : List.of(SelfSigned.caBundle(SelfSigned.keys(directory)), "", base64("not PEM"))) {
             use(url(), bundle, 10);
             assertFails("failed");
         }
