@@ -97,7 +97,14 @@ public final class Delivery {
 
     private void onWork(Change<Work> change) {
         Work work = change.latest();
-        if (work.cluster().isEmpty() || change.statusOnly()) {
+        if (work.cluster().isEmpty()) {
+            return;
+        }
+        if (change.statusOnly()) {
+            // It may be an earlier leader's, written from a stale cache.
+            if (!hub.workStatus().isWriting(work.key())) {
+                queue.add(work.key(), Lane.BACKLOG);
+            }
             return;
         }
         queue.add(work.key(), change.lane());

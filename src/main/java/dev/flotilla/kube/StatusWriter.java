@@ -59,6 +59,11 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
         submitListeners.forEach(listener -> listener.accept(object));
     }
 
+    /** Whether a change waits or is being written, so that a new status in the cache is, or will soon be, ours. */
+    public boolean isWriting(Key key) {
+        return pending.containsKey(key);
+    }
+
     public void onSubmit(Consumer<T> listener) {
         submitListeners.add(listener);
     }
