@@ -1,8 +1,8 @@
 package dev.flotilla;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.TargetCluster;
-import dev.flotilla.render.KubernetesYaml;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
+import dev.flotilla.api.work.TargetCluster;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,17 +1,18 @@
 package dev.flotilla.bench;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Informer;
-import dev.flotilla.kube.InformerRegistry;
-import dev.flotilla.kube.Threads;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.runtime.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +70,7 @@ public final class Benchmark {
         }
         var load =
                 new Load("flotilla-bench-" + Long.toString(System.currentTimeMillis(), Character.MAX_RADIX), clusters);
-        Document namespace = Document.of(hub.create(Kinds.NAMESPACE, load.namespaceObject()));
+        Unstructured namespace = Unstructured.of(hub.create(Kinds.NAMESPACE, load.namespaceObject()));
         var registry = new InformerRegistry();
         try {
             progress.accept("submitting " + workloads + " workloads for " + clusters.size()
@@ -113,7 +114,7 @@ public final class Benchmark {
     private Informer<Boolean> watch(
             InformerRegistry registry, Load load, ResourceType type, Function<ObjectNode, Boolean> done) {
         return registry.open(
-                InformerRegistry.HUB,
+                Names.HUB,
                 hub,
                 type,
                 Map.of("fieldSelector", "metadata.namespace=" + load.namespace()),

@@ -1,7 +1,7 @@
 package dev.flotilla.bench;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.json.Json;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,16 +1,16 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.admin.Actions;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Discovery;
-import dev.flotilla.kube.KindNames;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.admin.rest.Actions;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.client.KindNames;
+import dev.flotilla.kube.client.Transport;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.file.Path;
 import java.time.InstantSource;

@@ -1,9 +1,9 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.bench.Benchmark;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;

@@ -1,11 +1,11 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.EvictionTask;
-import dev.flotilla.api.Health;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.Health;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.plan.Explainer;
 import dev.flotilla.plan.Explanation;
@@ -90,7 +90,7 @@ final class ExplainCommand implements Runnable {
                 options.read(files, null, spec.commandLine().getErr()).snapshot());
         String namespace = options.namespace(null);
         ObjectId id = snapshot.templates().stream()
-                .map(Document::id)
+                .map(Unstructured::id)
                 .filter(each -> each.name().equals(name)
                         && (each.namespace().isEmpty() || each.namespace().equals(namespace)))
                 .filter(each -> kind.equalsIgnoreCase(each.kind())

@@ -1,23 +1,23 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.ApiObject;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.Scope;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Discovery;
-import dev.flotilla.kube.KindNames;
-import dev.flotilla.kube.Request;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.client.KindNames;
+import dev.flotilla.kube.client.Request;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.plan.Inputs;
 import dev.flotilla.plan.Snapshot;
 import io.fabric8.kubernetes.client.Config;
@@ -85,7 +85,7 @@ final class HubReader implements AutoCloseable {
 
     /** What is needed to explain one template. */
     Snapshot around(ResourceType type, Key key) {
-        Document template = Document.of(server.get(type, key)
+        Unstructured template = Unstructured.of(server.get(type, key)
                 .orElseThrow(() -> new IllegalArgumentException("the hub has no " + ObjectId.of(type.gvk(), key))));
         var objects = new ArrayList<ApiObject>(List.of(template));
         objects.addAll(controlPlane(key.namespaced() ? Set.of(key.namespace()) : Set.of(), !key.namespaced()));

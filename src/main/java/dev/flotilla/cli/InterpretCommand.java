@@ -1,16 +1,16 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.MemberStatus;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
+import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.interpreter.Failure;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Replicas;
 import dev.flotilla.interpreter.Source;
-import dev.flotilla.render.KubernetesYaml;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;

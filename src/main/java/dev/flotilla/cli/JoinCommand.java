@@ -1,7 +1,7 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.member.Registration;
 import dev.flotilla.member.RegistrationRequest;
 import io.fabric8.kubernetes.client.Config;

@@ -1,13 +1,13 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Scope;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.migrate.FeaturesInUse;
 import dev.flotilla.migrate.Finding;
 import dev.flotilla.migrate.Migration;

@@ -1,8 +1,8 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.render.KubernetesYaml;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,14 +1,14 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.Scope;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.plan.Inputs;
 import dev.flotilla.plan.KindScopes;
 import dev.flotilla.plan.Planner;
-import dev.flotilla.render.KubernetesYaml;
 import dev.flotilla.scheduler.Placer;
 import java.io.PrintWriter;
 import java.util.List;

@@ -1,18 +1,18 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.ApiObject;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.matching.Shares;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Outcome;
 import dev.flotilla.plan.Plan;
-import dev.flotilla.render.KubernetesYaml;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package dev.flotilla.crd;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.TextFormat;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.schema.TextFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
@@ -36,9 +36,10 @@ final class AdmissionPolicies {
                 "deletion-protection",
                 List.of(rule(List.of("DELETE"), "*", List.of("*"))),
                 List.of(new Check(
-                        "false", "This resource is protected from deletion by its label " + Marks.DELETION_PROTECTED)));
+                        "false",
+                        "This resource is protected from deletion by its label " + Labels.DELETION_PROTECTED)));
         // The selector is tested before any CEL is run, so other objects cost nothing.
-        policy.withObject("/spec/matchConstraints/objectSelector/matchLabels").put(Marks.DELETION_PROTECTED, "Always");
+        policy.withObject("/spec/matchConstraints/objectSelector/matchLabels").put(Labels.DELETION_PROTECTED, "Always");
         ((ObjectNode) policy.at("/spec/validations/0")).put("reason", "Forbidden");
         return policy;
     }
@@ -60,7 +61,7 @@ final class AdmissionPolicies {
         return policy(
                 "permanent-id",
                 List.of(rule(List.of("UPDATE"), Kinds.POLICY, Kinds.CLUSTER_POLICY)),
-                Stream.of(Marks.POLICY_ID, Marks.CLUSTER_POLICY_ID)
+                Stream.of(Labels.POLICY_ID, Labels.CLUSTER_POLICY_ID)
                         .map(label -> new Check(
                                 unchanged.replace("%1$s", label),
                                 "metadata.labels[" + label + "]: cannot be changed or removed"))

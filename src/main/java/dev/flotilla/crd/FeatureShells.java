@@ -1,10 +1,10 @@
 package dev.flotilla.crd;
 
-import dev.flotilla.api.CronScaler;
-import dev.flotilla.api.FederatedHpa;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Quota;
-import dev.flotilla.api.Remedy;
+import dev.flotilla.api.autoscaling.CronScaler;
+import dev.flotilla.api.autoscaling.FederatedHpa;
+import dev.flotilla.api.cluster.Remedy;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.policy.Quota;
 import dev.flotilla.crd.Shell.Column;
 
 /** The kinds of quotas, scheduled scaling and remedies. */

@@ -1,13 +1,13 @@
 package dev.flotilla.crd;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.RawJson;
-import dev.flotilla.api.Schema.Formatted;
-import dev.flotilla.api.Schema.ItemRule;
-import dev.flotilla.api.Schema.OneOf;
-import dev.flotilla.api.Schema.UniqueBy;
-import dev.flotilla.api.TextFormat;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.schema.Schema.Formatted;
+import dev.flotilla.api.schema.Schema.ItemRule;
+import dev.flotilla.api.schema.Schema.OneOf;
+import dev.flotilla.api.schema.Schema.UniqueBy;
+import dev.flotilla.api.schema.TextFormat;
+import dev.flotilla.api.work.Manifest;
 import io.fabric8.crdv2.generator.ResolvingContext;
 import io.fabric8.crdv2.generator.v1.JsonSchema;
 import io.fabric8.generator.annotation.Required;

@@ -1,7 +1,7 @@
 package dev.flotilla.crd;
 
-import dev.flotilla.api.ApiObject;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.ResourceType;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 

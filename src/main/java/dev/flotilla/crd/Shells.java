@@ -1,18 +1,18 @@
 package dev.flotilla.crd;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterStatus;
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.Rebalancer;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.TaintPolicy;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.cluster.TaintPolicy;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.config.InterpreterWebhooks;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.Rebalancer;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.crd.Shell.Column;
 import java.util.List;
 

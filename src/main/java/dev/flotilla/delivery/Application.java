@@ -1,17 +1,17 @@
 package dev.flotilla.delivery;
 
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Health;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Work;
-import dev.flotilla.api.Work.ManifestStatus;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.api.work.Work.ManifestStatus;
 import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.kube.Events.Subject;
-import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.hub.Events.Subject;
+import dev.flotilla.kube.hub.Hub;
 import dev.flotilla.member.Member;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +33,7 @@ final class Application {
     private final Interpreter interpreter;
     private final Consumer<Work> onDelivered;
     /** Jobs that finished and were deleted before their Work could record it. */
-    private final Map<Key, Document> finishedUnseen = new ConcurrentHashMap<>();
+    private final Map<Key, Unstructured> finishedUnseen = new ConcurrentHashMap<>();
 
     private final Map<Key, Thread> applying = new ConcurrentHashMap<>();
 
@@ -48,7 +48,7 @@ final class Application {
         return Thread.currentThread().equals(applying.get(work));
     }
 
-    void vanished(Key work, Document last) {
+    void vanished(Key work, Unstructured last) {
         if (last.gvk().equals(Kinds.JOB.gvk())
                 && MemberObjects.isFinishedJob(last.gvk(), last.tree().path("status"))) {
             finishedUnseen.put(work, last);

@@ -1,20 +1,21 @@
 package dev.flotilla.delivery;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.kube.Change;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.kube.cache.Change;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.member.Member;
 import dev.flotilla.member.Members;
 import java.time.Duration;
@@ -169,8 +170,8 @@ public final class Delivery {
                 .updateMetadata(
                         work,
                         work.metadata()
-                                .withLabel(Marks.WORK_ID, work.permanentId())
-                                .withFinalizer(Marks.WORK_FINALIZER));
+                                .withLabel(Labels.WORK_ID, work.permanentId())
+                                .withFinalizer(Finalizers.WORK));
         // Otherwise the cluster's return wakes this Work.
         cluster.filter(Cluster::ready)
                 .ifPresent(ready -> members.connected(ready.name())
@@ -185,7 +186,7 @@ public final class Delivery {
                 }));
     }
 
-    private void onCopy(String cluster, Change<Document> change) {
+    private void onCopy(String cluster, Change<Unstructured> change) {
         // The sync that ends a first list wakes every Work of the kind, those without a copy too.
         Lane lane = change.statusOnly() ? change.lane().atMost(Lane.STATUS) : change.lane();
         for (Work work : hub.worksHolding(change.latest().id())) {

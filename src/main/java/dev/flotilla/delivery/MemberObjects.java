@@ -1,15 +1,16 @@
 package dev.flotilla.delivery;
 
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.ConflictResolution;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.ConflictResolution;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -19,26 +20,26 @@ import tools.jackson.databind.node.ObjectNode;
 /** Decides what to write to a member: whose an object is, what an update keeps, and what counts as drift. */
 final class MemberObjects {
     private static final List<String> OWN_LABELS = List.of(
-            Marks.MANAGED,
-            Marks.WORK_ID,
-            Marks.BINDING_ID,
-            Marks.CLUSTER_BINDING_ID,
-            Marks.POLICY_ID,
-            Marks.CLUSTER_POLICY_ID);
+            Labels.MANAGED,
+            Labels.WORK_ID,
+            Labels.BINDING_ID,
+            Labels.CLUSTER_BINDING_ID,
+            Labels.POLICY_ID,
+            Labels.CLUSTER_POLICY_ID);
     private static final List<String> OWN_ANNOTATIONS = List.of(
-            Marks.WORK_NAMESPACE,
-            Marks.WORK_NAME,
-            Marks.BINDING_NAMESPACE,
-            Marks.BINDING_NAME,
-            Marks.CLUSTER_BINDING_NAME,
-            Marks.TEMPLATE_UID,
-            Marks.TEMPLATE_GENERATION,
-            Marks.MANAGED_LABELS,
-            Marks.MANAGED_ANNOTATIONS,
-            Marks.CONFLICT_RESOLUTION,
-            Marks.POLICY_NAMESPACE,
-            Marks.POLICY_NAME,
-            Marks.CLUSTER_POLICY_NAME);
+            Annotations.WORK_NAMESPACE,
+            Annotations.WORK_NAME,
+            Annotations.BINDING_NAMESPACE,
+            Annotations.BINDING_NAME,
+            Annotations.CLUSTER_BINDING_NAME,
+            Annotations.TEMPLATE_UID,
+            Annotations.TEMPLATE_GENERATION,
+            Annotations.MANAGED_LABELS,
+            Annotations.MANAGED_ANNOTATIONS,
+            Annotations.CONFLICT_RESOLUTION,
+            Annotations.POLICY_NAMESPACE,
+            Annotations.POLICY_NAME,
+            Annotations.CLUSTER_POLICY_NAME);
 
     private MemberObjects() {}
 
@@ -46,30 +47,30 @@ final class MemberObjects {
     static ObjectNode desired(Work work, Manifest manifest) {
         ObjectNode object = manifest.tree();
         ObjectNode metadata = object.withObjectProperty("metadata");
-        metadata.withObjectProperty("labels").put(Marks.MANAGED, "true").put(Marks.WORK_ID, work.permanentId());
+        metadata.withObjectProperty("labels").put(Labels.MANAGED, "true").put(Labels.WORK_ID, work.permanentId());
         metadata.withObjectProperty("annotations")
-                .put(Marks.WORK_NAMESPACE, work.key().namespace())
-                .put(Marks.WORK_NAME, work.name());
+                .put(Annotations.WORK_NAMESPACE, work.key().namespace())
+                .put(Annotations.WORK_NAME, work.name());
         metadata.remove(List.of("resourceVersion", "uid"));
-        Marks.recordManagedKeys(object);
+        Annotations.recordManagedKeys(object);
         return object;
     }
 
     /** By this Work's id or its template's UID. The managed label alone could be another hub's. */
-    static boolean isOurs(Work work, Document observed) {
+    static boolean isOurs(Work work, Unstructured observed) {
         Meta meta = observed.metadata();
-        if (meta.label(Marks.WORK_ID).equals(work.permanentId())) {
+        if (meta.label(Labels.WORK_ID).equals(work.permanentId())) {
             return true;
         }
-        String templateUid = meta.annotation(Marks.TEMPLATE_UID);
+        String templateUid = meta.annotation(Annotations.TEMPLATE_UID);
         return !templateUid.isEmpty()
-                && meta.annotation(Marks.WORK_NAMESPACE).equals(work.key().namespace())
+                && meta.annotation(Annotations.WORK_NAMESPACE).equals(work.key().namespace())
                 && templateUid.equals(work.templateUid());
     }
 
     static boolean mayOverwrite(ObjectNode desired) {
         return desired.at("/metadata/annotations")
-                .path(Marks.CONFLICT_RESOLUTION)
+                .path(Annotations.CONFLICT_RESOLUTION)
                 .asString("")
                 .equals(ConflictResolution.OVERWRITE.annotationValue());
     }
@@ -86,11 +87,11 @@ final class MemberObjects {
         keepTheirs(
                 metadata.withObjectProperty("labels"),
                 theirs.path("labels"),
-                managedKeys(theirs, Marks.MANAGED_LABELS));
+                managedKeys(theirs, Annotations.MANAGED_LABELS));
         keepTheirs(
                 metadata.withObjectProperty("annotations"),
                 theirs.path("annotations"),
-                managedKeys(theirs, Marks.MANAGED_ANNOTATIONS));
+                managedKeys(theirs, Annotations.MANAGED_ANNOTATIONS));
         return desired;
     }
 
@@ -106,10 +107,10 @@ final class MemberObjects {
                 .put("uid", metadata.path("uid").asString(""))
                 .put("workGeneration", workGeneration)
                 .put("retain", retainRevision);
-        managedKeys(metadata, Marks.MANAGED_LABELS)
+        managedKeys(metadata, Annotations.MANAGED_LABELS)
                 .forEach(
                         key -> marks.set("label " + key, metadata.path("labels").get(key)));
-        managedKeys(metadata, Marks.MANAGED_ANNOTATIONS)
+        managedKeys(metadata, Annotations.MANAGED_ANNOTATIONS)
                 .forEach(key -> marks.set(
                         "annotation " + key, metadata.path("annotations").get(key)));
         return Json.digest(content);

@@ -1,21 +1,22 @@
 package dev.flotilla.delivery;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Discovery;
-import dev.flotilla.kube.Events.Subject;
-import dev.flotilla.kube.Hub;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.hub.Events.Subject;
+import dev.flotilla.kube.hub.Hub;
 import dev.flotilla.member.Member;
 import dev.flotilla.member.Members;
 import java.util.List;
@@ -41,8 +42,8 @@ final class Removal {
 
     /** @param cluster null if the cache has none */
     void remove(Work work, @Nullable Cluster cluster) {
-        if (work.metadata().finalizers().contains(Marks.WORK_FINALIZER) && isDealtWith(work, cluster)) {
-            hub.works().update(work, work.withMetadata(work.metadata().withoutFinalizer(Marks.WORK_FINALIZER)));
+        if (work.metadata().finalizers().contains(Finalizers.WORK) && isDealtWith(work, cluster)) {
+            hub.works().update(work, work.withMetadata(work.metadata().withoutFinalizer(Finalizers.WORK)));
         }
     }
 
@@ -154,8 +155,8 @@ final class Removal {
     }
 
     private void withdraw(Work work, Cluster cluster, ApiServer member, ResourceType type, ObjectId id) {
-        Document observed = member.get(type, id.key())
-                .map(Document::of)
+        Unstructured observed = member.get(type, id.key())
+                .map(Unstructured::of)
                 .filter(found -> MemberObjects.isOurs(work, found))
                 .orElse(null);
         if (observed == null || observed.metadata().terminating()) {
@@ -168,7 +169,7 @@ final class Removal {
             }
             member.replace(
                     type,
-                    observed.withMarks(MemberObjects.released(observed.metadata()))
+                    observed.withMetadata(MemberObjects.released(observed.metadata()))
                             .tree());
         } else {
             member.delete(type, id.key(), observed.metadata().uid());
@@ -176,7 +177,7 @@ final class Removal {
     }
 
     /** Deleting a namespace deletes all that it holds, so the Works of its objects are dealt with first. */
-    private boolean mustOutliveHub(Document namespace, Cluster cluster, ApiServer member) {
+    private boolean mustOutliveHub(Unstructured namespace, Cluster cluster, ApiServer member) {
         List<Work> inside = hub.worksOn(cluster.name()).stream()
                 .filter(work -> work.manifests().stream()
                         .anyMatch(manifest -> manifest.id().namespace().equals(namespace.name())))
@@ -196,9 +197,9 @@ final class Removal {
     private static void markAsHoldingPreserved(ApiServer member, String namespace) {
         Key key = Key.clusterScoped(namespace);
         member.get(Kinds.NAMESPACE, key)
-                .map(Document::of)
-                .map(Document::metadata)
-                .filter(meta -> !meta.label(Marks.WORK_ID).isEmpty()
+                .map(Unstructured::of)
+                .map(Unstructured::metadata)
+                .filter(meta -> !meta.label(Labels.WORK_ID).isEmpty()
                         && meta.annotation(HOLDS_PRESERVED).isEmpty())
                 .ifPresent(meta -> {
                     ObjectNode patch = Json.object();

@@ -1,23 +1,23 @@
 package dev.flotilla.delivery;
 
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Health;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.RawJson;
-import dev.flotilla.api.Work;
-import dev.flotilla.api.Work.ManifestStatus;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.api.work.Work.ManifestStatus;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Store;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.hub.Hub;
 import dev.flotilla.member.Member;
 import java.time.Instant;
 import java.util.Objects;
@@ -43,7 +43,7 @@ final class Step {
     private final int ordinal;
     private final Manifest manifest;
     private final @Nullable ManifestStatus previous;
-    private final @Nullable Document finished;
+    private final @Nullable Unstructured finished;
     private String readFailureReason = "";
     private @Nullable ManifestStatus reflected;
     private @Nullable RuntimeException failure;
@@ -52,7 +52,7 @@ final class Step {
     private boolean recreating;
 
     /** @param finished the Work's Job, if it finished and was deleted before the Work could record that */
-    Step(Hub hub, Interpreter interpreter, Work work, int ordinal, @Nullable Document finished) {
+    Step(Hub hub, Interpreter interpreter, Work work, int ordinal, @Nullable Unstructured finished) {
         this.hub = hub;
         this.interpreter = interpreter;
         this.finished = finished;
@@ -128,9 +128,9 @@ final class Step {
         }
     }
 
-    private void converge(Store<Document> store) {
+    private void converge(Store<Unstructured> store) {
         Key key = manifest.id().key();
-        Optional<Document> observed = store.find(key);
+        Optional<Unstructured> observed = store.find(key);
         if (observed.isPresent()) {
             update(store, observed.get());
             return;
@@ -145,12 +145,12 @@ final class Step {
         }
     }
 
-    private void create(Store<Document> store, Key key) {
+    private void create(Store<Unstructured> store, Key key) {
         // The cache holds managed objects only. After a failure, a read is the cheaper way to find another.
         boolean failedBefore = Condition.find(work.status().conditions(), Work.APPLIED)
                 .filter(applied -> !applied.holds())
                 .isPresent();
-        Optional<Document> unmanaged = failedBefore ? store.live(key) : Optional.empty();
+        Optional<Unstructured> unmanaged = failedBefore ? store.live(key) : Optional.empty();
         if (unmanaged.isPresent()) {
             update(store, unmanaged.get());
             return;
@@ -168,7 +168,7 @@ final class Step {
         }
     }
 
-    private void update(Store<Document> store, Document observed) {
+    private void update(Store<Unstructured> store, Unstructured observed) {
         if (!MemberObjects.isOurs(work, observed)) {
             reflected = null;
             if (work.spec().suspendDispatching()) {
@@ -197,7 +197,7 @@ final class Step {
             if (!ObjectId.of(merged).equals(manifest.id())) {
                 throw new Obstacle("its Retain rule changed the object's apiVersion, kind, namespace or name");
             }
-            Document result = store.replace(merged);
+            Unstructured result = store.replace(merged);
             written(store, result);
             wrote = !result.metadata()
                     .resourceVersion()
@@ -210,7 +210,7 @@ final class Step {
         }
     }
 
-    private void written(Store<Document> store, Document result) {
+    private void written(Store<Unstructured> store, Unstructured result) {
         wrote = true;
         ObjectNode tree = result.tree();
         reflect(store, tree, fingerprint(tree));
@@ -226,7 +226,7 @@ final class Step {
                         .orElse(""));
     }
 
-    private void reflect(Store<Document> store, ObjectNode observed, String fingerprint) {
+    private void reflect(Store<Unstructured> store, ObjectNode observed, String fingerprint) {
         RawJson status = previous == null ? null : previous.status();
         Health health = Health.UNKNOWN;
         String eventReason = "ReflectStatusFailed";

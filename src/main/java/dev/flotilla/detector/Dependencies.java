@@ -1,20 +1,22 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.BindingSpec.Parent;
-import dev.flotilla.api.ConflictResolution;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.EvictionTask;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.ConflictResolution;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.BindingSpec.Parent;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.LabelSelectors;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -65,7 +67,7 @@ public final class Dependencies {
                 return binding;
             }
             var labels = new HashMap<>(binding.metadata().labels());
-            labels.keySet().removeIf(key -> key.startsWith(Marks.DEPENDED_BY_PREFIX));
+            labels.keySet().removeIf(key -> key.startsWith(Labels.DEPENDED_BY_PREFIX));
             parents.forEach(parent -> labels.put(Names.dependedByLabel(parent.key()), parent.permanentId()));
             BindingSpec spec = binding.spec().withRequiredBy(entries);
             // While only departing parents are left, their settings still govern the copies.
@@ -84,7 +86,7 @@ public final class Dependencies {
 
     /** What a binding refers to, confined to its own namespace. */
     public static List<ResourceSelector> of(Binding parent) {
-        String recorded = parent.metadata().annotation(Marks.DEPENDENCIES);
+        String recorded = parent.metadata().annotation(Annotations.DEPENDENCIES);
         if (recorded.isEmpty()
                 || !parent.spec().propagateDeps()
                 || !parent.key().namespaced()) {
@@ -119,7 +121,7 @@ public final class Dependencies {
      * @param alive whether a binding exists and is not being deleted
      */
     public static Needs needs(
-            Document object,
+            Unstructured object,
             Collection<Binding> candidates,
             @Nullable Binding existing,
             Function<Key, Set<String>> stillIn,
@@ -156,16 +158,16 @@ public final class Dependencies {
     }
 
     static Binding record(Binding parent, List<ResourceSelector> references) {
-        String recorded = parent.metadata().annotation(Marks.DEPENDENCIES);
+        String recorded = parent.metadata().annotation(Annotations.DEPENDENCIES);
         boolean same = !recorded.isEmpty() && Set.copyOf(parse(recorded)).equals(Set.copyOf(references));
-        Meta meta = parent.metadata().withFinalizer(Marks.DEPENDENCIES_FINALIZER);
-        return parent.withMetadata(same ? meta : meta.withAnnotation(Marks.DEPENDENCIES, Json.text(references)));
+        Meta meta = parent.metadata().withFinalizer(Finalizers.DEPENDENCIES);
+        return parent.withMetadata(same ? meta : meta.withAnnotation(Annotations.DEPENDENCIES, Json.text(references)));
     }
 
     static Binding forget(Binding parent) {
         return parent.withMetadata(parent.metadata()
-                .withAnnotation(Marks.DEPENDENCIES, "")
-                .withoutFinalizer(Marks.DEPENDENCIES_FINALIZER));
+                .withAnnotation(Annotations.DEPENDENCIES, "")
+                .withoutFinalizer(Finalizers.DEPENDENCIES));
     }
 
     private static SortedMap<String, TargetCluster> targetsOf(BindingSpec parent) {
@@ -179,7 +181,7 @@ public final class Dependencies {
         return targets;
     }
 
-    private static boolean refersTo(Binding parent, Document object) {
+    private static boolean refersTo(Binding parent, Unstructured object) {
         return parent.key().namespace().equals(object.key().namespace())
                 && of(parent).stream()
                         .anyMatch(reference ->

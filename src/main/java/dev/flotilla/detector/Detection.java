@@ -1,17 +1,17 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Claim;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.Scope;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
 import dev.flotilla.detector.PolicyIndex.Match;
 import dev.flotilla.detector.Verdict.Activation;
 import dev.flotilla.detector.Verdict.Outcome;
-import dev.flotilla.kube.Versions;
+import dev.flotilla.kube.client.Versions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,7 @@ public final class Detection {
      *
      * @param template the template with the marks that it must carry
      */
-    public record Result(Verdict verdict, Activation activation, Document template) {}
+    public record Result(Verdict verdict, Activation activation, Unstructured template) {}
 
     private final Scope scope;
     private final PolicyIndex policies;
@@ -39,11 +39,11 @@ public final class Detection {
         this.overrideExists = overrideExists;
     }
 
-    /** Pass the result to {@link Bindings#decide} for the binding that follows from it. */
-    public Result decide(Document template, @Nullable Binding binding) {
+    /** Pass the result to {@link BindingFactory#decide} for the binding that follows from it. */
+    public Result decide(Unstructured template, @Nullable Binding binding) {
         Verdict verdict = verdict(template);
         Policy holder = verdict.holder();
-        Meta marks = template.metadata().withAnnotation(Marks.DEFERRED_DIGEST, "");
+        Meta marks = template.metadata().withAnnotation(Annotations.DEFERRED_DIGEST, "");
         Activation activation = Activation.NONE;
         if (holder == null) {
             marks = Claim.erase(marks);
@@ -55,14 +55,14 @@ public final class Detection {
                     : Activation.DEFERRED;
             marks = Claim.of(holder).mark(marks);
             if (activation == Activation.DEFERRED && (binding == null || !binding.claimed())) {
-                marks = marks.withAnnotation(Marks.DEFERRED_DIGEST, template.digest());
+                marks = marks.withAnnotation(Annotations.DEFERRED_DIGEST, template.digest());
             }
         }
         return new Result(
-                verdict, activation, marks.equals(template.metadata()) ? template : template.withMarks(marks));
+                verdict, activation, marks.equals(template.metadata()) ? template : template.withMetadata(marks));
     }
 
-    public Verdict verdict(Document template) {
+    public Verdict verdict(Unstructured template) {
         if (!scope.includes(template)) {
             return new Verdict(Outcome.OUT_OF_SCOPE, null, List.of(), List.of());
         }
@@ -109,15 +109,15 @@ public final class Detection {
 
     /** Everything that this reads is on the hub, so a restart activates nothing. */
     private static boolean activatesLazily(
-            Document template, @Nullable Binding binding, Verdict verdict, Policy holder) {
+            Unstructured template, @Nullable Binding binding, Verdict verdict, Policy holder) {
         Optional<Claim> placedBy = binding == null ? Optional.empty() : Claim.on(binding.metadata());
         if (binding != null && placedBy.isPresent()) {
-            String placedDigest = binding.metadata().annotation(Marks.TEMPLATE_DIGEST);
+            String placedDigest = binding.metadata().annotation(Annotations.TEMPLATE_DIGEST);
             boolean released =
                     among(verdict.candidates(), placedBy.get().policy()).isEmpty();
             return released || (!placedDigest.isEmpty() && !placedDigest.equals(template.digest()));
         }
-        String deferredDigest = template.metadata().annotation(Marks.DEFERRED_DIGEST);
+        String deferredDigest = template.metadata().annotation(Annotations.DEFERRED_DIGEST);
         if (!deferredDigest.isEmpty()) {
             return !deferredDigest.equals(template.digest());
         }
@@ -127,7 +127,7 @@ public final class Detection {
                         template, among(verdict.candidates(), holder.key()).orElseThrow());
     }
 
-    private static boolean changedAfter(Document template, Match match) {
+    private static boolean changedAfter(Unstructured template, Match match) {
         Meta policy = match.policy().metadata();
         Instant templateCreated = template.metadata().creationTimestamp();
         Instant policyCreated = policy.creationTimestamp();

@@ -1,28 +1,28 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Claim;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.api.TargetCluster;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.detector.Verdict.Outcome;
 import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.Events;
-import dev.flotilla.kube.Events.Subject;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.Versions;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.kube.cache.Index;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.Versions;
+import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Events.Subject;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.scheduler.Scheduler;
 import java.util.Comparator;
 import java.util.List;
@@ -31,12 +31,12 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps each template's claim and binding as {@link Detection} and {@link Bindings} decide. */
+/** Keeps each template's claim and binding as {@link Detection} and {@link BindingFactory} decide. */
 public final class Detector {
     private final Hub hub;
     private final Scheduler scheduler;
     private final Detection detection;
-    private final Bindings bindings;
+    private final BindingFactory bindings;
     private final WorkQueue<ObjectId> queue;
     private final WorkQueue<Gvk> catchUps;
     private final Index<Binding, String, Key> parentsByReference;
@@ -55,19 +55,19 @@ public final class Detector {
         });
         detection = new Detection(
                 hub.scope(), policies, key -> hub.overrides().find(key).isPresent());
-        bindings = new Bindings(
+        bindings = new BindingFactory(
                 interpreter,
                 name -> hub.templates().find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
         queue = hub.dispatcher().queue("detector", this::reconcile);
         catchUps = hub.dispatcher().queue("catch-up", this::hurryMissed);
         hub.templates().onSync(kind -> catchUps.add(kind, Lane.CATCH_UP));
         parentsByReference = hub.bindings().index(Dependencies::termsOf);
-        Index<Document, Key, ObjectId> claimed = hub.templates()
+        Index<Unstructured, Key, ObjectId> claimed = hub.templates()
                 .index(template -> Claim.on(template.metadata()).map(Claim::policy).stream()
                         .toList());
         waitingList = new WaitingList(hub, detection);
         new DetectorTriggers(hub, queue, claimed).install();
-        new PolicyKeeper(hub, claimed).install();
+        new PolicyController(hub, claimed).install();
     }
 
     public Detection detection() {
@@ -98,16 +98,17 @@ public final class Detector {
     }
 
     /** Only a guess at what is urgent: every template is checked in the end. */
-    private boolean looksMissed(Document template) {
+    private boolean looksMissed(Unstructured template) {
         return hub.bindingOf(template.id())
-                .map(binding ->
-                        !binding.metadata().annotation(Marks.TEMPLATE_DIGEST).equals(template.digest()))
+                .map(binding -> !binding.metadata()
+                        .annotation(Annotations.TEMPLATE_DIGEST)
+                        .equals(template.digest()))
                 .orElseGet(() -> detection.verdict(template).holder() != null);
     }
 
     private void reconcile(ObjectId id) {
         // A template that is not cached yet announces itself when it is.
-        Document template = hub.templates().peek(id).orElse(null);
+        Unstructured template = hub.templates().peek(id).orElse(null);
         if (template == null) {
             return;
         }
@@ -125,7 +126,7 @@ public final class Detector {
         }
         Detection.Result detected = detection.decide(template, existing);
         confirmRelease(template, detected.verdict());
-        Document marked = hub.templates()
+        Unstructured marked = hub.templates()
                 .store(id.gvk())
                 .updateMetadata(template, detected.template().metadata());
         if (detected.verdict().outcome() == Outcome.PREEMPTED) {
@@ -137,7 +138,7 @@ public final class Detector {
         }
         try {
             bind(new Detection.Result(detected.verdict(), detected.activation(), marked), existing);
-        } catch (Bindings.Refused refused) {
+        } catch (BindingFactory.Refused refused) {
             hub.events().warning(Subject.of(marked), refused.reason(), refused.getMessage());
             throw refused;
         } catch (ApiException failure) {
@@ -148,7 +149,7 @@ public final class Detector {
         }
     }
 
-    private static boolean isLeftOver(Binding binding, Document template) {
+    private static boolean isLeftOver(Binding binding, Unstructured template) {
         // One with no owner was orphaned on purpose and will never be collected, so the new template adopts it.
         boolean predecessors =
                 !binding.spec().resource().uid().equals(template.metadata().uid())
@@ -157,7 +158,7 @@ public final class Detector {
     }
 
     /** A claim that another leader wrote may be ahead of our cache of policies, and claims are sticky. */
-    private void confirmRelease(Document template, Verdict verdict) {
+    private void confirmRelease(Unstructured template, Verdict verdict) {
         if (verdict.outcome() == Outcome.KEPT
                 || verdict.outcome() == Outcome.PREEMPTED
                 || verdict.outcome() == Outcome.OUT_OF_SCOPE) {
@@ -172,7 +173,7 @@ public final class Detector {
     }
 
     private void bind(Detection.Result detected, @Nullable Binding existing) {
-        Document template = detected.template();
+        Unstructured template = detected.template();
         Dependencies.Needs needs = needs(template, existing);
         Binding current = existing == null
                 ? null
@@ -219,7 +220,7 @@ public final class Detector {
         var running = new TreeMap<String, TargetCluster>();
         for (Work work : hub.worksOf(fresh.key())) {
             if (work.templateUid().equals(fresh.spec().resource().uid())) {
-                String share = work.metadata().annotation(Marks.SHARE);
+                String share = work.metadata().annotation(Annotations.SHARE);
                 running.put(
                         work.cluster(),
                         new TargetCluster(work.cluster(), share.matches("[0-9]{1,9}") ? Integer.parseInt(share) : 0));
@@ -228,7 +229,7 @@ public final class Detector {
         return fresh.withSpec(fresh.spec().withClusters(List.copyOf(running.values())));
     }
 
-    private Dependencies.Needs needs(Document template, @Nullable Binding existing) {
+    private Dependencies.Needs needs(Unstructured template, @Nullable Binding existing) {
         List<Binding> candidates = hub.scope().includes(template)
                 ? Dependencies.termsOf(template.id()).stream()
                         .flatMap(term -> hub.bindings().peek(parentsByReference.get(term)).stream())

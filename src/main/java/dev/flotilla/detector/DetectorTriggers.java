@@ -1,19 +1,19 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Claim;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.kube.Change;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.kube.cache.Change;
+import dev.flotilla.kube.cache.Index;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 final class DetectorTriggers {
     private final Hub hub;
     private final WorkQueue<ObjectId> queue;
-    private final Index<Document, Key, ObjectId> claimed;
+    private final Index<Unstructured, Key, ObjectId> claimed;
     private final Index<Policy, Key, Key> policiesByOverride;
     private final Index<Policy, String, Key> policiesByPriorityClass;
     private final Index<Binding, Key, Key> dependenciesByParent;
 
-    DetectorTriggers(Hub hub, WorkQueue<ObjectId> queue, Index<Document, Key, ObjectId> claimed) {
+    DetectorTriggers(Hub hub, WorkQueue<ObjectId> queue, Index<Unstructured, Key, ObjectId> claimed) {
         this.hub = hub;
         this.queue = queue;
         this.claimed = claimed;
@@ -79,12 +79,12 @@ final class DetectorTriggers {
     }
 
     /** A first claim is nearly always the detector's own work, so a second look can wait. */
-    private static boolean onlyClaimed(Change<Document> change) {
-        Document before = change.before();
+    private static boolean onlyClaimed(Change<Unstructured> change) {
+        Unstructured before = change.before();
         return before != null
                 && Claim.on(before.metadata()).isEmpty()
                 && Claim.on(change.latest().metadata()).isPresent()
-                && !change.affects(Document::digest);
+                && !change.affects(Unstructured::digest);
     }
 
     private void onPolicy(Change<Policy> change) {
@@ -108,7 +108,7 @@ final class DetectorTriggers {
             for (ResourceSelector reference : Dependencies.of(after)) {
                 wake(
                         hub.templates().candidates(reference, after.key().namespace()).stream()
-                                .map(Document::id)
+                                .map(Unstructured::id)
                                 .toList(),
                         change.lane());
             }
@@ -132,7 +132,7 @@ final class DetectorTriggers {
                                 .candidates(selector, policy.key().namespace())
                                 .stream())
                         .filter(template -> PolicyIndex.specificity(policy, template) > 0)
-                        .map(Document::id)
+                        .map(Unstructured::id)
                         .toList(),
                 lane);
     }

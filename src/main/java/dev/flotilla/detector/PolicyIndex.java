@@ -1,10 +1,10 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Policy;
-import dev.flotilla.kube.Versions;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.kube.client.Versions;
 import dev.flotilla.matching.ResourceSelectors;
 import dev.flotilla.matching.SelectorIndex;
 import java.util.Comparator;
@@ -57,7 +57,7 @@ public final class PolicyIndex {
     }
 
     /** The policies that select a template, the one that would win first. */
-    public List<Match> ranked(Document template) {
+    public List<Match> ranked(Unstructured template) {
         return bySelector.matching(template.id(), template.metadata().labels()).stream()
                 .map(entry -> new Match(entry.policy(), specificity(entry.policy(), template), entry.specVersion()))
                 .sorted(RANK)
@@ -65,7 +65,7 @@ public final class PolicyIndex {
     }
 
     /** Zero if the policy does not select the template. */
-    public static int specificity(Policy policy, Document template) {
+    public static int specificity(Policy policy, Unstructured template) {
         return ResourceSelectors.specificity(
                 policy.spec().resourceSelectors(),
                 policy.key().namespace(),

@@ -1,6 +1,6 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Policy;
+import dev.flotilla.api.policy.Policy;
 import dev.flotilla.detector.PolicyIndex.Match;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,13 @@
 package dev.flotilla.detector;
 
-import dev.flotilla.api.Claim;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Claim;
+import dev.flotilla.kube.cache.Index;
+import dev.flotilla.kube.hub.Hub;
 import java.util.List;
 
 /** The templates that no policy holds. It is read off the caches, so a standby has it too, and it drives nothing. */
@@ -16,11 +16,11 @@ public final class WaitingList {
             "kubernetes.io/bootstrapping",
             "kube-aggregator.kubernetes.io/automanaged",
             "apf.kubernetes.io/autoupdate-spec",
-            Marks.DEFINITION_DIGEST);
+            Annotations.DEFINITION_DIGEST);
 
     private final Hub hub;
     private final Detection detection;
-    private final Index<Document, Boolean, ObjectId> unclaimed;
+    private final Index<Unstructured, Boolean, ObjectId> unclaimed;
 
     WaitingList(Hub hub, Detection detection) {
         this.hub = hub;
@@ -47,7 +47,7 @@ public final class WaitingList {
     }
 
     /** Namespaces go by themselves, and some two hundred objects are the hub's own furniture. */
-    private static boolean needsNoPolicy(Document template) {
+    private static boolean needsNoPolicy(Unstructured template) {
         Meta meta = template.metadata();
         return template.gvk().equals(Kinds.NAMESPACE.gvk())
                 || FURNITURE_MARKS.stream()

@@ -1,13 +1,13 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Component;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.LabelSelector;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Quantities;
-import dev.flotilla.api.ReplicaRequirements;
-import dev.flotilla.api.Requirement;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Quantities;
+import dev.flotilla.api.core.Requirement;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Component;
+import dev.flotilla.api.work.ReplicaRequirements;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.ArrayList;
 import java.util.Comparator;

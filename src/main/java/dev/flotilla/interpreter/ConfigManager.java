@@ -1,16 +1,16 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.kube.Events.Subject;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.InformerRegistry;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.Store;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.api.config.InterpreterWebhooks;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Events.Subject;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -34,14 +34,14 @@ public final class ConfigManager {
         WorkQueue<Key> checks = hub.dispatcher().queue("customization", this::check);
         Runnable reloadSoon = () -> {
             outdated.set(true);
-            reloads.add(InformerRegistry.HUB, Lane.USER);
+            reloads.add(Names.HUB, Lane.USER);
         };
         hub.customizations().onChange(change -> {
             reloadSoon.run();
             checks.add(change.latest().key(), change.lane().atMost(Lane.STATUS));
         });
         webhooks.onChange(change -> reloadSoon.run());
-        hub.registry().onReady(() -> reloads.add(InformerRegistry.HUB, Lane.USER));
+        hub.registry().onReady(() -> reloads.add(Names.HUB, Lane.USER));
         interpreters.onFailure(this::report);
     }
 

@@ -1,9 +1,9 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Component;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.work.Component;
+import dev.flotilla.api.work.MemberStatus;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,13 +1,13 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Component;
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.config.InterpreterWebhooks;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.work.Component;
+import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.interpreter.lua.LuaScript;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.MemberStatus;
+import dev.flotilla.api.work.MemberStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.ReplicaRequirements;
+import dev.flotilla.api.work.ReplicaRequirements;
 import org.jspecify.annotations.Nullable;
 
 /** How many replicas a template asks for, and what each needs. */

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Gvk;
+import dev.flotilla.api.core.Gvk;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;

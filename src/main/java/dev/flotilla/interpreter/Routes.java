@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.InterpreterWebhooks;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.config.InterpreterWebhooks;
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.interpreter.builtin.ShippedCustomizations;
 import dev.flotilla.interpreter.lua.LuaScript;
 import dev.flotilla.interpreter.webhook.WebhookTarget;

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Gvk;
+import dev.flotilla.api.core.Gvk;
 
 /**
  * Who answers one operation for one kind, and how that has gone since this source came into force.

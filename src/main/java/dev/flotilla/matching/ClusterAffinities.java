@@ -1,10 +1,10 @@
 package dev.flotilla.matching;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterSelection;
-import dev.flotilla.api.ClusterSpec;
-import dev.flotilla.api.LabelSelector;
-import dev.flotilla.api.Requirement;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.Requirement;
+import dev.flotilla.api.policy.ClusterSelection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.flotilla.matching;
 
-import dev.flotilla.api.LabelSelector;
-import dev.flotilla.api.Requirement;
+import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.Requirement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.flotilla.matching;
 
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
 import java.util.List;
 import java.util.Map;
 

@@ -1,10 +1,10 @@
 package dev.flotilla.matching;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.LabelSelector;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Requirement;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Requirement;
+import dev.flotilla.api.core.ResourceSelector;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

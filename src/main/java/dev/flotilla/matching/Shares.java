@@ -1,7 +1,7 @@
 package dev.flotilla.matching;
 
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Names;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.work.BindingSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.flotilla.matching;
 
-import dev.flotilla.api.Taint;
-import dev.flotilla.api.Toleration;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.policy.Toleration;
 import java.util.List;
 import java.util.Optional;
 

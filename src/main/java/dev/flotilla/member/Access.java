@@ -1,9 +1,9 @@
 package dev.flotilla.member;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterSpec;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Unstructured;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 /** How to reach one member. When any of it changes, the connection is made anew. */
 public record Access(String endpoint, String token, String caBundle, boolean insecure, String proxyUrl) {
     /** @throws IllegalArgumentException naming what is missing */
-    static Access of(Cluster cluster, Function<Key, Optional<Document>> secrets) {
+    static Access of(Cluster cluster, Function<Key, Optional<Unstructured>> secrets) {
         ClusterSpec spec = cluster.spec();
         ClusterSpec.SecretReference reference = spec.secretRef();
         if (spec.apiEndpoint().isEmpty() || reference == null) {

@@ -1,15 +1,15 @@
 package dev.flotilla.member;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Discovery;
-import dev.flotilla.kube.Informer;
-import dev.flotilla.kube.InformerRegistry;
-import dev.flotilla.kube.Store;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,10 +20,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One connection to a member cluster, with the informers that live and die with it. */
 public final class Member {
-    private static final Map<String, String> MANAGED_ONLY = Map.of("labelSelector", Marks.MANAGED + "=true");
+    private static final Map<String, String> MANAGED_ONLY = Map.of("labelSelector", Labels.MANAGED + "=true");
 
     /** The objects of one kind that the control plane manages in the member. */
-    public record Copies(Informer<Document> informer, Store<Document> store) {}
+    public record Copies(Informer<Unstructured> informer, Store<Unstructured> store) {}
 
     private final String name;
     private final ApiServer server;
@@ -47,9 +47,9 @@ public final class Member {
     }
 
     /** Starts watching the kind on first need, after {@code wire} has added its listeners. */
-    public synchronized Copies copies(ResourceType type, Consumer<Informer<Document>> wire) {
+    public synchronized Copies copies(ResourceType type, Consumer<Informer<Unstructured>> wire) {
         return copies.computeIfAbsent(type, ignored -> {
-            Informer<Document> informer = open(type, MANAGED_ONLY, Document::of, wire);
+            Informer<Unstructured> informer = open(type, MANAGED_ONLY, Unstructured::of, wire);
             return new Copies(informer, new Store<>(server, List.of(informer)));
         });
     }

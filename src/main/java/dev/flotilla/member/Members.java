@@ -1,14 +1,14 @@
 package dev.flotilla.member;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterSpec;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.kube.cache.Index;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -29,8 +29,8 @@ public final class Members {
     private final MemberSettings settings;
     private final BiFunction<String, Access, ApiServer> connector;
     private final WorkQueue<String> probes;
-    private final ClusterKeeper keeper;
-    private final Map<String, Monitor> monitors = new ConcurrentHashMap<>();
+    private final ClusterController keeper;
+    private final Map<String, HealthProbe> monitors = new ConcurrentHashMap<>();
     private final List<Consumer<String>> connectionListeners = new CopyOnWriteArrayList<>();
 
     /** @param connector opens a connection to the cluster of that name */
@@ -39,8 +39,8 @@ public final class Members {
         this.settings = settings;
         this.connector = connector;
         probes = hub.dispatcher().standbyQueue("probe", this::probe);
-        keeper = new ClusterKeeper(
-                hub, settings, name -> Optional.ofNullable(monitors.get(name)).flatMap(Monitor::observation));
+        keeper = new ClusterController(
+                hub, settings, name -> Optional.ofNullable(monitors.get(name)).flatMap(HealthProbe::observation));
         Index<Cluster, Key, Key> bySecret = hub.clusters()
                 .index(cluster -> Stream.ofNullable(cluster.spec().secretRef())
                         .map(ClusterSpec.SecretReference::key)
@@ -63,7 +63,7 @@ public final class Members {
 
     /** Empty while the member does not answer. */
     public Optional<Member> connected(String cluster) {
-        return Optional.ofNullable(monitors.get(cluster)).flatMap(Monitor::member);
+        return Optional.ofNullable(monitors.get(cluster)).flatMap(HealthProbe::member);
     }
 
     /** Hears of each new connection and each return from trouble, after which everything must be checked again. */
@@ -87,12 +87,12 @@ public final class Members {
     private void probe(String name) {
         Optional<Cluster> cluster = hub.clusters().find(Key.clusterScoped(name)).filter(Cluster::pushed);
         if (cluster.isEmpty()) {
-            Optional.ofNullable(monitors.remove(name)).ifPresent(Monitor::disconnect);
+            Optional.ofNullable(monitors.remove(name)).ifPresent(HealthProbe::disconnect);
             return;
         }
-        Monitor monitor = monitors.computeIfAbsent(
+        HealthProbe monitor = monitors.computeIfAbsent(
                 name,
-                ignored -> new Monitor(
+                ignored -> new HealthProbe(
                         name,
                         hub,
                         connector,

@@ -1,10 +1,10 @@
 package dev.flotilla.member;
 
-import dev.flotilla.api.ClusterStatus;
-import dev.flotilla.api.ClusterStatus.ApiEnablement;
-import dev.flotilla.api.ClusterStatus.ApiResource;
-import dev.flotilla.api.Condition;
-import dev.flotilla.kube.Discovery;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.cluster.ClusterStatus.ApiEnablement;
+import dev.flotilla.api.cluster.ClusterStatus.ApiResource;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.kube.client.Discovery;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

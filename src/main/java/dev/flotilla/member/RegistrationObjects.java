@@ -1,13 +1,13 @@
 package dev.flotilla.member;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiServer;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -89,6 +89,6 @@ record RegistrationObjects(String cluster) {
     }
 
     static ObjectNode labelled(Key key) {
-        return Json.object().set("metadata", Json.tree(Meta.named(key).withLabel(Marks.SYSTEM, "true")));
+        return Json.object().set("metadata", Json.tree(Meta.named(key).withLabel(Labels.SYSTEM, "true")));
     }
 }

@@ -1,16 +1,17 @@
 package dev.flotilla.member;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -93,8 +94,8 @@ public final class RegistrationRemoval {
         String namespace = Names.executionNamespace(key.name());
         try {
             hub.delete(Kinds.NAMESPACE, Key.clusterScoped(namespace), "");
-            hub.list(Kinds.WORK, namespace).forEach(work -> release(Kinds.WORK, work, Marks.WORK_FINALIZER));
-            release(Kinds.CLUSTER, cluster.get(), Marks.CLUSTER_FINALIZER);
+            hub.list(Kinds.WORK, namespace).forEach(work -> release(Kinds.WORK, work, Finalizers.WORK));
+            release(Kinds.CLUSTER, cluster.get(), Finalizers.CLUSTER);
         } catch (ApiException failure) {
             if (!failure.conflict() && !failure.notFound()) {
                 throw failure;
@@ -134,7 +135,7 @@ public final class RegistrationRemoval {
                 .map(namespace -> Json.read(namespace.path("metadata"), Meta.class))
                 .filter(namespace -> !shared
                         && !namespace.terminating()
-                        && namespace.labels().containsKey(Marks.SYSTEM))
+                        && namespace.labels().containsKey(Labels.SYSTEM))
                 .ifPresent(namespace -> member.delete(Kinds.NAMESPACE, namespace.key(), namespace.uid()));
     }
 

@@ -1,7 +1,7 @@
 package dev.flotilla.member;
 
-import dev.flotilla.api.ClusterSpec;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.json.Json;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,15 +1,15 @@
 package dev.flotilla.member;
 
 import com.github.benmanes.caffeine.cache.Interner;
-import dev.flotilla.api.ClusterSpec.ResourceModel;
-import dev.flotilla.api.ClusterStatus.Modeling;
-import dev.flotilla.api.ClusterStatus.NodeSummary;
-import dev.flotilla.api.ClusterStatus.ResourceSummary;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Quantities;
-import dev.flotilla.api.ReplicaRequirements;
+import dev.flotilla.api.cluster.ClusterSpec.ResourceModel;
+import dev.flotilla.api.cluster.ClusterStatus.Modeling;
+import dev.flotilla.api.cluster.ClusterStatus.NodeSummary;
+import dev.flotilla.api.cluster.ClusterStatus.ResourceSummary;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Quantities;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.interpreter.builtin.Pods;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;

@@ -1,6 +1,6 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterSpec;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -1,15 +1,15 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Discovery;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.feature.unsupported.UnsupportedKind;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.migrate.Finding.Topic;
 import dev.flotilla.plan.Snapshot;
-import dev.flotilla.unsupported.UnsupportedKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

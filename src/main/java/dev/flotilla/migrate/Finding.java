@@ -1,6 +1,6 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.util.Comparator;
 import java.util.List;
 

@@ -1,10 +1,10 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.kube.client.ApiServer;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;

@@ -1,14 +1,14 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Validation;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Discovery;
-import dev.flotilla.kube.HubChecks;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.validation.Validation;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.election.HubChecks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -1,14 +1,14 @@
 package dev.flotilla.migrate;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.Taint;
-import dev.flotilla.api.Work;
-import dev.flotilla.autoscaling.Retention;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.feature.autoscaling.Retention;
 import dev.flotilla.matching.Tolerations;
 import dev.flotilla.plan.Outcome;
 import dev.flotilla.plan.Plan;
@@ -70,7 +70,7 @@ public final class WorkloadChanges {
                     List<Meta> its = autoscalers.get(template.id().identity());
                     return its == null
                             ? template
-                            : template.withMarks(Retention.marks(template.metadata(), its, false));
+                            : template.withMetadata(Retention.marks(template.metadata(), its, false));
                 })
                 .toList());
     }

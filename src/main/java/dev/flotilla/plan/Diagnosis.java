@@ -1,11 +1,11 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.ClusterStatus;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.EvictionTask;
-import dev.flotilla.api.Health;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.Health;
 import dev.flotilla.detector.Verdict;
 import dev.flotilla.plan.Explanation.ApplyState;
 import dev.flotilla.plan.Explanation.Member;
@@ -69,7 +69,7 @@ record Diagnosis(State state, String summary, String next) {
                                 + policies.get(0).reason() + ".");
     }
 
-    /** Quotas are enforced only by the live scheduler, so its word is taken. */
+    /** QuotaController are enforced only by the live scheduler, so its word is taken. */
     private static Optional<Diagnosis> ofQuota(Plan plan, Outcome outcome) {
         return plan.snapshot().bindings().stream()
                 .filter(binding ->

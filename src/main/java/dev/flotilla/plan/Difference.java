@@ -1,7 +1,7 @@
 package dev.flotilla.plan;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.render.FieldChange;
 import java.util.List;
 

@@ -1,17 +1,17 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Health;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.MemberStatus;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.plan.Explanation.ApplyState;
 import dev.flotilla.plan.Explanation.Member;
@@ -46,7 +46,7 @@ public final class Explainer {
      * @return empty if the snapshot has no such template
      */
     public Optional<Explanation> explain(Snapshot snapshot, ObjectId template, Instant now) {
-        List<Document> needed = snapshot.templates().stream()
+        List<Unstructured> needed = snapshot.templates().stream()
                 .filter(each -> each.id().equals(template) || each.gvk().equals(Kinds.PRIORITY_CLASS.gvk()))
                 .toList();
         return explain(planner.plan(snapshot.withTemplates(needed), now), template);
@@ -58,7 +58,7 @@ public final class Explainer {
     }
 
     private Explanation explain(Plan plan, Outcome outcome) {
-        Document template = outcome.template();
+        Unstructured template = outcome.template();
         Binding binding = outcome.binding();
         Decision decision = outcome.decision();
         Account account = decision == null ? null : decision.account();

@@ -1,10 +1,10 @@
 package dev.flotilla.plan;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.flotilla.api.EvictionTask;
-import dev.flotilla.api.Health;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.Health;
 import dev.flotilla.interpreter.Source;
 import dev.flotilla.render.FieldChange;
 import dev.flotilla.scheduler.Account;

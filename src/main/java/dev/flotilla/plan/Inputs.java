@@ -1,19 +1,19 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.ApiObject;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterSpec;
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.Validation;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.validation.Validation;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class Inputs {
 
     /** The record that holds objects of this kind in a {@link Snapshot}. */
     public static Class<? extends ApiObject> typeOf(Gvk kind) {
-        return OWN_KINDS.getOrDefault(kind, Document.class);
+        return OWN_KINDS.getOrDefault(kind, Unstructured.class);
     }
 
     /** Takes over the tree. {@code origin} starts each message about it. */
@@ -87,7 +87,7 @@ public final class Inputs {
     private List<String> admit(Gvk kind, ObjectNode object) {
         Class<? extends ApiObject> type = typeOf(kind);
         List<String> found = new ArrayList<>(Shapes.problems(object, type));
-        if (type == Document.class) {
+        if (type == Unstructured.class) {
             misspelling(kind).ifPresent(found::add);
         }
         if (found.isEmpty()) {

@@ -1,7 +1,7 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Kinds;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

@@ -1,10 +1,10 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.detector.Detection;
 import dev.flotilla.detector.Verdict;
 import dev.flotilla.scheduler.Decision;
@@ -26,7 +26,7 @@ public record Outcome(
         @Nullable Decision decision,
         String refusal,
         boolean everywhere) {
-    public Document template() {
+    public Unstructured template() {
         return detected.template();
     }
 

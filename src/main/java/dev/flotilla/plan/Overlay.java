@@ -1,16 +1,16 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.ApiObject;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -36,7 +36,8 @@ public final class Overlay {
 
     /** The hub with the changes applied. Over {@link Snapshot#EMPTY}, that is the changes with their defaults. */
     public static Snapshot apply(Snapshot hub, Snapshot changes) {
-        Set<ObjectId> written = changes.templates().stream().map(Document::id).collect(Collectors.toSet());
+        Set<ObjectId> written =
+                changes.templates().stream().map(Unstructured::id).collect(Collectors.toSet());
         return new Snapshot(
                 lay(hub.clusters(), changes.clusters(), Cluster::key, Overlay::cluster),
                 lay(hub.policies(), changes.policies(), Policy::key, Overlay::policy),
@@ -75,15 +76,15 @@ public final class Overlay {
         return Json.read(merged, Cluster.class).withStatus(old.status());
     }
 
-    private static Document template(Document old, Document changed) {
+    private static Unstructured template(Unstructured old, Unstructured changed) {
         ObjectNode wanted = changed.tree();
         wanted.withObjectProperty("metadata").retain("name", "namespace", "labels", "annotations");
         wanted.remove("status");
         ObjectNode merged = merge(old.tree(), wanted, lastApplied(old));
-        if (!Document.of(merged).digest().equals(old.digest())) {
+        if (!Unstructured.of(merged).digest().equals(old.digest())) {
             merged.withObjectProperty("metadata").remove("resourceVersion");
         }
-        return Document.of(merged);
+        return Unstructured.of(merged);
     }
 
     private static JsonNode lastApplied(ApiObject object) {
@@ -139,7 +140,7 @@ public final class Overlay {
     }
 
     /** Only the defaults that bear on placement or on what is compared. */
-    private static Document withDefaults(Document template) {
+    private static Unstructured withDefaults(Unstructured template) {
         Consumer<ObjectNode> defaults = switch (template.gvk().groupKind()) {
             case "Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps" ->
                 workload -> defaultToOne(workload, "replicas");
@@ -155,7 +156,7 @@ public final class Overlay {
         }
         ObjectNode tree = template.tree();
         defaults.accept(tree);
-        return Document.of(tree);
+        return Unstructured.of(tree);
     }
 
     private static void defaultJob(ObjectNode job) {

@@ -1,14 +1,14 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
@@ -106,7 +106,7 @@ public final class Plan {
      * @throws RenderException if an override or the interpreter fails
      */
     public Rendered render(Outcome outcome, String clusterName) {
-        Document template = outcome.template();
+        Unstructured template = outcome.template();
         Cluster cluster = fleet.cluster(clusterName).orElseThrow();
         String identity = template.id().identity();
         Work stored = storedWorks.get(new Slot(clusterName, identity));

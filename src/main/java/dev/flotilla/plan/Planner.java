@@ -1,16 +1,16 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Scope;
-import dev.flotilla.detector.Bindings;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.detector.BindingFactory;
 import dev.flotilla.detector.Dependencies;
 import dev.flotilla.detector.Detection;
 import dev.flotilla.detector.PolicyIndex;
@@ -58,7 +58,7 @@ public final class Planner {
         private final Instant now;
         private final Fleet fleet;
         private final Detection detection;
-        private final Bindings bindings;
+        private final BindingFactory bindings;
         private final Map<String, Binding> stored = new HashMap<>();
         private final Map<Key, Binding> latest = new HashMap<>();
         private final Map<String, Map<Key, Binding>> groupedByNamespace = new HashMap<>();
@@ -73,10 +73,10 @@ public final class Planner {
             Set<Key> overrides =
                     snapshot.overrides().stream().map(OverridePolicy::key).collect(Collectors.toSet());
             this.detection = new Detection(scope, policies, overrides::contains);
-            Map<String, Document> priorityClasses = snapshot.templates().stream()
+            Map<String, Unstructured> priorityClasses = snapshot.templates().stream()
                     .filter(template -> template.gvk().equals(Kinds.PRIORITY_CLASS.gvk()))
-                    .collect(Collectors.toMap(Document::name, template -> template));
-            this.bindings = new Bindings(interpreter, name -> Optional.ofNullable(priorityClasses.get(name)));
+                    .collect(Collectors.toMap(Unstructured::name, template -> template));
+            this.bindings = new BindingFactory(interpreter, name -> Optional.ofNullable(priorityClasses.get(name)));
             for (Binding binding : snapshot.bindings()) {
                 if (!binding.metadata().terminating()) {
                     stored.put(binding.templateId().identity(), binding);
@@ -87,7 +87,7 @@ public final class Planner {
 
         Plan plan() {
             snapshot.templates().parallelStream()
-                    .sorted(Comparator.comparing(Document::id))
+                    .sorted(Comparator.comparing(Unstructured::id))
                     .map(this::detected)
                     .toList()
                     .forEach(outcome -> bind(outcome, Dependencies.Needs.NONE));
@@ -110,15 +110,15 @@ public final class Planner {
             return new Plan(snapshot, fleet, outcomes, interpreter);
         }
 
-        private Outcome detected(Document written) {
+        private Outcome detected(Unstructured written) {
             Binding existing = stored.get(written.id().identity());
-            Document template = written;
+            Unstructured template = written;
             String uid = existing == null ? "" : existing.spec().resource().uid();
             if (!uid.isEmpty() && written.metadata().uid().isEmpty()) {
                 // A file without a UID means the object that the binding was made for.
                 ObjectNode tree = written.tree();
                 tree.withObjectProperty("metadata").put("uid", uid);
-                template = Document.of(tree);
+                template = Unstructured.of(tree);
             } else if (!uid.isEmpty() && !uid.equals(written.metadata().uid())) {
                 existing = null;
             }
@@ -134,7 +134,7 @@ public final class Planner {
                     return other != null && !other.templateId().identity().equals(id.identity());
                 });
                 store(outcome.with(wanted.orElse(null), outcome.decision()));
-            } catch (Bindings.Refused refused) {
+            } catch (BindingFactory.Refused refused) {
                 String why = refused.reason() + ": " + refused.getMessage();
                 store(new Outcome(
                         outcome.detected(), outcome.binding(), outcome.decision(), why, outcome.everywhere()));
@@ -169,7 +169,7 @@ public final class Planner {
         }
 
         private void attach(Outcome outcome, Map<String, List<Binding>> parents) {
-            Document template = outcome.template();
+            Unstructured template = outcome.template();
             List<Binding> candidates = Dependencies.termsOf(template.id()).stream()
                     .flatMap(term -> parents.getOrDefault(term, List.of()).stream())
                     .toList();

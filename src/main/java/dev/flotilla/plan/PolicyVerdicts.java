@@ -1,10 +1,10 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.LabelSelector;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Policy;
 import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.detector.Verdict;
 import dev.flotilla.matching.LabelSelectors;
@@ -25,7 +25,7 @@ final class PolicyVerdicts {
 
     private PolicyVerdicts() {}
 
-    static List<PolicyVerdict> of(Verdict verdict, Document template, List<Policy> policies) {
+    static List<PolicyVerdict> of(Verdict verdict, Unstructured template, List<Policy> policies) {
         var verdicts = new ArrayList<PolicyVerdict>();
         if (verdict.outcome() == Verdict.Outcome.NO_POLICY) {
             policies.stream()
@@ -92,7 +92,7 @@ final class PolicyVerdicts {
         };
     }
 
-    private static Optional<Miss> miss(Policy policy, ResourceSelector selector, Document template) {
+    private static Optional<Miss> miss(Policy policy, ResourceSelector selector, Unstructured template) {
         ObjectId id = template.id();
         if (!selector.kind().equalsIgnoreCase(id.kind())) {
             return Optional.empty();

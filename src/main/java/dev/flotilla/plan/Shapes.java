@@ -1,11 +1,11 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.ApiObject;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Quantities;
-import dev.flotilla.api.RawJson;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Quantities;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.work.Manifest;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;

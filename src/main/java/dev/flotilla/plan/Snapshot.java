@@ -1,13 +1,13 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.ApiObject;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collection;
 import java.util.List;
@@ -23,7 +23,7 @@ public record Snapshot(
         List<Policy> policies,
         List<OverridePolicy> overrides,
         List<Customization> customizations,
-        List<Document> templates,
+        List<Unstructured> templates,
         List<Binding> bindings,
         List<Work> works)
         implements SnapshotBuilder.With {
@@ -37,7 +37,7 @@ public record Snapshot(
                 only(Policy.class, objects),
                 only(OverridePolicy.class, objects),
                 only(Customization.class, objects),
-                only(Document.class, objects),
+                only(Unstructured.class, objects),
                 only(Binding.class, objects),
                 only(Work.class, objects));
     }

@@ -1,7 +1,7 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.plan.Difference.Action;
 import dev.flotilla.plan.Difference.CopyChange;
 import dev.flotilla.render.FieldChange;

@@ -1,7 +1,7 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Overriders;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.policy.Overriders;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 

@@ -1,7 +1,8 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Overriders;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
+import dev.flotilla.api.policy.Overriders;
 import org.yaml.snakeyaml.error.YAMLException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;

@@ -1,9 +1,9 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.RawJson;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
 import io.fabric8.zjsonpatch.DiffFlags;
 import io.fabric8.zjsonpatch.JsonDiff;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Overriders;
+import dev.flotilla.api.policy.Overriders;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

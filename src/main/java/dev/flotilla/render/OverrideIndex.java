@@ -1,8 +1,8 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.OverridePolicy;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.matching.ResourceSelectors;
 import dev.flotilla.matching.SelectorIndex;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Overriders;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.policy.Overriders;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

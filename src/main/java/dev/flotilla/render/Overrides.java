@@ -1,11 +1,11 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Overriders;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Overriders;
 import dev.flotilla.matching.ClusterAffinities;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,7 +46,9 @@ final class Overrides {
         applied.stream()
                 .sorted(Comparator.comparing(rule -> rule.policy().name()))
                 .forEach(rule -> lists.computeIfAbsent(
-                                rule.policy().namespaced() ? Marks.APPLIED_OVERRIDES : Marks.APPLIED_CLUSTER_OVERRIDES,
+                                rule.policy().namespaced()
+                                        ? Annotations.APPLIED_OVERRIDES
+                                        : Annotations.APPLIED_CLUSTER_OVERRIDES,
                                 ignored -> Json.array())
                         .addObject()
                         .put("policyName", rule.policy().name())

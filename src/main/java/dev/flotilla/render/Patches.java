@@ -1,7 +1,7 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Overriders;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.Overriders;
 import io.fabric8.zjsonpatch.CompatibilityFlags;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.util.EnumSet;

@@ -1,6 +1,6 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Gvk;
+import dev.flotilla.api.core.Gvk;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;

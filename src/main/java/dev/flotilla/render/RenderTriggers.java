@@ -1,16 +1,16 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.ResourceSelector;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.Change;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.kube.cache.Change;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;

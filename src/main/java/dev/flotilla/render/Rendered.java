@@ -1,6 +1,6 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Work;
+import dev.flotilla.api.work.Work;
 import java.util.List;
 
 /**

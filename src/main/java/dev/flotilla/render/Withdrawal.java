@@ -1,14 +1,14 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.Hub;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.kube.hub.Hub;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +39,7 @@ final class Withdrawal {
         }
         ofUnwanted(works, Boolean.TRUE.equals(binding.spec().preserveResourcesOnDeletion()));
         Meta released =
-                binding.metadata().withoutFinalizer(binding.finalizer()).withoutFinalizer(Marks.DEPENDENCIES_FINALIZER);
+                binding.metadata().withoutFinalizer(binding.finalizer()).withoutFinalizer(Finalizers.DEPENDENCIES);
         hub.bindings().update(binding, binding.withMetadata(released));
     }
 
@@ -48,7 +48,7 @@ final class Withdrawal {
      * accident, the detector makes it again, and it adopts them.
      */
     void ofUnwanted(List<Work> works, boolean preserve) {
-        var templates = new HashMap<ObjectId, Optional<Document>>();
+        var templates = new HashMap<ObjectId, Optional<Unstructured>>();
         for (Work work : works) {
             if (!work.metadata().terminating()
                     && work.manifests().stream()

@@ -1,23 +1,25 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Claim;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ConflictResolution;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.EvictionTask;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.TargetCluster;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.ConflictResolution;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.matching.Shares;
@@ -48,17 +50,17 @@ public final class WorkRenderer {
      * Whether the binding was decided for the template as it is now. If not, the detector is about to refresh it, or
      * cannot, or no policy holds it any more; in each case the copies stay as they are.
      */
-    public static boolean isCurrent(Binding binding, Document template) {
-        String digest = binding.metadata().annotation(Marks.TEMPLATE_DIGEST);
+    public static boolean isCurrent(Binding binding, Unstructured template) {
+        String digest = binding.metadata().annotation(Annotations.TEMPLATE_DIGEST);
         return digest.isEmpty() ? Claim.on(binding.metadata()).isEmpty() : digest.equals(template.digest());
     }
 
-    public Rendered render(Binding binding, Document template, Cluster cluster, String workName) {
+    public Rendered render(Binding binding, Unstructured template, Cluster cluster, String workName) {
         return render(binding, template, cluster, workName, newId(template, cluster));
     }
 
     /** Renders with the permanent id of a Work that exists. */
-    public Rendered render(Binding binding, Document template, Cluster cluster, String workName, String workId) {
+    public Rendered render(Binding binding, Unstructured template, Cluster cluster, String workName, String workId) {
         BindingSpec spec = binding.spec();
         Optional<TargetCluster> target = spec.target(cluster.name());
         ObjectNode tree = template.tree();
@@ -72,17 +74,18 @@ public final class WorkRenderer {
         ObjectNode annotations = metadata.withObjectProperty("annotations");
 
         var shared = new HashMap<>(route(binding.key()));
-        shared.put(Marks.CONFLICT_RESOLUTION, conflictResolution(annotations, spec));
+        shared.put(Annotations.CONFLICT_RESOLUTION, conflictResolution(annotations, spec));
         shared.forEach(annotations::put);
         labels.put(binding.idLabel(), binding.permanentId());
         if (template.metadata().generation() > 0) {
             annotations.put(
-                    Marks.TEMPLATE_GENERATION, Long.toString(template.metadata().generation()));
+                    Annotations.TEMPLATE_GENERATION,
+                    Long.toString(template.metadata().generation()));
         }
         preservedLabels(spec, cluster.name()).forEach(labels::put);
 
         shared.put(
-                Marks.SHARE,
+                Annotations.SHARE,
                 Integer.toString(target.map(TargetCluster::replicas).orElse(0)));
         Meta work = workMetadata(cluster, workName, workId)
                 .withLabel(binding.idLabel(), binding.permanentId())
@@ -95,40 +98,42 @@ public final class WorkRenderer {
                 Boolean.TRUE.equals(spec.preserveResourcesOnDeletion()));
     }
 
-    public Rendered renderNamespace(Document namespace, Cluster cluster, String workName) {
+    public Rendered renderNamespace(Unstructured namespace, Cluster cluster, String workName) {
         return renderNamespace(namespace, cluster, workName, newId(namespace, cluster));
     }
 
     /** Renders with the permanent id of a Work that exists. */
-    public Rendered renderNamespace(Document namespace, Cluster cluster, String workName, String workId) {
+    public Rendered renderNamespace(Unstructured namespace, Cluster cluster, String workName, String workId) {
         Meta work = workMetadata(cluster, workName, workId)
                 .withOwnerReferences(List.of(Meta.Owner.controller(namespace.gvk(), namespace.metadata())));
         return finish(work, namespace, new Overrides(overrides, namespace.tree(), cluster), false, false);
     }
 
-    private static String newId(Document template, Cluster cluster) {
+    private static String newId(Unstructured template, Cluster cluster) {
         return Names.derivedId(
                 "work", template.id().identity(), template.metadata().uid(), cluster.name());
     }
 
     private static Meta workMetadata(Cluster cluster, String name, String id) {
         return Meta.named(new Key(Names.executionNamespace(cluster.name()), name))
-                .withLabel(Marks.WORK_ID, id)
-                .withFinalizer(Marks.WORK_FINALIZER);
+                .withLabel(Labels.WORK_ID, id)
+                .withFinalizer(Finalizers.WORK);
     }
 
     private static Rendered finish(
-            Meta work, Document template, Overrides overridden, boolean suspended, boolean preserved) {
+            Meta work, Unstructured template, Overrides overridden, boolean suspended, boolean preserved) {
         ObjectNode manifest = overridden.manifest();
         ObjectNode metadata = manifest.withObjectProperty("metadata");
-        metadata.withObjectProperty("labels").put(Marks.MANAGED, "true").put(Marks.WORK_ID, work.label(Marks.WORK_ID));
+        metadata.withObjectProperty("labels")
+                .put(Labels.MANAGED, "true")
+                .put(Labels.WORK_ID, work.label(Labels.WORK_ID));
         metadata.withObjectProperty("annotations")
-                .put(Marks.TEMPLATE_UID, template.metadata().uid())
-                .put(Marks.WORK_NAMESPACE, work.namespace())
-                .put(Marks.WORK_NAME, work.name())
-                .remove(Marks.DEFERRED_DIGEST);
+                .put(Annotations.TEMPLATE_UID, template.metadata().uid())
+                .put(Annotations.WORK_NAMESPACE, work.namespace())
+                .put(Annotations.WORK_NAME, work.name())
+                .remove(Annotations.DEFERRED_DIGEST);
         Pruning.prune(manifest);
-        Marks.recordManagedKeys(manifest);
+        Annotations.recordManagedKeys(manifest);
         Map<String, String> annotations = overridden.annotations();
         annotations.putAll(work.annotations());
         var spec = new Work.Spec(new Work.Workload(List.of(Manifest.of(manifest))), suspended, preserved);
@@ -164,12 +169,12 @@ public final class WorkRenderer {
     /** The annotations that lead from a Work, or a member's object, back to the binding. */
     private static Map<String, String> route(Key binding) {
         return binding.namespaced()
-                ? Map.of(Marks.BINDING_NAMESPACE, binding.namespace(), Marks.BINDING_NAME, binding.name())
-                : Map.of(Marks.CLUSTER_BINDING_NAME, binding.name());
+                ? Map.of(Annotations.BINDING_NAMESPACE, binding.namespace(), Annotations.BINDING_NAME, binding.name())
+                : Map.of(Annotations.CLUSTER_BINDING_NAME, binding.name());
     }
 
     private static String conflictResolution(ObjectNode annotations, BindingSpec spec) {
-        String own = annotations.path(Marks.CONFLICT_RESOLUTION).asString("");
+        String own = annotations.path(Annotations.CONFLICT_RESOLUTION).asString("");
         return Stream.of(ConflictResolution.values())
                 .filter(mode -> mode.annotationValue().equals(own))
                 .findFirst()

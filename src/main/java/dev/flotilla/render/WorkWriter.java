@@ -1,13 +1,14 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.Hub;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.kube.hub.Hub;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +37,7 @@ final class WorkWriter {
     }
 
     /** Empty if a Work that is being deleted must go first; its deletion wakes the caller. */
-    Optional<Slot> slot(Document template, String cluster) {
+    Optional<Slot> slot(Unstructured template, String cluster) {
         ObjectId id = template.id();
         List<Work> ours = hub.worksHolding(id).stream()
                 .filter(work -> work.cluster().equals(cluster) && isRendered(work))
@@ -82,12 +83,12 @@ final class WorkWriter {
         var labels = new HashMap<>(existing.metadata().labels());
         labels.putAll(wanted.metadata().labels());
         var annotations = new HashMap<>(existing.metadata().annotations());
-        annotations.keySet().removeAll(Set.of(Marks.APPLIED_OVERRIDES, Marks.APPLIED_CLUSTER_OVERRIDES));
+        annotations.keySet().removeAll(Set.of(Annotations.APPLIED_OVERRIDES, Annotations.APPLIED_CLUSTER_OVERRIDES));
         annotations.putAll(wanted.metadata().annotations());
         Meta merged = existing.metadata()
                 .withLabels(labels)
                 .withAnnotations(annotations)
-                .withFinalizer(Marks.WORK_FINALIZER);
+                .withFinalizer(Finalizers.WORK);
         if (merged.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
             return false;
         }

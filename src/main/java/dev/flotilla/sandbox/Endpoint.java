@@ -1,6 +1,6 @@
 package dev.flotilla.sandbox;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import io.fabric8.kubernetes.client.Config;
 import java.security.SecureRandom;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.flotilla.sandbox;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Quantities;
+import dev.flotilla.api.core.Quantities;
+import dev.flotilla.api.json.Json;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package dev.flotilla.sandbox;
 
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.json.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.flotilla.sandbox;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.member.Registration;
 import dev.flotilla.member.RegistrationRequest;
 import java.io.IOException;

@@ -1,16 +1,16 @@
 package dev.flotilla.sandbox;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Informer;
-import dev.flotilla.kube.InformerRegistry;
-import dev.flotilla.kube.Request;
-import dev.flotilla.kube.Request.Verb;
-import dev.flotilla.kube.Threads;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
+import dev.flotilla.kube.client.Request.Verb;
+import dev.flotilla.kube.runtime.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterSelection;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.policy.ClusterSelection;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.ClusterAffinities;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

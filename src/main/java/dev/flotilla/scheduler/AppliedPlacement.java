@@ -1,9 +1,9 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Placement;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 
@@ -13,7 +13,7 @@ public final class AppliedPlacement {
 
     /** Empty if it is missing or unreadable. */
     public static Optional<Placement> of(Binding binding) {
-        String text = binding.metadata().annotation(Marks.APPLIED_PLACEMENT);
+        String text = binding.metadata().annotation(Annotations.APPLIED_PLACEMENT);
         try {
             return text.isEmpty()
                     ? Optional.empty()

@@ -1,7 +1,7 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.TargetCluster;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;

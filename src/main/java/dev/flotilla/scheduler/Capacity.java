@@ -1,9 +1,9 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterSpec;
-import dev.flotilla.api.ClusterStatus;
-import dev.flotilla.api.Quantities;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.core.Quantities;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

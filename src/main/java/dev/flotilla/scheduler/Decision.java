@@ -1,9 +1,9 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.Shares;
 import java.time.Instant;
 import java.util.List;

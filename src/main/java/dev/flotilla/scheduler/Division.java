@@ -1,6 +1,6 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Placement;
+import dev.flotilla.api.policy.Placement;
 import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.matching.Shares;
 import java.math.BigInteger;

@@ -1,12 +1,12 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.Taint;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.Tolerations;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.work.TargetCluster;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.TargetCluster;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -193,7 +193,7 @@ public final class Placer {
             return placement.equals(applied)
                     ? result
                     : result.withMetadata(
-                            result.metadata().withAnnotation(Marks.APPLIED_PLACEMENT, Json.text(placement)));
+                            result.metadata().withAnnotation(Annotations.APPLIED_PLACEMENT, Json.text(placement)));
         }
 
         private static List<Affinity> termsOf(List<Attempt> attempts) {

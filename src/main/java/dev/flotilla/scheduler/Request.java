@@ -1,15 +1,15 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Component;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.Placement.SpreadConstraint;
-import dev.flotilla.api.Placement.SpreadField;
-import dev.flotilla.api.ReplicaRequirements;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.policy.Placement.SpreadConstraint;
+import dev.flotilla.api.policy.Placement.SpreadField;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.Component;
+import dev.flotilla.api.work.ReplicaRequirements;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.Shares;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,18 +1,18 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.TargetCluster;
-import dev.flotilla.kube.Change;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.Index;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.kube.cache.Change;
+import dev.flotilla.kube.cache.Index;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +36,7 @@ public final class Scheduler {
     private final WorkQueue<Key> queue;
     private final Index<Binding, String, Key> groupedByNamespace;
     private final List<SchedulerGate> gates = new CopyOnWriteArrayList<>();
-    /** Bindings that wait for an obstacle to clear. Each is evaluated after a start, which fills this again. */
+    /** BindingFactory that wait for an obstacle to clear. Each is evaluated after a start, which fills this again. */
     private final Set<Key> unplaced = ConcurrentHashMap.newKeySet();
 
     private final List<Object> namespaceLocks =
@@ -135,7 +135,7 @@ public final class Scheduler {
                 each.spec(),
                 each.claimed(),
                 each.metadata().generation(),
-                each.metadata().annotation(Marks.APPLIED_PLACEMENT)))) {
+                each.metadata().annotation(Annotations.APPLIED_PLACEMENT)))) {
             queue.add(binding.key(), change.before() == null ? change.lane().atMost(Lane.STATUS) : change.lane());
             if (change.versions().stream().anyMatch(each -> each.spec().workloadAffinityGroups() != null)) {
                 retryUnplaced(binding.key().namespace()::equals);

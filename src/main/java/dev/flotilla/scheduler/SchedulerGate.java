@@ -1,6 +1,6 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
+import dev.flotilla.api.work.Binding;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

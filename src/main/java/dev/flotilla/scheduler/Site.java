@@ -1,8 +1,8 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterStatus;
-import dev.flotilla.api.Gvk;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.core.Gvk;
 import java.util.HashSet;
 import java.util.Set;
 

@@ -1,7 +1,7 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Placement.SpreadConstraint;
-import dev.flotilla.api.Placement.SpreadField;
+import dev.flotilla.api.policy.Placement.SpreadConstraint;
+import dev.flotilla.api.policy.Placement.SpreadField;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Placement;
+import dev.flotilla.api.policy.Placement;
 
 /** How replicas are assigned to the selected clusters. */
 enum Strategy {

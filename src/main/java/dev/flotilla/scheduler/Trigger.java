@@ -1,11 +1,11 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.Shares;
 import java.time.Instant;
 

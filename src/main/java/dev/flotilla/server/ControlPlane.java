@@ -1,31 +1,31 @@
 package dev.flotilla.server;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.autoscaling.MemberAutoscaling;
-import dev.flotilla.cron.CronScaling;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.delivery.Delivery;
 import dev.flotilla.detector.Detector;
-import dev.flotilla.failover.Evictor;
-import dev.flotilla.failover.Rebalancing;
-import dev.flotilla.failover.TaintPolicies;
+import dev.flotilla.feature.autoscaling.AutoscalingController;
+import dev.flotilla.feature.cron.CronController;
+import dev.flotilla.feature.failover.EvictionController;
+import dev.flotilla.feature.failover.RebalancerController;
+import dev.flotilla.feature.failover.TaintPolicyController;
+import dev.flotilla.feature.quota.QuotaController;
+import dev.flotilla.feature.remedy.RemedyController;
+import dev.flotilla.feature.unsupported.UnsupportedController;
 import dev.flotilla.interpreter.ConfigManager;
 import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Hub;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.hub.Hub;
 import dev.flotilla.member.Access;
 import dev.flotilla.member.Members;
-import dev.flotilla.quota.Quotas;
-import dev.flotilla.remedy.Remedies;
-import dev.flotilla.render.BindingWorks;
-import dev.flotilla.render.NamespaceWorks;
+import dev.flotilla.render.BindingController;
+import dev.flotilla.render.NamespaceController;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.WorkRenderer;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.Scheduler;
-import dev.flotilla.status.StatusReturn;
-import dev.flotilla.unsupported.UnsupportedObjects;
+import dev.flotilla.status.StatusController;
 import java.util.function.BiFunction;
 
 /** Every stage, wired to one hub. It has no thread, clock or connection of its own, so that a test can supply them. */
@@ -36,7 +36,7 @@ public final class ControlPlane implements AutoCloseable {
 
     private final Detector detector;
     private final OverrideIndex overrides = new OverrideIndex();
-    private final BindingWorks works;
+    private final BindingController works;
     private final Members members;
     private final Delivery delivery;
     private boolean hasLed;
@@ -47,7 +47,7 @@ public final class ControlPlane implements AutoCloseable {
         interpreters = new Interpreters(
                 key -> hub.templates()
                         .find(ObjectId.of(Kinds.SERVICE.gvk(), key))
-                        .map(Document::tree),
+                        .map(Unstructured::tree),
                 hub.meters());
         configManager = new ConfigManager(hub, interpreters);
         var scheduler = new Scheduler(hub, new Placer(properties.enableEmptyWorkloadPropagation()));
@@ -60,25 +60,25 @@ public final class ControlPlane implements AutoCloseable {
             }
         });
         var renderer = new WorkRenderer(interpreters, overrides);
-        works = new BindingWorks(hub, renderer);
+        works = new BindingController(hub, renderer);
         members = new Members(hub, properties.members(), connector);
         delivery = new Delivery(hub, interpreters, members);
-        var status = new StatusReturn(hub, interpreters);
+        var status = new StatusController(hub, interpreters);
         configManager.onChange(detector::reinterpret);
         configManager.onChange(works::reinterpret);
         configManager.onChange(delivery::reinterpret);
         configManager.onChange(status::reinterpret);
 
         // These need only their listeners, which keep them alive.
-        new NamespaceWorks(hub, renderer);
-        new Evictor(hub, scheduler, properties.failover());
-        new TaintPolicies(hub);
-        new Rebalancing(hub, scheduler);
-        new Quotas(hub, scheduler);
-        new CronScaling(hub);
-        new MemberAutoscaling(hub);
-        new Remedies(hub);
-        new UnsupportedObjects(hub);
+        new NamespaceController(hub, renderer);
+        new EvictionController(hub, scheduler, properties.failover());
+        new TaintPolicyController(hub);
+        new RebalancerController(hub, scheduler);
+        new QuotaController(hub, scheduler);
+        new CronController(hub);
+        new AutoscalingController(hub);
+        new RemedyController(hub);
+        new UnsupportedController(hub);
     }
 
     /** Starts filling the caches. Nothing is written until {@link #lead}. */

@@ -1,7 +1,7 @@
 package dev.flotilla.server;
 
-import dev.flotilla.api.Scope;
-import dev.flotilla.failover.FailoverSettings;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.feature.failover.FailoverSettings;
 import dev.flotilla.member.MemberSettings;
 import java.time.Duration;
 import java.util.List;

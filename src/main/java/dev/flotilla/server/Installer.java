@@ -1,19 +1,20 @@
 package dev.flotilla.server;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.RawJson;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
 import dev.flotilla.crd.Definitions;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Templates;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.hub.Templates;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -59,11 +60,11 @@ final class Installer {
             if (!applies(definition)) {
                 continue;
             }
-            Optional<Document> existing = cached.find(definition.id());
+            Optional<Unstructured> existing = cached.find(definition.id());
             boolean outdated = !upgraded
                     && !definition.id().gvk().equals(Kinds.NAMESPACE.gvk())
                     && existing.filter(found -> !found.metadata()
-                                    .annotation(Marks.DEFINITION_DIGEST)
+                                    .annotation(Annotations.DEFINITION_DIGEST)
                                     .equals(definition.digest()))
                             .isPresent();
             if (existing.isEmpty() || outdated) {
@@ -88,11 +89,11 @@ final class Installer {
                 || cached.served(id.gvk()).isPresent();
     }
 
-    private void write(Definition definition, Optional<Document> existing) {
+    private void write(Definition definition, Optional<Unstructured> existing) {
         ObjectNode object = definition.content().tree();
-        Meta meta = existing.map(Document::metadata)
+        Meta meta = existing.map(Unstructured::metadata)
                 .orElse(Meta.named(definition.id().key()));
-        object.set("metadata", Json.tree(meta.withAnnotation(Marks.DEFINITION_DIGEST, definition.digest())));
+        object.set("metadata", Json.tree(meta.withAnnotation(Annotations.DEFINITION_DIGEST, definition.digest())));
         ResourceType type =
                 cached.store(definition.id().gvk()).typeOf(definition.id().key());
         if (existing.isPresent()) {

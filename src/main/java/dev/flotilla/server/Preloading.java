@@ -1,12 +1,12 @@
 package dev.flotilla.server;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.Threads;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.kube.runtime.Threads;
 import io.fabric8.kubernetes.api.model.Config;
 import io.fabric8.kubernetes.client.utils.Serialization;
 import java.util.List;

@@ -1,20 +1,20 @@
 package dev.flotilla.server;
 
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Dispatcher;
-import dev.flotilla.kube.GuardedApiServer;
-import dev.flotilla.kube.Hub;
-import dev.flotilla.kube.HubChecks;
-import dev.flotilla.kube.Informer;
-import dev.flotilla.kube.InformerRegistry;
-import dev.flotilla.kube.Lane;
-import dev.flotilla.kube.LeaderElection;
-import dev.flotilla.kube.Threads;
-import dev.flotilla.kube.Transport;
-import dev.flotilla.kube.WorkQueue;
-import dev.flotilla.kube.WorkerThreads;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.GuardedApiServer;
+import dev.flotilla.kube.client.Transport;
+import dev.flotilla.kube.election.HubChecks;
+import dev.flotilla.kube.election.LeaderElection;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Threads;
+import dev.flotilla.kube.runtime.WorkQueue;
+import dev.flotilla.kube.runtime.WorkerThreads;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,7 +73,7 @@ public final class Supervisor implements AutoCloseable {
                 : null;
         var dispatcher = new Dispatcher(clock, workers, meters, properties.hubWorkers(), properties.memberWorkers());
         var hub = new Hub(
-                new GuardedApiServer(server, InformerRegistry.HUB, this::mayWrite, meters),
+                new GuardedApiServer(server, Names.HUB, this::mayWrite, meters),
                 dispatcher,
                 clock,
                 meters,
@@ -97,7 +97,7 @@ public final class Supervisor implements AutoCloseable {
 
     private void run() {
         controlPlane.start();
-        hubChecks.add(InformerRegistry.HUB, Lane.USER);
+        hubChecks.add(Names.HUB, Lane.USER);
         every(TICK_MILLIS, () -> {
             boolean leading = mayWrite();
             if (leading != controlPlane.hub().dispatcher().leading()) {
@@ -204,7 +204,7 @@ public final class Supervisor implements AutoCloseable {
             installer = Objects.requireNonNullElseGet(installer, this::newInstaller);
             next = HUB_CHECK_IN_TROUBLE;
         }
-        hubChecks.addAfter(InformerRegistry.HUB, next, Lane.USER);
+        hubChecks.addAfter(Names.HUB, next, Lane.USER);
     }
 
     private Installer newInstaller() {

@@ -4,8 +4,15 @@ import static dev.flotilla.admin.Tenant.ok;
 import static dev.flotilla.admin.Tenant.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
+import dev.flotilla.admin.rest.Actions;
+import dev.flotilla.admin.rest.ClusterSummary;
+import dev.flotilla.admin.rest.Page;
+import dev.flotilla.admin.rest.Waiting;
+import dev.flotilla.admin.rest.WorkloadPage;
+import dev.flotilla.admin.rest.WorkloadSummary;
+import dev.flotilla.admin.security.BodyLimitFilter;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Explanation;
 import dev.flotilla.render.FieldChange;

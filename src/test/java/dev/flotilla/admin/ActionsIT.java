@@ -4,13 +4,12 @@ import static dev.flotilla.admin.Tenant.ok;
 import static dev.flotilla.admin.Tenant.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Taint;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.testing.Outcome;
 import dev.flotilla.testing.Samples;
@@ -80,7 +79,7 @@ class ActionsIT {
                                 .path("changed")
                                 .asBoolean())
                         .isFalse();
-                assertThat(taints(shop)).containsExactly(Marks.UNSCHEDULABLE_TAINT + ":NoSchedule");
+                assertThat(taints(shop)).containsExactly(Taint.UNSCHEDULABLE + ":NoSchedule");
                 assertThat(Json.parse(Outcome.ofFlotilla("drain", "member3", kubeconfig, "-o", "json")
                                         .success())
                                 .path("changed")

@@ -2,7 +2,7 @@ package dev.flotilla.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.testing.Outcome;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.flotilla.admin;
 import static dev.flotilla.admin.Tenant.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

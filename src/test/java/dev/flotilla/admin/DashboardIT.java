@@ -3,9 +3,9 @@ package dev.flotilla.admin;
 import static dev.flotilla.admin.Tenant.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.cli.ObjectFiles;
 import dev.flotilla.testing.Samples;
 import java.io.IOException;

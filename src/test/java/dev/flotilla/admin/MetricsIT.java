@@ -3,10 +3,10 @@ package dev.flotilla.admin;
 import static dev.flotilla.admin.Tenant.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.cli.Flotilla;
 import dev.flotilla.testing.Samples;
 import io.micrometer.core.instrument.MeterRegistry;

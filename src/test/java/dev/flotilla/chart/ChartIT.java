@@ -3,12 +3,12 @@ package dev.flotilla.chart;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.testing.MainPath;
 import dev.flotilla.testing.Outcome;
 import dev.flotilla.testing.TestFleet;

@@ -2,12 +2,12 @@ package dev.flotilla.chart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.cli.Flotilla;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.sandbox.Binaries;
 import dev.flotilla.sandbox.Processes;
 import dev.flotilla.sandbox.Sandbox;

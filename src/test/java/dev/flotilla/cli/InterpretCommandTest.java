@@ -3,7 +3,7 @@ package dev.flotilla.cli;
 import static dev.flotilla.interpreter.Fixtures.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

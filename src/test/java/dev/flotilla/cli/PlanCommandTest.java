@@ -2,8 +2,8 @@ package dev.flotilla.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.render.KubernetesYaml;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

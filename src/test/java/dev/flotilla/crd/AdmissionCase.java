@@ -1,9 +1,9 @@
 package dev.flotilla.crd;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;

@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Request;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.TestFleet;
 import java.time.Duration;
 import java.util.Arrays;
@@ -104,12 +104,12 @@ class AdmissionIT {
             // A control plane on this hub may have been quicker.
             await().ignoreExceptions().until(() -> {
                 String given = label(hub.get(Kinds.POLICY, key).orElseThrow());
-                return !label(hub.patch(Kinds.POLICY, key, labelled(Marks.POLICY_ID, given.isEmpty() ? "a" : given)))
+                return !label(hub.patch(Kinds.POLICY, key, labelled(Labels.POLICY_ID, given.isEmpty() ? "a" : given)))
                         .isEmpty();
             });
             for (String other : Arrays.asList("b", null)) {
-                assertThatThrownBy(() -> hub.patch(Kinds.POLICY, key, labelled(Marks.POLICY_ID, other)))
-                        .hasMessageContaining(Marks.POLICY_ID + "]: cannot be changed or removed");
+                assertThatThrownBy(() -> hub.patch(Kinds.POLICY, key, labelled(Labels.POLICY_ID, other)))
+                        .hasMessageContaining(Labels.POLICY_ID + "]: cannot be changed or removed");
             }
             assertThatThrownBy(() ->
                             hub.patch(Kinds.POLICY, key, Json.parse("{\"spec\": {\"schedulerName\": \"other\"}}")))
@@ -122,13 +122,13 @@ class AdmissionIT {
     @Test
     void aLabelProtectsFromDeletion() {
         Key key = new Key("default", "protected");
-        ObjectNode object = labelled(Marks.DELETION_PROTECTED, "Always");
+        ObjectNode object = labelled(Labels.DELETION_PROTECTED, "Always");
         object.withObjectProperty("metadata").put("namespace", key.namespace()).put("name", key.name());
         hub.create(CONFIG_MAP, object);
         assertThatThrownBy(() -> hub.delete(CONFIG_MAP, key, ""))
-                .hasMessageContainingAll("This resource is protected", Marks.DELETION_PROTECTED);
+                .hasMessageContainingAll("This resource is protected", Labels.DELETION_PROTECTED);
 
-        hub.patch(CONFIG_MAP, key, labelled(Marks.DELETION_PROTECTED, ""));
+        hub.patch(CONFIG_MAP, key, labelled(Labels.DELETION_PROTECTED, ""));
         hub.delete(CONFIG_MAP, key, "");
         assertThat(hub.get(CONFIG_MAP, key)).isEmpty();
     }
@@ -175,6 +175,6 @@ class AdmissionIT {
     }
 
     private static String label(ObjectNode policy) {
-        return policy.path("metadata").path("labels").path(Marks.POLICY_ID).asString("");
+        return policy.path("metadata").path("labels").path(Labels.POLICY_ID).asString("");
     }
 }

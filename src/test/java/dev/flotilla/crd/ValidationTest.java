@@ -2,14 +2,14 @@ package dev.flotilla.crd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.TaintPolicy;
-import dev.flotilla.api.Validation;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.TaintPolicy;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.validation.Validation;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -4,10 +4,10 @@ import static dev.flotilla.testing.Samples.read;
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Work;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,7 +38,7 @@ class MemberObjectsTest {
             it has the managed label alone          | ''  | ''  | east  | false
             """)
     void ownershipNeedsTheFullIdentity(String rule, String workId, String templateUid, String cluster, boolean ours) {
-        Document observed = read(Document.class, """
+        Unstructured observed = read(Unstructured.class, """
                 metadata:
                   labels: {karmada.io/managed: 'true', work.karmada.io/permanent-id: '%s'}
                   annotations: {resourcetemplate.karmada.io/uid: '%s', work.karmada.io/namespace: karmada-es-%s}
@@ -82,7 +82,7 @@ class MemberObjectsTest {
 
     @Test
     void aReleasedObjectKeepsNoMarkOfOurs() {
-        Meta released = MemberObjects.released(Document.of(desired()).metadata());
+        Meta released = MemberObjects.released(Unstructured.of(desired()).metadata());
         assertThat(released.labels()).containsOnlyKeys("tier");
         assertThat(released.annotations()).isEmpty();
     }

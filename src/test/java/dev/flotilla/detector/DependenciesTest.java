@@ -3,10 +3,10 @@ package dev.flotilla.detector;
 import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.ConflictResolution;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Scope;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.ConflictResolution;
+import dev.flotilla.api.work.Binding;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.testing.Samples;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class DependenciesTest {
-    private static final Document SETTINGS = Document.of(Samples.configMap("shop", "settings", "x"));
+    private static final Unstructured SETTINGS = Unstructured.of(Samples.configMap("shop", "settings", "x"));
 
     private static Binding parent(String name, String referredNamespace, String spec) {
         return read(Binding.class, """
@@ -32,7 +32,7 @@ class DependenciesTest {
                 SETTINGS, List.of(parents), existing, key -> parentStillIn, key -> parents.length > 0);
         Detection.Result unclaimed =
                 new Detection(Scope.DEFAULT, new PolicyIndex(), key -> true).decide(SETTINGS, existing);
-        return new Bindings(new BuiltinInterpreter(), name -> Optional.empty())
+        return new BindingFactory(new BuiltinInterpreter(), name -> Optional.empty())
                 .decide(unclaimed, existing, needs, name -> false)
                 .orElse(null);
     }

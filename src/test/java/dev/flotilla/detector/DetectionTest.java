@@ -3,14 +3,14 @@ package dev.flotilla.detector;
 import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Claim;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Policy;
-import dev.flotilla.api.Scope;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.detector.Verdict.Activation;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.testing.Samples;
@@ -29,18 +29,18 @@ class DetectionTest {
     private final PolicyIndex policies = new PolicyIndex();
     private final Set<Key> overrides = new HashSet<>();
     private final Detection detection = new Detection(Scope.DEFAULT, policies, overrides::contains);
-    private final Bindings bindings = new Bindings(new BuiltinInterpreter(), name -> Optional.empty());
-    private Document template = web(2, 10);
+    private final BindingFactory bindings = new BindingFactory(new BuiltinInterpreter(), name -> Optional.empty());
+    private Unstructured template = web(2, 10);
     private Binding binding;
 
-    private static Document web(int replicas, int version) {
+    private static Unstructured web(int replicas, int version) {
         ObjectNode tree = Samples.deployment("shop", "web", replicas);
         tree.withObjectProperty("metadata")
                 .put("uid", "u1")
                 .put("resourceVersion", String.valueOf(version))
                 .putObject("labels")
                 .put("tier", "front");
-        return Document.of(tree);
+        return Unstructured.of(tree);
     }
 
     /** As {@code shop/a name 5 Always}: key, how it selects, priority, preemption. */
@@ -95,7 +95,7 @@ class DetectionTest {
     }
 
     private void scale(int replicas) {
-        template = web(replicas, 99).withMarks(template.metadata());
+        template = web(replicas, 99).withMetadata(template.metadata());
     }
 
     @ParameterizedTest(name = "{0}")
@@ -128,7 +128,7 @@ class DetectionTest {
     void replicaRequirementsNameTheTemplatesNamespace() {
         ObjectNode tree = template.tree();
         tree.withObject("/spec/template/spec/containers/0/resources/requests").put("cpu", "100m");
-        template = Document.of(tree);
+        template = Unstructured.of(tree);
         add("shop/a name");
         settle();
         assertThat(binding.spec().replicaRequirements().namespace()).isEqualTo("shop");
@@ -155,7 +155,7 @@ class DetectionTest {
         ObjectNode reported = template.tree();
         reported.withObjectProperty("metadata").put("resourceVersion", "11");
         reported.putObject("status").put("readyReplicas", 2);
-        template = Document.of(reported);
+        template = Unstructured.of(reported);
         settle();
         assertThat(binding).isEqualTo(settled);
     }
@@ -198,7 +198,7 @@ class DetectionTest {
         scale(3);
         settle();
         assertThat(binding.spec().replicas()).isEqualTo(3);
-        assertThat(template.metadata().annotations()).doesNotContainKey(Marks.DEFERRED_DIGEST);
+        assertThat(template.metadata().annotations()).doesNotContainKey(Annotations.DEFERRED_DIGEST);
     }
 
     @ParameterizedTest
@@ -217,7 +217,7 @@ class DetectionTest {
     void skippedApisAndNamespacesAreOutOfScope(String apiVersion, String kind, String namespace, boolean included) {
         var scope = new Scope("apps/v1/DaemonSet,ReplicaSet; batch;v1/Secret", Scope.DEFAULT_SKIPPED_NAMESPACES);
         assertThat(scope.includes(read(
-                        Document.class,
+                        Unstructured.class,
                         "{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: x}}",
                         apiVersion,
                         kind,

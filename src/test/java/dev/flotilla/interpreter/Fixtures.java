@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter;
 
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.json.Json;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;

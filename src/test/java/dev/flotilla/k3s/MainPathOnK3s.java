@@ -1,7 +1,7 @@
 package dev.flotilla.k3s;
 
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Transport;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.sandbox.Sandbox;
 import dev.flotilla.testing.MainPath;
 import dev.flotilla.testing.Outcome;

@@ -1,9 +1,9 @@
 package dev.flotilla.matching;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.LabelSelector;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

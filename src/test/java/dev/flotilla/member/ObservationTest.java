@@ -4,13 +4,12 @@ import static dev.flotilla.testing.Samples.NOW;
 import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.ClusterStatus;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Taint;
-import dev.flotilla.kube.Discovery;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.kube.client.Discovery;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -74,12 +73,11 @@ class ObservationTest {
     void theNotReadyTaintFollowsReadyAndOthersAreKeptAndDated() {
         Cluster cluster =
                 read(Cluster.class, "{metadata: {name: east}, spec: {taints: [{key: drain, effect: NoExecute}]}}");
-        List<Taint> down = ClusterKeeper.taints(cluster, status("False"), NOW);
+        List<Taint> down = ClusterController.taints(cluster, status("False"), NOW);
         assertThat(down)
                 .containsExactly(
-                        new Taint("drain", "", "NoExecute", NOW),
-                        new Taint(Marks.NOT_READY_TAINT, "", "NoSchedule", NOW));
-        assertThat(ClusterKeeper.taints(
+                        new Taint("drain", "", "NoExecute", NOW), new Taint(Taint.NOT_READY, "", "NoSchedule", NOW));
+        assertThat(ClusterController.taints(
                         cluster.withSpec(cluster.spec().withTaints(down)), status("True"), NOW.plusSeconds(9)))
                 .containsExactly(down.get(0));
     }

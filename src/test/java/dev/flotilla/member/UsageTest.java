@@ -4,9 +4,9 @@ import static dev.flotilla.testing.Samples.read;
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.ClusterSpec;
-import dev.flotilla.api.ClusterStatus;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.json.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

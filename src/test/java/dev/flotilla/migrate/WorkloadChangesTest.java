@@ -3,8 +3,8 @@ package dev.flotilla.migrate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.Flow;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Scope;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Scope;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.plan.Inputs;
 import dev.flotilla.plan.Outcome;

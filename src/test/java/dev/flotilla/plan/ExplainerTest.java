@@ -15,11 +15,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.flotilla.Flow;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Scope;
-import dev.flotilla.api.TargetCluster;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.plan.Explanation.State;
 import dev.flotilla.scheduler.Account;

@@ -3,8 +3,8 @@ package dev.flotilla.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.Flow;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.Scope;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Scope;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.scheduler.Placer;
 import java.time.Instant;

@@ -12,7 +12,7 @@ import static dev.flotilla.plan.Hubs.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.render.FieldChange;
 import java.util.List;
 import java.util.Set;

@@ -5,19 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.Flow;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Manifest;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.OverridePolicy;
-import dev.flotilla.api.Overriders;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Overriders;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import java.util.Map;
 import java.util.Objects;
@@ -44,9 +45,9 @@ class WorkRendererTest {
     void aWorkCarriesTheShareAndKarmadasMarks() {
         Work work = render(WEB, "replicas: 5, clusters: [{name: east, replicas: 2}]")
                 .work();
-        String id = work.metadata().label(Marks.WORK_ID);
+        String id = work.metadata().label(Labels.WORK_ID);
         assertThat(id).isEqualTo(Names.derivedId("work", "Deployment.apps/shop/web", "u1", "east"));
-        assertThat(work.metadata().annotation(Marks.SHARE)).isEqualTo("2");
+        assertThat(work.metadata().annotation(Annotations.SHARE)).isEqualTo("2");
         assertThat(work.binding()).contains(new Key("shop", "binding"));
         assertThat(work.manifests()).containsExactly(Manifest.of(Flow.tree("""
                 apiVersion: apps/v1
@@ -218,13 +219,13 @@ class WorkRendererTest {
 
     @Test
     void aNamespaceOwnsItsWorkWhichCanKeepAnId() {
-        Document namespace =
-                Document.of(Flow.tree("{apiVersion: v1, kind: Namespace, metadata: {name: shop, uid: u2}}"));
+        Unstructured namespace =
+                Unstructured.of(Flow.tree("{apiVersion: v1, kind: Namespace, metadata: {name: shop, uid: u2}}"));
         Rendered rendered = renderer.renderNamespace(namespace, EAST, "work", "kept");
         assertThat(rendered.work().metadata().ownerReferences())
                 .containsExactly(new Meta.Owner("v1", "Namespace", "shop", "u2", true, true));
         assertThat(Json.strings(manifest(rendered).at("/metadata/labels")))
-                .isEqualTo(Map.of(Marks.MANAGED, "true", Marks.WORK_ID, "kept"));
+                .isEqualTo(Map.of(Labels.MANAGED, "true", Labels.WORK_ID, "kept"));
     }
 
     private void override(String namespace, String name, String spec) {
@@ -233,9 +234,9 @@ class WorkRendererTest {
     }
 
     private Rendered render(String template, String spec) {
-        Meta metadata = Meta.named(new Key("shop", "binding")).withLabel(Marks.BINDING_ID, "b1");
+        Meta metadata = Meta.named(new Key("shop", "binding")).withLabel(Labels.BINDING_ID, "b1");
         var binding = new Binding(metadata, read(BindingSpec.class, "{resource: {}, " + spec + "}"), null);
-        return renderer.render(binding, Document.of(Flow.tree(template)), EAST, "work");
+        return renderer.render(binding, Unstructured.of(Flow.tree(template)), EAST, "work");
     }
 
     private static ObjectNode manifest(Rendered rendered) {

@@ -2,7 +2,7 @@ package dev.flotilla.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -3,8 +3,8 @@ package dev.flotilla.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.testing.MainPath;
 import dev.flotilla.testing.Outcome;
 import dev.flotilla.testing.TestFleet;

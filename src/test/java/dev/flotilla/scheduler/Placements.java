@@ -1,10 +1,10 @@
 package dev.flotilla.scheduler;
 
 import dev.flotilla.Flow;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Condition;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
 import java.time.Instant;
 import java.util.List;
 

@@ -7,10 +7,10 @@ import static dev.flotilla.scheduler.Placements.PLACER;
 import static dev.flotilla.scheduler.Placements.STATIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.TargetCluster;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.TargetCluster;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -15,18 +15,18 @@ import static dev.flotilla.scheduler.Placements.settle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.Flow;
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingSpec;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Component;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.EvictionTask;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Meta;
-import dev.flotilla.api.Placement;
-import dev.flotilla.api.ReplicaRequirements;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.Component;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.ReplicaRequirements;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -184,7 +184,7 @@ class PlacerTest {
         Binding theirs = new Binding(
                 binding.metadata()
                         .withAnnotation(
-                                Marks.APPLIED_PLACEMENT,
+                                Annotations.APPLIED_PLACEMENT,
                                 "{\"replicaScheduling\": {\"replicaSchedulingType\": \"Duplicated\"}, \"clusterAffinity\": {}}"),
                 binding.spec().withClusters(targets("b=2 a=2")),
                 BindingStatus.EMPTY

@@ -1,6 +1,6 @@
 package dev.flotilla.server;
 
-import dev.flotilla.kube.Threads;
+import dev.flotilla.kube.runtime.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -5,12 +5,12 @@ import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Discovery;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.Map;

@@ -5,15 +5,15 @@ import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Document;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.bench.Benchmark;
 import dev.flotilla.cli.ObjectFiles;
-import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;
 import java.util.List;
@@ -118,17 +118,17 @@ class PropagationIT {
         soon().until(() -> !holder.get(Kinds.NAMESPACE, namespace)
                 .orElseThrow()
                 .at("/metadata/labels")
-                .has(Marks.MANAGED));
+                .has(Labels.MANAGED));
         soon().until(() -> scene.fleet
                 .member("member2")
                 .get(Kinds.NAMESPACE, namespace)
                 .map(found -> found.path("metadata").has("deletionTimestamp"))
                 .orElse(true));
-        assertThat(Document.of(holder.get(Kinds.NAMESPACE, namespace).orElseThrow())
+        assertThat(Unstructured.of(holder.get(Kinds.NAMESPACE, namespace).orElseThrow())
                         .metadata()
                         .terminating())
                 .isFalse();
-        assertThat(Document.of(holder.get(CONFIG_MAP, scene.key("settings")).orElseThrow())
+        assertThat(Unstructured.of(holder.get(CONFIG_MAP, scene.key("settings")).orElseThrow())
                         .metadata()
                         .labels())
                 .isEmpty();

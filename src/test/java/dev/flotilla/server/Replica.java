@@ -1,6 +1,6 @@
 package dev.flotilla.server;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

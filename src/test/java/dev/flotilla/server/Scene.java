@@ -2,15 +2,15 @@ package dev.flotilla.server;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.ApiServer;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.testing.Samples;
 import dev.flotilla.testing.TestFleet;
 import java.time.Duration;
@@ -54,7 +54,7 @@ final class Scene {
         var found = new TreeMap<String, String>();
         for (String member : fleet.memberNames()) {
             fleet.member(member).list(type, namespace).stream()
-                    .filter(copy -> copy.at("/metadata/labels").has(Marks.MANAGED))
+                    .filter(copy -> copy.at("/metadata/labels").has(Labels.MANAGED))
                     .forEach(copy -> found.put(
                             member + "/" + ObjectId.of(copy).name(),
                             copy.at(pointer).asString("")));

@@ -2,9 +2,9 @@ package dev.flotilla.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.kube.WorkQueue;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

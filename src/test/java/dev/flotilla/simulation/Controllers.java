@@ -1,8 +1,8 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;

@@ -1,10 +1,11 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.Names;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.json.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
@@ -113,7 +114,7 @@ final class Convergence {
             }
             boolean refers = Intent.claimOn(parent).isPresent()
                     ? Intent.mounts(parent, template)
-                    : Trees.annotation(binding, Marks.DEPENDENCIES).contains('"' + Trees.name(template) + '"');
+                    : Trees.annotation(binding, Annotations.DEPENDENCIES).contains('"' + Trees.name(template) + '"');
             if (refers) {
                 needed.addAll(Intent.holders(binding));
             }
@@ -194,7 +195,7 @@ final class Convergence {
                 Intent.templateUid(copy).equals(Trees.uid(template))
                         && Trees.annotation(copy, Manifests.EDITION)
                                 .equals(Trees.annotation(template, Manifests.EDITION))
-                        && Trees.label(copy, Marks.MANAGED).equals("true")
+                        && Trees.label(copy, Labels.MANAGED).equals("true")
                         && copy.path("data").equals(template.path("data"))
                         && copy.at("/spec/template").equals(template.at("/spec/template")),
                 "a copy differs from its template",

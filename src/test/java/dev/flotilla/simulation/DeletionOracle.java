@@ -1,9 +1,9 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.Request;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.kube.client.Request;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;

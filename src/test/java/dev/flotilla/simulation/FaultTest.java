@@ -2,7 +2,7 @@ package dev.flotilla.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

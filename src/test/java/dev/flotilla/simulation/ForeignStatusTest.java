@@ -3,11 +3,11 @@ package dev.flotilla.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.Flow;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Work;
-import dev.flotilla.kube.Request;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.kube.client.Request;
 import org.junit.jupiter.api.Test;
 
 class ForeignStatusTest {

@@ -1,9 +1,9 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -60,9 +60,9 @@ final class Intent {
     static Optional<Key> claimOn(JsonNode object) {
         return Stream.of(
                         new Key(
-                                Trees.annotation(object, Marks.POLICY_NAMESPACE),
-                                Trees.annotation(object, Marks.POLICY_NAME)),
-                        Key.clusterScoped(Trees.annotation(object, Marks.CLUSTER_POLICY_NAME)))
+                                Trees.annotation(object, Annotations.POLICY_NAMESPACE),
+                                Trees.annotation(object, Annotations.POLICY_NAME)),
+                        Key.clusterScoped(Trees.annotation(object, Annotations.CLUSTER_POLICY_NAME)))
                 .filter(key -> !key.name().isEmpty())
                 .findFirst();
     }
@@ -103,7 +103,7 @@ final class Intent {
     }
 
     static String templateUid(JsonNode copy) {
-        return Trees.annotation(copy, Marks.TEMPLATE_UID);
+        return Trees.annotation(copy, Annotations.TEMPLATE_UID);
     }
 
     private static boolean matches(JsonNode withSelector, JsonNode object) {

@@ -1,12 +1,12 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Names;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiServer;
-import dev.flotilla.kube.Request;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,11 +1,11 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiException;
-import dev.flotilla.kube.Request;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.Request;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

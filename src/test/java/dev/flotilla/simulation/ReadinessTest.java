@@ -3,9 +3,9 @@ package dev.flotilla.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flotilla.api.NotReadyException;
-import dev.flotilla.kube.Informer;
-import dev.flotilla.kube.InformerRegistry;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.cache.InformerRegistry;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;

@@ -1,8 +1,8 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Scope;
-import dev.flotilla.kube.Dispatcher;
-import dev.flotilla.kube.Hub;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.server.ControlPlane;
 import dev.flotilla.server.FlotillaProperties;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,6 +1,6 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.kube.Threads;
+import dev.flotilla.kube.runtime.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

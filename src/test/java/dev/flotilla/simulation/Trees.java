@@ -1,6 +1,6 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Key;
+import dev.flotilla.api.core.Key;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;

@@ -1,12 +1,12 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.ObjectId;
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.ApiException;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -225,7 +225,7 @@ final class Users {
                 change(
                         member,
                         type,
-                        object -> object.withObject("/metadata/labels").remove(Marks.MANAGED));
+                        object -> object.withObject("/metadata/labels").remove(Labels.MANAGED));
             case 2 ->
                 change(
                         member,

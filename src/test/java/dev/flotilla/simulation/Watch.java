@@ -1,7 +1,7 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.ResourceType;
-import dev.flotilla.kube.Feed;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.kube.client.Feed;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;

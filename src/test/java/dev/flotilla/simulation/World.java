@@ -1,8 +1,8 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.api.Names;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -4,12 +4,12 @@ import static dev.flotilla.testing.Samples.NOW;
 import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Binding;
-import dev.flotilla.api.BindingStatus;
-import dev.flotilla.api.Condition;
-import dev.flotilla.api.Health;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.Work;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.MemberStatus;
+import dev.flotilla.api.work.Work;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -3,11 +3,11 @@ package dev.flotilla.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.flotilla.api.Cluster;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Key;
-import dev.flotilla.api.Kinds;
-import dev.flotilla.kube.ApiServer;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
 import java.util.List;
 

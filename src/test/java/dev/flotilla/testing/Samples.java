@@ -1,7 +1,7 @@
 package dev.flotilla.testing;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.ResourceType;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
 import java.time.Instant;
 import java.util.Locale;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,6 +1,6 @@
 package dev.flotilla.testing;
 
-import dev.flotilla.kube.ApiServer;
+import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.sandbox.Sandbox;
 import dev.flotilla.sandbox.SandboxMember;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.flotilla.interpreter.builtin;
 
 import static dev.flotilla.interpreter.builtin.Trees.text;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Replicas;
 import java.util.List;
 import tools.jackson.databind.JsonNode;

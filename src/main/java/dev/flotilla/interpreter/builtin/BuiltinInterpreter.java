@@ -1,9 +1,9 @@
 package dev.flotilla.interpreter.builtin;
 
-import dev.flotilla.api.Component;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.work.Component;
+import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Replicas;

@@ -3,7 +3,7 @@ package dev.flotilla.interpreter.builtin;
 import static dev.flotilla.interpreter.builtin.Trees.isTrue;
 import static dev.flotilla.interpreter.builtin.Trees.text;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Replicas;
 import java.util.Comparator;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.flotilla.interpreter.builtin;
 
 import static dev.flotilla.interpreter.builtin.Trees.text;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.LabelSelector;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.json.Json;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

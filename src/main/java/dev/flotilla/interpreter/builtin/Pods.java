@@ -1,9 +1,9 @@
 package dev.flotilla.interpreter.builtin;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Quantities;
-import dev.flotilla.api.ReplicaRequirements;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.Quantities;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.interpreter.InterpreterException;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;

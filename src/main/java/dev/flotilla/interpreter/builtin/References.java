@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter.builtin;
 
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.ResourceSelector;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

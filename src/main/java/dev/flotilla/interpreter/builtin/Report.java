@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter.builtin;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.RawJson;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.work.MemberStatus;
 import tools.jackson.databind.JsonNode;
 
 /** One cluster's reflected status; a missing node until the cluster has reported. */

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter.builtin;
 
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Replicas;
 import java.util.List;

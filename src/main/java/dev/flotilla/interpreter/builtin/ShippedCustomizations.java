@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter.builtin;
 
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter.builtin;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;

@@ -2,9 +2,10 @@ package dev.flotilla.interpreter.builtin;
 
 import static dev.flotilla.interpreter.builtin.Trees.number;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Marks;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Replicas;
 import java.util.HashSet;
 import java.util.List;
@@ -25,7 +26,7 @@ final class Workloads {
                 List.of(),
                 List.of("replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"));
         return scalable(counters).health(Workloads::rolledOut).retention((desired, observed) -> {
-            if (Trees.text(desired.path("metadata").path("labels"), Marks.RETAIN_REPLICAS)
+            if (Trees.text(desired.path("metadata").path("labels"), Labels.RETAIN_REPLICAS)
                     .equals("true")) {
                 Trees.copy(observed.path("spec"), desired.withObjectProperty("spec"), "replicas");
             }
@@ -130,7 +131,7 @@ final class Workloads {
         Trees.putUnlessZero(reflected, GENERATION, number(metadata, GENERATION));
         Trees.putUnlessZero(reflected, OBSERVED, number(copy.path("status"), OBSERVED));
         Trees.putUnlessZero(
-                reflected, TEMPLATE_GENERATION, number(metadata.path("annotations"), Marks.TEMPLATE_GENERATION));
+                reflected, TEMPLATE_GENERATION, number(metadata.path("annotations"), Annotations.TEMPLATE_GENERATION));
         return reflected;
     }
 

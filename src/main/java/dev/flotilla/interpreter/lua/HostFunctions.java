@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter.lua;
 
-import dev.flotilla.api.Json;
-import dev.flotilla.api.Quantities;
-import dev.flotilla.api.ReplicaRequirements;
+import dev.flotilla.api.core.Quantities;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.interpreter.builtin.Pods;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter.lua;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Question;
 import dev.flotilla.interpreter.RuleFailure;

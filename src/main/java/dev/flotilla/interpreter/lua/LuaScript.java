@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter.lua;
 
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
 import java.util.Optional;

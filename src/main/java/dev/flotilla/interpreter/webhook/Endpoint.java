@@ -1,7 +1,7 @@
 package dev.flotilla.interpreter.webhook;
 
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.api.Key;
+import dev.flotilla.api.config.InterpreterWebhooks;
+import dev.flotilla.api.core.Key;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.RuleFailure;
 import java.net.URI;

@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter.webhook;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.ObjectId;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Question;
 import dev.flotilla.interpreter.RuleFailure;
 import io.fabric8.zjsonpatch.JsonPatch;

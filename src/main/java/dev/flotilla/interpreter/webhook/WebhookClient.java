@@ -1,7 +1,7 @@
 package dev.flotilla.interpreter.webhook;
 
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.config.InterpreterWebhooks;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Question;
 import dev.flotilla.interpreter.RuleFailure;

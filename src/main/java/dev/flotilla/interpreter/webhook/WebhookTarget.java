@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter.webhook;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.InterpreterWebhooks;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.config.InterpreterWebhooks;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
 import java.util.List;

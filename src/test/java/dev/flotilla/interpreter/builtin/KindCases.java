@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.RawJson;
-import dev.flotilla.api.ResourceSelector;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;

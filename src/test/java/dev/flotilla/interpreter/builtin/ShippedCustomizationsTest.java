@@ -2,10 +2,10 @@ package dev.flotilla.interpreter.builtin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.Gvk;
-import dev.flotilla.api.Json;
-import dev.flotilla.api.MemberStatus;
-import dev.flotilla.api.RawJson;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Replicas;

@@ -1,6 +1,6 @@
 package dev.flotilla.interpreter.lua;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Fixtures;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Replicas;

@@ -4,7 +4,7 @@ import static dev.flotilla.interpreter.Fixtures.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Question;
 import dev.flotilla.interpreter.RuleFailure;

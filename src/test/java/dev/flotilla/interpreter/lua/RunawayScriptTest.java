@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import dev.flotilla.api.Customization;
-import dev.flotilla.api.Gvk;
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Interpreters;
 import java.io.BufferedReader;

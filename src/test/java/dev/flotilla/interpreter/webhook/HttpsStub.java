@@ -3,7 +3,7 @@ package dev.flotilla.interpreter.webhook;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import dev.flotilla.api.Json;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Fixtures;
 import dev.flotilla.testing.SelfSigned;
 import java.io.IOException;

@@ -1,0 +1,30 @@
+package dev.flotilla.admin.actuator;
+
+import dev.flotilla.admin.rest.Page;
+import dev.flotilla.admin.rest.Waiting;
+import dev.flotilla.detector.WaitingList;
+import dev.flotilla.server.ControlPlane;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.stereotype.Component;
+
+/** {@code /actuator/waitinglist}: the waiting templates of all namespaces. */
+@Component
+@Endpoint(id = "waitinglist")
+final class WaitingListEndpoint {
+    record Report(int length, int offset, int limit, List<Waiting> items) {}
+
+    private final WaitingList list;
+
+    WaitingListEndpoint(ControlPlane controlPlane) {
+        this.list = controlPlane.detector().waitingList();
+    }
+
+    @ReadOperation
+    Report waiting(@Nullable Integer offset, @Nullable Integer limit) {
+        Page<Waiting> page = new Page.Window(offset, limit).of(list.templates(), id -> Waiting.of(id, list));
+        return new Report(page.total(), page.offset(), page.limit(), page.items());
+    }
+}

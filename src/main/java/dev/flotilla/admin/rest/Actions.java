@@ -1,0 +1,136 @@
+package dev.flotilla.admin.rest;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What an operator can ask for, as plain writes to the hub. The commands and the REST API share it; it needs no Spring. */
+public final class Actions {
+    private static final int ATTEMPTS = 8;
+
+    /** {@code changed} is false if the hub was as asked already. */
+    public record Result(
+            String action,
+            String target,
+            @JsonInclude(JsonInclude.Include.ALWAYS) boolean changed,
+            String message) {}
+
+    private final ApiServer hub;
+    private final InstantSource clock;
+
+    public Actions(ApiServer hub, InstantSource clock) {
+        this.hub = hub;
+        this.clock = clock;
+    }
+
+    /** Keeps new placements off a cluster. */
+    public Result cordon(String cluster) {
+        boolean changed = setTaints(cluster, taints -> with(taints, Taint.NO_SCHEDULE));
+        return new Result("cordon", cluster, changed, cluster + (changed ? " is cordoned." : " was cordoned already."));
+    }
+
+    /** Cordons a cluster, and has the workloads that do not tolerate that evicted. */
+    public Result drain(String cluster) {
+        boolean changed = setTaints(cluster, taints -> with(with(taints, Taint.NO_SCHEDULE), Taint.NO_EXECUTE));
+        return new Result(
+                "drain", cluster, changed, cluster + (changed ? " is being drained." : " was being drained already."));
+    }
+
+    /** Undoes a cordon or a drain. Workloads that have left stay where they are. */
+    public Result uncordon(String cluster) {
+        boolean changed = setTaints(
+                cluster,
+                taints -> taints.stream()
+                        .filter(taint -> !taint.key().equals(Taint.UNSCHEDULABLE))
+                        .toList());
+        return new Result("uncordon", cluster, changed, cluster + (changed ? " is uncordoned." : " was not cordoned."));
+    }
+
+    /** Has a binding placed afresh, regardless of where its replicas are now. */
+    public Result reschedule(Binding known) {
+        ObjectId template = known.templateId();
+        boolean changed = patchSpec(known.type(), known.key(), tree -> {
+            Binding binding = Json.read(tree, Binding.class);
+            if (!binding.claimed() || binding.spec().placement() == null) {
+                throw new ApiException(
+                        409, "Conflict", template + " has no policy of its own, so there is nothing to reschedule");
+            }
+            // Times on the hub are whole seconds, and only a later one counts as a request.
+            Instant last = Objects.requireNonNullElse(binding.status().lastScheduledTime(), Instant.EPOCH);
+            Instant asked = Collections.max(List.of(now(), last.plusSeconds(1)));
+            return Json.object().put("rescheduleTriggeredAt", asked.toString());
+        });
+        return new Result("reschedule", template.toString(), changed, template + " will be rescheduled.");
+    }
+
+    /** The error for a template that has no binding, or does not exist. */
+    public static ApiException unbound(ObjectId template) {
+        return new ApiException(404, "NotFound", "the hub has no binding for " + template);
+    }
+
+    static boolean has(List<Taint> taints, String effect) {
+        return taints.stream().anyMatch(new Taint(Taint.UNSCHEDULABLE, "", effect, null)::sameAs);
+    }
+
+    private List<Taint> with(List<Taint> taints, String effect) {
+        return has(taints, effect)
+                ? taints
+                : Stream.concat(taints.stream(), Stream.of(new Taint(Taint.UNSCHEDULABLE, "", effect, now())))
+                        .toList();
+    }
+
+    private boolean setTaints(String cluster, UnaryOperator<List<Taint>> change) {
+        if (cluster.isEmpty()) {
+            throw new IllegalArgumentException("the cluster's name is empty");
+        }
+        return patchSpec(Kinds.CLUSTER, Key.clusterScoped(cluster), tree -> {
+            List<Taint> before = Json.read(tree, Cluster.class).spec().taints();
+            List<Taint> after = change.apply(before);
+            return after.equals(before) ? Json.object() : Json.object().putPOJO("taints", after);
+        });
+    }
+
+    /** Reads, decides and writes against what was read, again if someone else came between. An empty patch is not sent. */
+    private boolean patchSpec(ResourceType type, Key key, UnaryOperator<ObjectNode> decide) {
+        for (int attempt = 1; ; attempt++) {
+            ObjectNode current = hub.get(type, key)
+                    .orElseThrow(
+                            () -> new ApiException(404, "NotFound", "the hub has no " + ObjectId.of(type.gvk(), key)));
+            ObjectNode spec = decide.apply(current);
+            if (spec.isEmpty()) {
+                return false;
+            }
+            ObjectNode patch = Json.object().set("spec", spec);
+            patch.putObject("metadata").set("resourceVersion", current.at("/metadata/resourceVersion"));
+            try {
+                hub.patch(type, key, patch);
+                return true;
+            } catch (ApiException failure) {
+                if (!failure.conflict() || attempt == ATTEMPTS) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private Instant now() {
+        return clock.instant().truncatedTo(ChronoUnit.SECONDS);
+    }
+}

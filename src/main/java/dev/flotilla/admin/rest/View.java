@@ -1,0 +1,104 @@
+package dev.flotilla.admin.rest;
+
+import dev.flotilla.admin.security.Right;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.kube.client.KindNames;
+import dev.flotilla.kube.hub.Hub;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ResponseStatusException;
+
+/**
+ * What one caller may see and do, for the length of one request. A refusal depends on their rights alone, never on
+ * what exists.
+ */
+public final class View {
+    private final Hub hub;
+    private final Predicate<Right> review;
+    private final Map<Right, Boolean> answers = new HashMap<>();
+
+    View(Hub hub, Predicate<Right> review) {
+        this.hub = hub;
+        this.review = review;
+    }
+
+    /** Asks about all namespaces first, which settles every later question for an administrator. */
+    boolean may(Right right) {
+        var everywhere = new Right(right.verb(), right.type(), "", "");
+        return answers.computeIfAbsent(everywhere, review::test) || answers.computeIfAbsent(right, review::test);
+    }
+
+    void require(Right right) {
+        if (!may(right)) {
+            throw forbidden(right.toString());
+        }
+    }
+
+    /** Whether they may see where the objects of a namespace are placed; those of no namespace if it is empty. */
+    boolean seesPlacements(String namespace) {
+        return may(Right.list(bindingType(namespace), namespace));
+    }
+
+    /** Whether a template may appear in a list, a count or a what-if. */
+    boolean sees(ObjectId template) {
+        return seesPlacements(template.namespace())
+                && hub.templates()
+                        .served(template.gvk())
+                        .filter(served -> may(Right.list(served.type(), template.namespace())))
+                        .isPresent();
+    }
+
+    /** @param namespace empty to ask for any at all */
+    void requirePlacements(String namespace) {
+        if (!namespace.isEmpty()) {
+            require(Right.list(Kinds.BINDING, namespace));
+        } else if (!seesAnyPlacements()) {
+            throw forbidden("list " + Kinds.BINDING.qualifiedName() + " in any namespace");
+        }
+    }
+
+    /** For the routes that are about the API itself. */
+    void requireAnyRight() {
+        if (!may(Right.list(Kinds.CLUSTER, "")) && !seesAnyPlacements()) {
+            throw forbidden("list " + Kinds.CLUSTER.qualifiedName() + ", nor " + Kinds.BINDING.qualifiedName()
+                    + " in any namespace");
+        }
+    }
+
+    /** The template that a request names, which need not exist. The caller must have the right to get it. */
+    ObjectId template(String kind, String namespace, String name) {
+        ResourceType type = KindNames.resolve(hub.templates().kinds(), kind)
+                .orElseThrow(() -> new ResponseStatusException(
+                        HttpStatus.NOT_FOUND, "The hub serves no kind called " + kind + " that can be propagated."));
+        if (name.isEmpty() || (type.namespaced() && namespace.isEmpty())) {
+            throw new ResponseStatusException(
+                    HttpStatus.BAD_REQUEST,
+                    "A " + type.gvk().kind() + " needs a " + (name.isEmpty() ? "name." : "namespace."));
+        }
+        var key = new Key(type.namespaced() ? namespace : "", name);
+        require(Right.on("get", type, key));
+        return ObjectId.of(type.gvk(), key);
+    }
+
+    static ResourceType bindingType(String namespace) {
+        return namespace.isEmpty() ? Kinds.CLUSTER_BINDING : Kinds.BINDING;
+    }
+
+    private boolean seesAnyPlacements() {
+        return may(Right.list(Kinds.BINDING, ""))
+                || seesPlacements("")
+                || hub.templates().store(Kinds.NAMESPACE.gvk()).all().stream()
+                        .map(Unstructured::name)
+                        .anyMatch(this::seesPlacements);
+    }
+
+    private static ResponseStatusException forbidden(String what) {
+        return new ResponseStatusException(HttpStatus.FORBIDDEN, "You may not " + what + ".");
+    }
+}

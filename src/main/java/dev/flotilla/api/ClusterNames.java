@@ -1,8 +1,0 @@
-package dev.flotilla.api;
-
-import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import java.util.List;
-
-public record ClusterNames(
-        @JsonPropertyDescription("Names of Cluster objects.")
-        List<String> clusterNames) {}

@@ -1,0 +1,5 @@
+/** How users teach the interpreter a kind. */
+@NullMarked
+package dev.flotilla.api.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,53 @@
+package dev.flotilla.api.core;
+
+import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The annotations that the control plane reads and writes. */
+public final class Annotations {
+    public static final String POLICY_NAMESPACE = "propagationpolicy.karmada.io/namespace";
+    public static final String POLICY_NAME = "propagationpolicy.karmada.io/name";
+    public static final String CLUSTER_POLICY_NAME = "clusterpropagationpolicy.karmada.io/name";
+    public static final String BINDING_NAMESPACE = "resourcebinding.karmada.io/namespace";
+    public static final String BINDING_NAME = "resourcebinding.karmada.io/name";
+    public static final String CLUSTER_BINDING_NAME = "clusterresourcebinding.karmada.io/name";
+    public static final String DEPENDENCIES = "resourcebinding.karmada.io/dependencies";
+    public static final String APPLIED_PLACEMENT = "policy.karmada.io/applied-placement";
+    public static final String WORK_NAMESPACE = "work.karmada.io/namespace";
+    public static final String WORK_NAME = "work.karmada.io/name";
+    public static final String CONFLICT_RESOLUTION = "work.karmada.io/conflict-resolution";
+    public static final String APPLIED_OVERRIDES = "policy.karmada.io/applied-overrides";
+    public static final String APPLIED_CLUSTER_OVERRIDES = "policy.karmada.io/applied-cluster-overrides";
+    public static final String TEMPLATE_UID = "resourcetemplate.karmada.io/uid";
+    public static final String TEMPLATE_GENERATION = "resourcetemplate.karmada.io/generation";
+    public static final String MANAGED_LABELS = "resourcetemplate.karmada.io/managed-labels";
+    public static final String MANAGED_ANNOTATIONS = "resourcetemplate.karmada.io/managed-annotations";
+
+    /** On a binding: the {@link Unstructured#digest()} of the template that it was last refreshed from. */
+    public static final String TEMPLATE_DIGEST = "flotilla.dev/template-digest";
+
+    /** On a template that a lazy policy claims but has not yet placed: its digest at the claim. Never delivered. */
+    public static final String DEFERRED_DIGEST = "flotilla.dev/deferred-digest";
+
+    /** On a binding's Work: the replicas assigned to its cluster when it was rendered, "0" included. */
+    public static final String SHARE = "flotilla.dev/share";
+
+    /** On what Flotilla installs: a hash of the definition, which tells whether a start must upgrade it. */
+    public static final String DEFINITION_DIGEST = "flotilla.dev/definition-digest";
+
+    private Annotations() {}
+
+    /** Lists a manifest's own label and annotation keys on it, which is how a later update knows what to remove. */
+    public static void recordManagedKeys(ObjectNode manifest) {
+        ObjectNode metadata = manifest.withObjectProperty("metadata");
+        ObjectNode annotations = metadata.withObjectProperty("annotations");
+        annotations.put(MANAGED_LABELS, sortedKeys(metadata.path("labels")));
+        annotations.put(MANAGED_ANNOTATIONS, "");
+        annotations.put(MANAGED_ANNOTATIONS, sortedKeys(annotations));
+    }
+
+    private static String sortedKeys(JsonNode marks) {
+        return String.join(",", new TreeSet<>(marks.propertyNames()));
+    }
+}

@@ -1,0 +1,19 @@
+package dev.flotilla.api.core;
+
+/** Anything that an API server stores. Instances are immutable, so caches can share them. */
+public interface ApiObject {
+    Meta metadata();
+
+    default Key key() {
+        return metadata().key();
+    }
+
+    default String name() {
+        return metadata().name();
+    }
+
+    /** An object whose status is a record. */
+    interface WithStatus extends ApiObject {
+        Record status();
+    }
+}

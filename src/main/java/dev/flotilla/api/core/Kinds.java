@@ -1,0 +1,55 @@
+package dev.flotilla.api.core;
+
+import static dev.flotilla.api.core.ResourceType.clusterScoped;
+import static dev.flotilla.api.core.ResourceType.namespaced;
+
+/** The kinds that Flotilla knows without discovery. */
+public final class Kinds {
+    private static final String POLICY_API = "policy.karmada.io/v1alpha1";
+    private static final String CONFIG_API = "config.karmada.io/v1alpha1";
+    private static final String BINDING_API = "work.karmada.io/v1alpha2";
+    private static final String AUTOSCALING_API = "autoscaling.karmada.io/v1alpha1";
+
+    public static final ResourceType CLUSTER = clusterScoped("cluster.karmada.io/v1alpha1", "Cluster", "clusters");
+    public static final ResourceType POLICY = namespaced(POLICY_API, "PropagationPolicy", "propagationpolicies");
+    public static final ResourceType CLUSTER_POLICY =
+            clusterScoped(POLICY_API, "ClusterPropagationPolicy", "clusterpropagationpolicies");
+    public static final ResourceType OVERRIDE = namespaced(POLICY_API, "OverridePolicy", "overridepolicies");
+    public static final ResourceType CLUSTER_OVERRIDE =
+            clusterScoped(POLICY_API, "ClusterOverridePolicy", "clusteroverridepolicies");
+    public static final ResourceType TAINT_POLICY =
+            clusterScoped(POLICY_API, "ClusterTaintPolicy", "clustertaintpolicies");
+    public static final ResourceType QUOTA =
+            namespaced(POLICY_API, "FederatedResourceQuota", "federatedresourcequotas");
+    public static final ResourceType BINDING = namespaced(BINDING_API, "ResourceBinding", "resourcebindings");
+    public static final ResourceType CLUSTER_BINDING =
+            clusterScoped(BINDING_API, "ClusterResourceBinding", "clusterresourcebindings");
+    public static final ResourceType WORK = namespaced("work.karmada.io/v1alpha1", "Work", "works");
+    public static final ResourceType CUSTOMIZATION =
+            clusterScoped(CONFIG_API, "ResourceInterpreterCustomization", "resourceinterpretercustomizations");
+    public static final ResourceType INTERPRETER_WEBHOOK = clusterScoped(
+            CONFIG_API, "ResourceInterpreterWebhookConfiguration", "resourceinterpreterwebhookconfigurations");
+    public static final ResourceType REBALANCER =
+            clusterScoped("apps.karmada.io/v1alpha1", "WorkloadRebalancer", "workloadrebalancers");
+    public static final ResourceType CRON_SCALER = namespaced(AUTOSCALING_API, "CronFederatedHPA", "cronfederatedhpas");
+    public static final ResourceType FEDERATED_HPA = namespaced(AUTOSCALING_API, "FederatedHPA", "federatedhpas");
+    public static final ResourceType REMEDY = clusterScoped("remedy.karmada.io/v1alpha1", "Remedy", "remedies");
+
+    public static final ResourceType NAMESPACE = clusterScoped("v1", "Namespace", "namespaces");
+    public static final ResourceType SECRET = namespaced("v1", "Secret", "secrets");
+    public static final ResourceType SERVICE = namespaced("v1", "Service", "services");
+    public static final ResourceType EVENT = namespaced("v1", "Event", "events");
+    public static final ResourceType POD = namespaced("v1", "Pod", "pods");
+    public static final ResourceType NODE = clusterScoped("v1", "Node", "nodes");
+    public static final ResourceType JOB = namespaced("batch/v1", "Job", "jobs");
+    public static final ResourceType DEPLOYMENT = namespaced("apps/v1", "Deployment", "deployments");
+    public static final ResourceType LEASE = namespaced("coordination.k8s.io/v1", "Lease", "leases");
+    public static final ResourceType PRIORITY_CLASS =
+            clusterScoped("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses");
+    public static final ResourceType CRD =
+            clusterScoped("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
+    public static final ResourceType API_SERVICE =
+            clusterScoped("apiregistration.k8s.io/v1", "APIService", "apiservices");
+
+    private Kinds() {}
+}

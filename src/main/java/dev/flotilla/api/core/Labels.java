@@ -1,0 +1,20 @@
+package dev.flotilla.api.core;
+
+/** The labels that the control plane reads and writes. */
+public final class Labels {
+    public static final String POLICY_ID = "propagationpolicy.karmada.io/permanent-id";
+    public static final String CLUSTER_POLICY_ID = "clusterpropagationpolicy.karmada.io/permanent-id";
+    public static final String BINDING_ID = "resourcebinding.karmada.io/permanent-id";
+    public static final String CLUSTER_BINDING_ID = "clusterresourcebinding.karmada.io/permanent-id";
+    public static final String BINDING_MANAGED_BY = "binding.karmada.io/managed-by";
+    public static final String DEPENDED_BY_PREFIX = "resourcebinding.karmada.io/depended-by-";
+    public static final String WORK_ID = "work.karmada.io/permanent-id";
+    public static final String MANAGED = "karmada.io/managed";
+    public static final String SYSTEM = "karmada.io/system";
+    public static final String RETAIN_REPLICAS = "resourcetemplate.karmada.io/retain-replicas";
+    public static final String DELETION_PROTECTED = "resourcetemplate.karmada.io/deletion-protected";
+    public static final String CLAIMED_BY = "resourcetemplate.karmada.io/claimed-by";
+    public static final String SKIP_NAMESPACE = "namespace.karmada.io/skip-auto-propagation";
+
+    private Labels() {}
+}

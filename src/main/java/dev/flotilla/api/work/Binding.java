@@ -1,0 +1,69 @@
+package dev.flotilla.api.work;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import io.fabric8.generator.annotation.Required;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** A ResourceBinding, or a ClusterResourceBinding if it has no namespace. */
+@RecordBuilder
+public record Binding(
+        Meta metadata,
+
+        @JsonPropertyDescription("The template, what its policy asks for, and the clusters chosen.") @Required
+        BindingSpec spec,
+
+        @JsonPropertyDescription("How scheduling went, and what the clusters report.")
+        BindingStatus status)
+        implements ApiObject.WithStatus, BindingBuilder.With {
+    public Binding {
+        status = Objects.requireNonNullElse(status, BindingStatus.EMPTY);
+    }
+
+    public ResourceType type() {
+        return key().namespaced() ? Kinds.BINDING : Kinds.CLUSTER_BINDING;
+    }
+
+    public ObjectId templateId() {
+        return spec.resource().id();
+    }
+
+    public String idLabel() {
+        return key().namespaced() ? Labels.BINDING_ID : Labels.CLUSTER_BINDING_ID;
+    }
+
+    public String permanentId() {
+        String labelled = metadata.label(idLabel());
+        return labelled.isEmpty()
+                ? Names.derivedId(
+                        "binding", templateId().identity(), spec.resource().uid())
+                : labelled;
+    }
+
+    public String finalizer() {
+        return key().namespaced() ? Finalizers.BINDING : Finalizers.CLUSTER_BINDING;
+    }
+
+    /** Whether a policy, or another controller in its place, stands behind the placement. If not, it is frozen. */
+    public boolean claimed() {
+        return Stream.of(Labels.POLICY_ID, Labels.CLUSTER_POLICY_ID, Labels.BINDING_MANAGED_BY)
+                .anyMatch(label -> !metadata.label(label).isEmpty());
+    }
+
+    /** Whether Flotilla's scheduler places it, as opposed to another one or none. */
+    public boolean oursToSchedule() {
+        return spec.placement() != null
+                && !metadata.terminating()
+                && !spec.schedulingSuspended()
+                && (spec.schedulerName().isEmpty() || spec.schedulerName().equals(Names.DEFAULT_SCHEDULER));
+    }
+}

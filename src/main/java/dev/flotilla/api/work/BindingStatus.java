@@ -1,0 +1,33 @@
+package dev.flotilla.api.work;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.flotilla.api.core.Condition;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@RecordBuilder
+public record BindingStatus(
+        @JsonPropertyDescription("The latest generation that the scheduler has dealt with.")
+        long schedulerObservedGeneration,
+
+        @JsonPropertyDescription("The entry of clusterAffinities in use.")
+        String schedulerObservingAffinityName,
+
+        @JsonPropertyDescription("When the binding was last placed.") @Nullable
+        Instant lastScheduledTime,
+
+        @JsonPropertyDescription(
+                "Scheduled says whether clusters were found; FullyApplied, whether all of them have a copy.")
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("What each cluster reports.")
+        List<MemberStatus> aggregatedStatus)
+        implements BindingStatusBuilder.With {
+
+    public static final BindingStatus EMPTY = new BindingStatus(0, "", null, List.of(), List.of());
+    public static final String SCHEDULED = "Scheduled";
+    public static final String FULLY_APPLIED = "FullyApplied";
+    public static final String EVICTION_BLOCKED = "EvictionBlocked";
+}

@@ -1,0 +1,5 @@
+/** What the control plane writes: bindings and Works. */
+@NullMarked
+package dev.flotilla.api.work;
+
+import org.jspecify.annotations.NullMarked;

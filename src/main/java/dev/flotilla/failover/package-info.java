@@ -1,5 +1,0 @@
-/** Moving workloads on purpose: taint policies, eviction and rebalancing. */
-@NullMarked
-package dev.flotilla.failover;
-
-import org.jspecify.annotations.NullMarked;

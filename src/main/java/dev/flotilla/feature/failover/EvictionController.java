@@ -1,0 +1,234 @@
+package dev.flotilla.feature.failover;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.feature.failover.Evictions.Cause;
+import dev.flotilla.feature.failover.Evictions.Replacement;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
+import dev.flotilla.scheduler.Scheduler;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Starts and ends evictions. One starts only if the scheduler has somewhere else for the workload to go. */
+public final class EvictionController {
+    private static final String AUTHOR = "failover";
+
+    private final Hub hub;
+    private final Scheduler scheduler;
+    private final FailoverSettings settings;
+    private final WorkQueue<Key> queue;
+    /** The bindings with an eviction under way, due, blocked or possible. Only these are woken by status. */
+    private final Set<Key> watched = ConcurrentHashMap.newKeySet();
+
+    private final Pacing pacing;
+
+    public EvictionController(Hub hub, Scheduler scheduler, FailoverSettings settings) {
+        this.hub = hub;
+        this.scheduler = scheduler;
+        this.settings = settings;
+        this.pacing = new Pacing(settings.pace());
+        this.queue = hub.dispatcher().queue("failover", this::reconcile);
+        hub.bindings().onChange(change -> {
+            if (watched.contains(change.latest().key()) || isConcerned(change.latest())) {
+                queue.add(change.latest().key(), change.lane());
+            }
+        });
+        hub.clusters().onChange(change -> {
+            if (change.versions().stream().anyMatch(EvictionController::evicts)
+                    && change.affects(cluster -> cluster.spec().taints())) {
+                queue.addAll(
+                        hub.bindingsOn(change.latest().name()).stream()
+                                .map(Binding::key)
+                                .toList(),
+                        change.lane());
+            }
+            queue.addAll(watched.stream().sorted().toList(), Lane.STATUS);
+        });
+        hub.bindingStatus().onSubmit(binding -> wakeIfWatched(binding.key()));
+        hub.workStatus().onSubmit(work -> work.binding().ifPresent(this::wakeIfWatched));
+        hub.works().onChange(change -> change.latest().binding().ifPresent(this::wakeIfWatched));
+    }
+
+    private void wakeIfWatched(Key binding) {
+        if (watched.contains(binding)) {
+            queue.add(binding, Lane.STATUS);
+        }
+    }
+
+    private boolean isConcerned(Binding binding) {
+        return !binding.spec().gracefulEvictionTasks().isEmpty()
+                || Evictions.applicationPolicy(binding) != null
+                || Condition.find(binding.status().conditions(), BindingStatus.EVICTION_BLOCKED)
+                        .isPresent()
+                || binding.spec().clusters().stream()
+                        .anyMatch(target -> hub.clusters()
+                                .peek(Key.clusterScoped(target.name()))
+                                .filter(EvictionController::evicts)
+                                .isPresent());
+    }
+
+    private static boolean evicts(Cluster cluster) {
+        return cluster.spec().taints().stream().anyMatch(taint -> taint.effect().equals(Taint.NO_EXECUTE));
+    }
+
+    private void reconcile(Key key) {
+        // Before anything is read, so that no change in between is missed.
+        watched.add(key);
+        Binding binding = hub.bindingStatus()
+                .view(key)
+                .filter(found -> !found.metadata().terminating() && isConcerned(found))
+                .orElse(null);
+        if (binding == null) {
+            watched.remove(key);
+            pacing.release(key);
+            return;
+        }
+        List<Work> works = hub.currentWorksOf(key);
+        Replacement replacement = Evictions.replacement(
+                binding, works, name -> cluster(name).filter(Cluster::ready).isPresent());
+        if (advanceTasks(binding, replacement)) {
+            return;
+        }
+        String obstacle = evictWhatIsDue(binding, works);
+        if (obstacle.isEmpty()
+                && replacement == Replacement.NONE
+                && !binding.spec().gracefulEvictionTasks().isEmpty()) {
+            obstacle = "The old copies stay, because no replacement could be placed.";
+        }
+        report(binding, obstacle);
+    }
+
+    /** Ends, cancels or dates the binding's tasks. Returns whether that wrote it, which wakes it again. */
+    private boolean advanceTasks(Binding binding, Replacement replacement) {
+        Instant now = hub.now();
+        Binding next = binding;
+        var ended = new ArrayList<String>();
+        for (EvictionTask task : binding.spec().gracefulEvictionTasks()) {
+            Optional<Cluster> from = cluster(task.fromCluster());
+            if (from.isEmpty() || Evictions.isOver(task, replacement, settings.gracePeriod(), now)) {
+                next = next.withSpec(
+                        next.spec().withGracefulEvictionTasks(Evictions.without(next.spec(), task.fromCluster())));
+                ended.add(task.fromCluster());
+            } else if (replacement == Replacement.NONE
+                    && task.reason().equals(Evictions.TAINT)
+                    && Evictions.byTaint(binding, from.get()).isEmpty()) {
+                next = Evictions.cancel(next, task);
+            } else if (task.creationTimestamp() == null) {
+                next = next.withSpec(next.spec()
+                        .withGracefulEvictionTasks(next.spec().gracefulEvictionTasks().stream()
+                                .map(each -> each.equals(task) ? each.withCreationTimestamp(now) : each)
+                                .toList()));
+            } else {
+                wakeAt(binding.key(), Evictions.graceEnd(task, settings.gracePeriod(), now));
+            }
+        }
+        if (next.equals(binding)) {
+            return false;
+        }
+        Binding written = scheduler.write(binding, next);
+        ended.forEach(cluster -> hub.events()
+                .normal(written, "EvictWorkloadFromClusterSucceed", "the eviction from " + cluster + " is over"));
+        return true;
+    }
+
+    /** Returns why a due eviction cannot start; empty if none is blocked. */
+    private String evictWhatIsDue(Binding binding, List<Work> works) {
+        List<Cause> due = dueCauses(binding, works);
+        if (due.isEmpty()) {
+            pacing.release(binding.key());
+            return "";
+        }
+        String stays = "The copy in " + due.stream().map(Cause::cluster).collect(Collectors.joining(", "))
+                + " stays, because ";
+        if (!binding.claimed() || binding.spec().schedulingSuspended()) {
+            return stays + (binding.claimed() ? "scheduling is suspended." : "no policy holds the template.");
+        }
+        // All at once, or the replicas of one failing cluster could be moved to the next.
+        Binding evicted = binding;
+        try {
+            for (Cause cause : due) {
+                evicted = Evictions.begin(evicted, cause, hub.now());
+            }
+        } catch (PreservedState.Missing missing) {
+            return stays + missing.getMessage() + ".";
+        }
+        Optional<String> obstacle = scheduler.obstacle(binding, evicted);
+        if (obstacle.isPresent()) {
+            return stays + "there is nowhere else for it to go: " + obstacle.get();
+        }
+        if (due.stream().allMatch(cause -> cause.reason().equals(Evictions.TAINT))
+                && wakeAt(
+                        binding.key(), pacing.turnOf(binding.key(), hub.clock().instant()))) {
+            return "";
+        }
+        scheduler.write(binding, evicted);
+        pacing.release(binding.key());
+        due.forEach(cause -> hub.meters()
+                .counter("flotilla.evictions", "cluster", cause.cluster(), "reason", cause.reason())
+                .increment());
+        return "";
+    }
+
+    private List<Cause> dueCauses(Binding binding, List<Work> works) {
+        var due = new ArrayList<Cause>();
+        for (TargetCluster target : binding.spec().clusters()) {
+            cluster(target.name())
+                    .flatMap(cluster -> Stream.concat(
+                                    Evictions.byTaint(binding, cluster).stream(),
+                                    works.stream()
+                                            .filter(work -> work.cluster().equals(cluster.name()))
+                                            .flatMap(work -> Evictions.byHealth(binding, cluster, work).stream()))
+                            .min(Comparator.comparing(Cause::dueAt)))
+                    .filter(cause -> !wakeAt(binding.key(), cause.dueAt()))
+                    .ifPresent(due::add);
+        }
+        return due;
+    }
+
+    /** Returns whether that time is yet to come. */
+    private boolean wakeAt(Key binding, Instant time) {
+        Duration wait = Duration.between(hub.clock().instant(), time);
+        boolean ahead = wait.compareTo(Duration.ZERO) > 0;
+        if (ahead) {
+            queue.addAfter(binding, wait, Lane.USER);
+        }
+        return ahead;
+    }
+
+    private void report(Binding binding, String obstacle) {
+        Condition blocked = Condition.of(BindingStatus.EVICTION_BLOCKED, true, "NoReplacement", obstacle, hub.now());
+        UnaryOperator<Binding> change = stored -> stored.withStatus(stored.status()
+                .withConditions(
+                        obstacle.isEmpty()
+                                ? Condition.without(stored.status().conditions(), BindingStatus.EVICTION_BLOCKED)
+                                : blocked.setIn(stored.status().conditions())));
+        if (!change.apply(binding).equals(binding)) {
+            hub.bindingStatus().submit(binding, AUTHOR, change);
+            if (!obstacle.isEmpty()) {
+                hub.events().warning(binding, "EvictWorkloadFromClusterFailed", obstacle);
+            }
+        }
+    }
+
+    private Optional<Cluster> cluster(String name) {
+        return hub.clusters().find(Key.clusterScoped(name));
+    }
+}

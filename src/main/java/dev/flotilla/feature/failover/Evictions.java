@@ -1,0 +1,202 @@
+package dev.flotilla.feature.failover;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.policy.Failover;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.policy.PurgeMode;
+import dev.flotilla.api.policy.Toleration;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.EvictionTask;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.matching.Tolerations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when a workload leaves a cluster, and when its old copy may go. Every clock is read off the hub's objects. */
+final class Evictions {
+    static final String TAINT = "TaintUntolerated";
+    static final String APPLICATION = "ApplicationFailure";
+
+    /** An eviction that is or will be due, unless its cause goes away first. */
+    record Cause(String cluster, String reason, String message, Instant dueAt) {}
+
+    private Evictions() {}
+
+    static Optional<Cause> byTaint(Binding binding, Cluster cluster) {
+        Placement placement = Objects.requireNonNullElse(binding.spec().placement(), Placement.ANYWHERE);
+        return cluster.spec().taints().stream()
+                .filter(taint -> taint.effect().equals(Taint.NO_EXECUTE))
+                .flatMap(taint -> toleratedUntil(taint, placement)
+                        .map(until ->
+                                new Cause(cluster.name(), TAINT, "the taint " + taint + " is not tolerated", until))
+                        .stream())
+                .min(Comparator.comparing(Cause::dueAt));
+    }
+
+    /** Empty if the taint is tolerated for ever, or has no date to count from yet. */
+    private static Optional<Instant> toleratedUntil(Taint taint, Placement placement) {
+        Optional<Toleration> toleration = Tolerations.firstMatch(placement.clusterTolerations(), taint);
+        if (toleration.isEmpty()) {
+            return Optional.of(Instant.EPOCH);
+        }
+        Long seconds = toleration.get().tolerationSeconds();
+        Instant added = taint.timeAdded();
+        return seconds == null || added == null
+                ? Optional.empty()
+                : Optional.of(added.plusSeconds(Math.max(0, Math.min(seconds, Integer.MAX_VALUE))));
+    }
+
+    /** Health that was last seen before an outage, or under an earlier spec, proves nothing. */
+    static Optional<Cause> byHealth(Binding binding, Cluster cluster, Work work) {
+        Failover.OfApplication policy = applicationPolicy(binding);
+        if (policy == null || !cluster.ready() || !work.upToDate() || !work.carriesShareOf(binding)) {
+            return Optional.empty();
+        }
+        int seconds = policy.decisionConditions().tolerationSeconds();
+        return work.status().manifestStatuses().stream()
+                .map(Work.ManifestStatus::unhealthySince)
+                .filter(Objects::nonNull)
+                .findFirst()
+                // The date is in whole seconds, and the toleration must have passed in full.
+                .map(since -> new Cause(
+                        cluster.name(),
+                        APPLICATION,
+                        "unhealthy for more than " + seconds + " s",
+                        since.plusSeconds(seconds + 1L)));
+    }
+
+    static Failover.@Nullable OfApplication applicationPolicy(Binding binding) {
+        Failover failover = binding.spec().failover();
+        return failover == null ? null : failover.application();
+    }
+
+    /**
+     * The binding with the cluster moved from its targets to its eviction tasks.
+     *
+     * @throws PreservedState.Missing if the state that must be taken along has not been reported
+     */
+    static Binding begin(Binding binding, Cause cause, Instant now) {
+        BindingSpec spec = binding.spec();
+        Failover.OfApplication application = cause.reason().equals(APPLICATION) ? applicationPolicy(binding) : null;
+        Failover.OfCluster ofCluster =
+                spec.failover() == null ? null : spec.failover().cluster();
+        PurgeMode mode = application != null
+                ? application.purgeMode()
+                : ofCluster != null ? ofCluster.purgeMode() : PurgeMode.GRACEFULLY;
+        Failover.StatePreservation preservation = application != null
+                ? application.statePreservation()
+                : ofCluster != null ? ofCluster.statePreservation() : null;
+        String producer = application == null
+                ? "TaintManager"
+                : (binding.key().namespaced() ? "" : "cluster-") + "resource-binding-application-failover-controller";
+        int share = spec.target(cause.cluster()).map(TargetCluster::replicas).orElse(0);
+        Map<String, String> state =
+                preservation == null ? Map.of() : PreservedState.of(preservation, binding, cause.cluster());
+        var task = new EvictionTask(
+                cause.cluster(),
+                mode,
+                share > 0 ? share : null,
+                cause.reason(),
+                cause.message(),
+                producer,
+                application != null && mode.graceful() ? application.gracePeriodSeconds() : null,
+                mode == PurgeMode.NEVER ? true : null,
+                state,
+                now,
+                state.isEmpty()
+                        ? List.of()
+                        : spec.clusters().stream().map(TargetCluster::name).toList());
+        return binding.withSpec(spec.withClusters(spec.clusters().stream()
+                        .filter(target -> !target.name().equals(cause.cluster()))
+                        .toList())
+                .withGracefulEvictionTasks(Stream.concat(without(spec, cause.cluster()).stream(), Stream.of(task))
+                        .toList()));
+    }
+
+    /** The binding with the task undone: its cluster is a target again. */
+    static Binding cancel(Binding binding, EvictionTask task) {
+        BindingSpec spec = binding.spec();
+        var target = new TargetCluster(task.fromCluster(), Objects.requireNonNullElse(task.replicas(), 0));
+        return binding.withSpec(spec.withGracefulEvictionTasks(without(spec, task.fromCluster()))
+                .withClusters(
+                        spec.target(target.name()).isPresent()
+                                ? spec.clusters()
+                                : Stream.concat(spec.clusters().stream(), Stream.of(target))
+                                        .toList()));
+    }
+
+    static List<EvictionTask> without(BindingSpec spec, String cluster) {
+        return spec.gracefulEvictionTasks().stream()
+                .filter(task -> !task.fromCluster().equals(cluster))
+                .toList();
+    }
+
+    /** How far the copies that replace the evicted ones have come. */
+    enum Replacement {
+        NONE,
+        PENDING,
+        PLACED,
+        HEALTHY
+    }
+
+    /** @param ready whether a cluster is up, so that what it last reported still holds */
+    static Replacement replacement(Binding binding, List<Work> works, Predicate<String> ready) {
+        BindingSpec spec = binding.spec();
+        BindingStatus status = binding.status();
+        if (status.schedulerObservedGeneration() != binding.metadata().generation()) {
+            return Replacement.PENDING;
+        }
+        if (!Condition.holds(status.conditions(), BindingStatus.SCHEDULED)) {
+            return Replacement.NONE;
+        }
+        boolean healthy = true;
+        for (TargetCluster target : spec.clusters()) {
+            Optional<Work> applied = works.stream()
+                    .filter(work ->
+                            work.cluster().equals(target.name()) && work.carriesShareOf(binding) && work.upToDate())
+                    .findFirst();
+            if (applied.isEmpty()) {
+                return Replacement.PENDING;
+            }
+            List<Work.ManifestStatus> reports = applied.get().status().manifestStatuses();
+            healthy &= ready.test(target.name())
+                    && !reports.isEmpty()
+                    && reports.stream().allMatch(report -> report.health() == Health.HEALTHY);
+        }
+        if (!spec.clusters().isEmpty()
+                && spec.clusters().stream().map(TargetCluster::name).noneMatch(ready)) {
+            return Replacement.PENDING;
+        }
+        return healthy ? Replacement.HEALTHY : Replacement.PLACED;
+    }
+
+    static boolean isOver(EvictionTask task, Replacement replacement, Duration defaultGrace, Instant now) {
+        Boolean suppressed = task.suppressDeletion();
+        if (suppressed != null) {
+            return !suppressed;
+        }
+        return replacement == Replacement.HEALTHY
+                || (replacement == Replacement.PLACED
+                        && !graceEnd(task, defaultGrace, now).isAfter(now));
+    }
+
+    static Instant graceEnd(EvictionTask task, Duration defaultGrace, Instant now) {
+        Integer seconds = task.gracePeriodSeconds();
+        return Objects.requireNonNullElse(task.creationTimestamp(), now)
+                .plus(seconds == null ? defaultGrace : Duration.ofSeconds(seconds));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.flotilla.kube.client;
+
+import io.fabric8.kubernetes.client.vertx5.TlsWarmup;
+import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.WebSocketClientOptions;
+import io.vertx.core.net.OpenSSLEngineOptions;
+import io.vertx.ext.web.client.WebClientOptions;
+
+/** fabric8's HTTP clients, on BoringSSL: the JDK uses the processor's AES instructions only in optimised code. */
+final class Clients extends Vertx5HttpClientFactory {
+    Clients(Vertx vertx) {
+        super(vertx);
+        // It would read all of the system's certificates, which a kubeconfig with its own CA never needs.
+        setTlsWarmup(TlsWarmup.OFF);
+    }
+
+    @Override
+    protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
+        // The library is not built for every platform, and needs a temporary folder that allows execution.
+        if (OpenSSLEngineOptions.isAvailable()) {
+            http.setSslEngineOptions(new OpenSSLEngineOptions());
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package dev.flotilla.kube.client;
+
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.Request.Verb;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.zip.GZIPInputStream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An API server over fabric8's HTTP client, with trees in and out: its typed objects cost twice the CPU. */
+final class HttpApiServer implements ApiServer {
+    private static final String JSON = "application/json";
+    private static final String GZIP = "gzip";
+    private static final String VALIDATION = "fieldValidation";
+    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration THROTTLE_PAUSE = Duration.ofSeconds(1);
+
+    private final HttpClient client;
+    private final String base;
+    private final Transport transport;
+    private final Set<ListAndWatch> watches = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> cancellations = ConcurrentHashMap.newKeySet();
+    private volatile long pausedUntilNanos = System.nanoTime();
+
+    HttpApiServer(HttpClient client, String url, Transport transport) {
+        this.client = client;
+        this.base = url.replaceFirst("/+$", "");
+        this.transport = transport;
+    }
+
+    @Override
+    public ObjectNode send(Request request) {
+        return call(
+                request, reply -> Replies.parse(reply, isList(request) ? Replies.Shape.LIST : Replies.Shape.OBJECT));
+    }
+
+    @Override
+    public JsonNode page(Request request, Consumer<ObjectNode> items) {
+        return call(request, reply -> Replies.readPage(reply, items));
+    }
+
+    private static boolean isList(Request request) {
+        return request.verb() == Verb.GET && request.key().name().isEmpty();
+    }
+
+    private <T> T call(Request request, Function<byte[], T> reader) {
+        ObjectNode body = request.body();
+        // By default the server looks for unknown fields to warn of, which nobody here would read.
+        boolean carriesObject = body != null
+                && request.verb() != Verb.DELETE
+                && !request.query().containsKey(VALIDATION);
+        HttpRequest.Builder builder =
+                builder((carriesObject ? request.with(VALIDATION, "Ignore") : request).target(), JSON);
+        if (body != null) {
+            builder.method(
+                    request.verb().name(),
+                    request.verb() == Verb.PATCH ? "application/merge-patch+json" : JSON,
+                    Json.text(body));
+        }
+        if (isList(request)) {
+            // A page's items are much alike, so it shrinks to a small part.
+            builder.header("Accept-Encoding", GZIP);
+        }
+        HttpResponse<byte[]> response = exchange(builder, REQUEST_TIMEOUT, true);
+        if (!response.isSuccessful()) {
+            throw Refusals.of(request, response.code(), bodyOf(response));
+        }
+        try {
+            return reader.apply(bodyOf(response));
+        } catch (JacksonException garbled) {
+            throw new ApiException(0, "Garbled", request + ": the reply is not a JSON object");
+        }
+    }
+
+    @Override
+    public String fetch(String path, String accept) {
+        HttpResponse<byte[]> response = exchange(builder(path, accept), FETCH_TIMEOUT, false);
+        if (!response.isSuccessful()) {
+            throw new ApiException(response.code(), "", "GET " + path + " answered HTTP " + response.code());
+        }
+        return new String(bodyOf(response), StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+        var watch = new ListAndWatch(
+                this, transport, new Request(Verb.GET, type, new Key("", ""), "", selectors, null), feed);
+        watches.add(watch);
+        watch.restart();
+        return () -> {
+            watches.remove(watch);
+            watch.stop();
+        };
+    }
+
+    @Override
+    public void reconnect() {
+        watches.forEach(ListAndWatch::restart);
+    }
+
+    @Override
+    public void close() {
+        watches.forEach(ListAndWatch::stop);
+        cancellations.forEach(Runnable::run);
+        client.close();
+    }
+
+    /** Opens a stream, and returns once its headers are in. */
+    HttpResponse<AsyncBody> stream(Request request, AsyncBody.Consumer<List<ByteBuffer>> chunks) {
+        return await(
+                () -> client.consumeBytes(
+                        builder(request.target(), JSON).forStreaming().build(), chunks),
+                REQUEST_TIMEOUT);
+    }
+
+    private HttpRequest.Builder builder(String target, String accept) {
+        return client.newHttpRequestBuilder().uri(base + target).header("Accept", accept);
+    }
+
+    private HttpResponse<byte[]> exchange(HttpRequest.Builder builder, Duration timeout, boolean patient) {
+        // A server that says "too many requests" gets a rest from everyone but its health probe.
+        long pause = pausedUntilNanos - System.nanoTime();
+        if (patient && pause > 0) {
+            LockSupport.parkNanos(pause);
+        }
+        HttpResponse<byte[]> response = await(() -> client.sendAsync(builder.build(), byte[].class), timeout);
+        if (response.code() == 429) {
+            pausedUntilNanos = System.nanoTime() + THROTTLE_PAUSE.toNanos();
+        }
+        return response;
+    }
+
+    private <T> T await(Supplier<CompletableFuture<T>> call, Duration timeout) {
+        CompletableFuture<T> reply;
+        try {
+            reply = call.get();
+        } catch (IllegalStateException closed) {
+            throw unreachable("the connection was closed");
+        }
+        Runnable cancellation = () -> reply.cancel(true);
+        cancellations.add(cancellation);
+        try {
+            return reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException failure) {
+            // The outer exceptions of a failed handshake do not say what is wrong with the certificate.
+            Throwable cause = failure;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            throw unreachable(Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
+        } catch (TimeoutException silence) {
+            reply.cancel(true);
+            throw unreachable("no answer within " + timeout.toSeconds() + " s");
+        } catch (CancellationException closed) {
+            throw unreachable("the connection was closed");
+        } catch (InterruptedException interrupted) {
+            reply.cancel(true);
+            Thread.currentThread().interrupt();
+            throw unreachable("interrupted");
+        } finally {
+            cancellations.remove(cancellation);
+        }
+    }
+
+    private ApiException unreachable(String why) {
+        return new ApiException(0, "Unreachable", "cannot reach " + base + ": " + why);
+    }
+
+    private static byte[] bodyOf(HttpResponse<byte[]> response) {
+        byte[] body = Objects.requireNonNullElse(response.body(), new byte[0]);
+        if (!response.headers("Content-Encoding").contains(GZIP)) {
+            return body;
+        }
+        try (var inflated = new GZIPInputStream(new ByteArrayInputStream(body))) {
+            return inflated.readAllBytes();
+        } catch (IOException garbled) {
+            throw new ApiException(0, "Garbled", "a compressed reply is damaged");
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.flotilla.kube.client;
+
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns an API server's refusal into an error that is safe to show in a log, an event or a status. */
+final class Refusals {
+    private static final int LONGEST_MESSAGE = 1000;
+
+    private Refusals() {}
+
+    static ApiException of(Request request, int code, byte[] reply) {
+        ObjectNode status;
+        try {
+            status = Objects.requireNonNullElseGet(Json.parse(reply), Json::object);
+        } catch (JacksonException notAStatus) {
+            status = Json.object();
+        }
+        String reason = status.path("reason").asString("");
+        String message = mayQuoteSecret(request) && !aboutNamespace(status)
+                ? fieldsOnly(status)
+                : status.path("message").asString("");
+        if (message.length() > LONGEST_MESSAGE) {
+            message = message.substring(0, LONGEST_MESSAGE) + "...";
+        }
+        return new ApiException(
+                code, reason, request + " answered HTTP " + code + (message.isEmpty() ? "" : ": " + message));
+    }
+
+    /** Validation and admission webhooks repeat what they were sent, in any encoding, so it cannot be filtered out. */
+    private static boolean mayQuoteSecret(Request request) {
+        ObjectNode body = request.body();
+        if (body == null) {
+            return false;
+        }
+        Gvk secret = Kinds.SECRET.gvk();
+        return request.type().gvk().equals(secret)
+                || request.type().gvk().kind().equals("TokenReview")
+                || body.at("/spec/workload/manifests")
+                        .valueStream()
+                        .anyMatch(manifest -> Gvk.of(manifest).equals(secret));
+    }
+
+    private static boolean aboutNamespace(ObjectNode status) {
+        return status.at("/details/kind").asString("").equals(Kinds.NAMESPACE.plural());
+    }
+
+    private static String fieldsOnly(ObjectNode status) {
+        String causes = status.at("/details/causes")
+                .valueStream()
+                .map(cause -> cause.path("field").asString("") + " ("
+                        + cause.path("reason").asString("") + ")")
+                .collect(Collectors.joining(", "));
+        return (status.path("reason").asString("") + " " + causes).strip()
+                + "; the server's words are withheld, since they may quote a Secret";
+    }
+}

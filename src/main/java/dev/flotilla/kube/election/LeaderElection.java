@@ -1,0 +1,133 @@
+package dev.flotilla.kube.election;
+
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Lease-based election among replicas. A leader trusts its lease for less time than the others respect it, each by
+ * its own monotonic clock, so two never write at once however their wall clocks differ.
+ */
+public final class LeaderElection {
+    public static final Key LEASE = new Key(Names.SYSTEM_NAMESPACE, "flotilla");
+
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderElection.class);
+    private static final Duration LEASE_DURATION = Duration.ofSeconds(15);
+    private static final Duration TRUSTED_FOR = Duration.ofSeconds(10);
+    private static final Duration RENEW_EVERY = Duration.ofSeconds(2);
+    private static final DateTimeFormatter MICROSECONDS = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
+    private final ApiServer hub;
+    private final String identity;
+    private final InstantSource clock;
+    private final LongSupplier nanoTime;
+
+    private volatile boolean holding;
+    private volatile long renewedNanos;
+    // Guarded by this.
+    private String seenVersion = "";
+    private long seenNanos;
+    private boolean resigned;
+
+    public LeaderElection(ApiServer hub, String identity, InstantSource clock, LongSupplier nanoTime) {
+        this.hub = hub;
+        this.identity = identity;
+        this.clock = clock;
+        this.nanoTime = nanoTime;
+    }
+
+    /** Checked before every write. It turns false by itself, even while a renewal hangs. */
+    public boolean leading() {
+        return holding && nanoTime.getAsLong() - renewedNanos < TRUSTED_FOR.toNanos();
+    }
+
+    /** Takes or renews the lease if that is due. Call it about twice a second. */
+    public synchronized void step() {
+        long started = nanoTime.getAsLong();
+        if (resigned || (holding && started - renewedNanos < RENEW_EVERY.toNanos())) {
+            return;
+        }
+        try {
+            Optional<ObjectNode> lease = hub.get(Kinds.LEASE, LEASE);
+            if (!available(lease)) {
+                holding = false;
+                return;
+            }
+            take(lease);
+            renewedNanos = started;
+            holding = true;
+        } catch (ApiException failure) {
+            LOG.debug("could not take or renew the lease: {}", failure.getMessage());
+        }
+    }
+
+    /** Stops leading for good, and frees the lease so that a standby need not wait for it to run out. */
+    public synchronized void resign() {
+        resigned = true;
+        holding = false;
+        try {
+            hub.get(Kinds.LEASE, LEASE)
+                    .filter(lease -> holderOf(lease).equals(identity))
+                    .ifPresent(lease -> {
+                        lease.withObjectProperty("spec").put("holderIdentity", "");
+                        hub.replace(Kinds.LEASE, lease);
+                    });
+        } catch (ApiException failure) {
+            LOG.warn("could not release the lease, which will run out instead: {}", failure.getMessage());
+        }
+    }
+
+    private boolean available(Optional<ObjectNode> lease) {
+        String holder = lease.map(LeaderElection::holderOf).orElse("");
+        if (lease.isPresent() && (holder.isEmpty() || holder.equals(identity))) {
+            seenVersion = "";
+            return true;
+        }
+        // A lease that was deleted is respected like one that stopped changing: its holder may not know yet.
+        String version = lease.map(
+                        found -> found.at("/metadata/resourceVersion").asString(""))
+                .orElse(seenVersion);
+        if (!version.equals(seenVersion)) {
+            seenVersion = version;
+            seenNanos = nanoTime.getAsLong();
+        }
+        return version.isEmpty() || nanoTime.getAsLong() - seenNanos > LEASE_DURATION.toNanos();
+    }
+
+    private void take(Optional<ObjectNode> found) {
+        ObjectNode lease = found.orElseGet(() -> Json.object().set("metadata", Json.tree(LEASE)));
+        String now = MICROSECONDS.format(clock.instant());
+        ObjectNode spec = lease.withObjectProperty("spec");
+        if (!holderOf(lease).equals(identity)) {
+            spec.put("acquireTime", now)
+                    .put("leaseTransitions", spec.path("leaseTransitions").asInt(-1) + 1);
+        }
+        spec.put("holderIdentity", identity)
+                .put("leaseDurationSeconds", LEASE_DURATION.toSeconds())
+                .put("renewTime", now);
+        if (found.isPresent()) {
+            hub.replace(Kinds.LEASE, lease);
+        } else {
+            hub.create(Kinds.LEASE, lease);
+        }
+    }
+
+    private static String holderOf(ObjectNode lease) {
+        return lease.at("/spec/holderIdentity").asString("");
+    }
+}

@@ -1,0 +1,135 @@
+package dev.flotilla.member;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Events.Subject;
+import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.WorkQueue;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Keeps a Cluster's finalizer, execution namespace, automatic taints and status. It never waits on the member. */
+final class ClusterController {
+    private final Hub hub;
+    private final MemberSettings settings;
+    private final Function<String, Optional<Observation>> observations;
+    private final WorkQueue<String> queue;
+
+    ClusterController(Hub hub, MemberSettings settings, Function<String, Optional<Observation>> observations) {
+        this.hub = hub;
+        this.settings = settings;
+        this.observations = observations;
+        // With a worker of its own, so that news of an outage is not stuck behind a backlog on the hub.
+        this.queue = hub.dispatcher().soloQueue("cluster", this::reconcile);
+        hub.clusters().onChange(change -> wake(change.latest().name()));
+        hub.templates().onChange(Kinds.NAMESPACE, change -> {
+            String cluster = Names.clusterOf(change.latest().name());
+            if (!cluster.isEmpty()) {
+                wake(cluster);
+            }
+        });
+    }
+
+    void wake(String cluster) {
+        queue.add(cluster, Lane.USER);
+    }
+
+    private void reconcile(String name) {
+        Cluster cluster = hub.clusters().find(Key.clusterScoped(name)).orElse(null);
+        if (cluster == null) {
+            return;
+        }
+        Key executionNamespace = Key.clusterScoped(Names.executionNamespace(name));
+        Store<Unstructured> namespaces = hub.templates().store(Kinds.NAMESPACE.gvk());
+        ClusterStatus status = observations
+                .apply(name)
+                .map(seen ->
+                        seen.applyTo(cluster.status(), settings, hub.clock().instant()))
+                .orElse(cluster.status());
+        if (cluster.metadata().terminating()) {
+            // Its health still matters: Works are released at once in a cluster that is down.
+            remove(hub.clusters().updateStatus(cluster, cluster.withStatus(status)), namespaces, executionNamespace);
+            return;
+        }
+        // Taints first, so that whoever sees the cluster Ready can schedule on it.
+        Cluster tainted = hub.clusters()
+                .update(
+                        cluster,
+                        new Cluster(
+                                cluster.metadata().withFinalizer(Finalizers.CLUSTER),
+                                cluster.spec().withTaints(taints(cluster, status, hub.now())),
+                                cluster.status()));
+        if (!tainted.spec().taints().equals(cluster.spec().taints())) {
+            hub.events()
+                    .normal(
+                            Subject.of(Kinds.CLUSTER, cluster),
+                            "TaintClusterSucceed",
+                            "its taints are now " + tainted.spec().taints());
+        }
+        if (namespaces.find(executionNamespace).isEmpty()) {
+            hub.clusters().requireAlive(tainted);
+            namespaces.create(Json.object()
+                    .set("metadata", Json.tree(Meta.named(executionNamespace).withLabel(Labels.SYSTEM, "true"))));
+            hub.events()
+                    .normal(
+                            Subject.of(Kinds.CLUSTER, cluster),
+                            "CreateExecutionSpaceSucceed",
+                            "created the namespace " + executionNamespace);
+        }
+        hub.clusters().updateStatus(tainted, tainted.withStatus(status));
+    }
+
+    /** The cluster's taints, with the automatic ones following Ready and each NoExecute taint dated. */
+    static List<Taint> taints(Cluster cluster, ClusterStatus status, Instant now) {
+        var taints = new ArrayList<Taint>();
+        cluster.spec()
+                .taints()
+                .forEach(taint -> taints.add(
+                        taint.effect().equals(Taint.NO_EXECUTE) && taint.timeAdded() == null
+                                ? new Taint(taint.key(), taint.value(), taint.effect(), now)
+                                : taint));
+        var notReady = new Taint(Taint.NOT_READY, "", Taint.NO_SCHEDULE, now);
+        var unreachable = new Taint(Taint.UNREACHABLE, "", Taint.NO_SCHEDULE, now);
+        Condition.find(status.conditions(), ClusterStatus.READY).ifPresent(ready -> {
+            if (ready.holds()) {
+                taints.removeIf(taint -> taint.sameAs(notReady) || taint.sameAs(unreachable));
+            } else if (taints.stream().noneMatch(notReady::sameAs)) {
+                taints.add(notReady);
+            }
+        });
+        return taints;
+    }
+
+    private void remove(Cluster cluster, Store<Unstructured> namespaces, Key executionNamespace) {
+        if (!cluster.metadata().finalizers().contains(Finalizers.CLUSTER)) {
+            return;
+        }
+        Optional<Unstructured> namespace = namespaces.live(executionNamespace);
+        if (namespace.isEmpty()) {
+            hub.clusters()
+                    .update(cluster, cluster.withMetadata(cluster.metadata().withoutFinalizer(Finalizers.CLUSTER)));
+            hub.events()
+                    .normal(
+                            Subject.of(Kinds.CLUSTER, cluster),
+                            "RemoveExecutionSpaceSucceed",
+                            "removed the namespace " + executionNamespace);
+        } else if (!namespace.get().metadata().terminating()) {
+            namespaces.delete(namespace.get());
+        }
+    }
+}

@@ -1,0 +1,216 @@
+package dev.flotilla.member;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.hub.Hub;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Keeps one member connected and probes it. {@link #probe} never runs twice at a time. */
+final class HealthProbe {
+    private static final Logger LOG = LoggerFactory.getLogger(HealthProbe.class);
+    private static final Map<String, String> UNFINISHED =
+            Map.of("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
+    private static final int FAILURES_BEFORE_RECONNECTING = 2;
+
+    /** One connection, and what has been counted through it. */
+    private static final class Link {
+        final Access access;
+        final Member member;
+        final AtomicBoolean usageChanged = new AtomicBoolean(true);
+
+        @Nullable
+        Informer<Usage.Node> nodes;
+
+        @Nullable
+        Informer<Usage.Pod> pods;
+
+        Usage.@Nullable Summary usage;
+        List<ClusterSpec.ResourceModel> summarizedWith = List.of();
+
+        Link(Access access, Member member) {
+            this.access = access;
+            this.member = member;
+        }
+    }
+
+    private final String name;
+    private final Hub hub;
+    private final BiFunction<String, Access, ApiServer> connector;
+    private final Runnable onConnected;
+    private final Runnable probeAgain;
+    private @Nullable Link link;
+    private int failures;
+    private volatile @Nullable Member usable;
+    private volatile @Nullable Observation observation;
+
+    HealthProbe(
+            String name,
+            Hub hub,
+            BiFunction<String, Access, ApiServer> connector,
+            Runnable onConnected,
+            Runnable probeAgain) {
+        this.name = name;
+        this.hub = hub;
+        this.connector = connector;
+        this.onConnected = onConnected;
+        this.probeAgain = probeAgain;
+    }
+
+    Optional<Member> member() {
+        return Optional.ofNullable(usable);
+    }
+
+    Optional<Observation> observation() {
+        return Optional.ofNullable(observation);
+    }
+
+    /** Returns whether the member is healthy. */
+    boolean probe(Cluster cluster) {
+        Link current;
+        try {
+            current = linkFor(Access.of(cluster, key -> hub.templates().find(ObjectId.of(Kinds.SECRET.gvk(), key))));
+        } catch (IllegalArgumentException unusable) {
+            disconnect();
+            return unhealthy(Observation.COLLECTION_FAILED, "The credentials are unusable: " + unusable.getMessage());
+        }
+        try {
+            checkHealth(current.member.server());
+        } catch (ApiException failure) {
+            // A frozen connection looks open for ever, so all of them are dropped, and the requests waiting on them.
+            if (failures + 1 >= FAILURES_BEFORE_RECONNECTING) {
+                disconnect();
+            }
+            String reason = switch (failure.code()) {
+                case 0 -> Observation.NOT_REACHABLE;
+                case 401, 403 -> Observation.COLLECTION_FAILED;
+                default -> Observation.NOT_READY;
+            };
+            return unhealthy(reason, failure.getMessage());
+        }
+        if (usable == null || failures > 0) {
+            failures = 0;
+            current.member.server().reconnect();
+            usable = current.member;
+            onConnected.run();
+        }
+        collect(current, cluster);
+        return true;
+    }
+
+    void disconnect() {
+        usable = null;
+        if (link != null) {
+            link.member.close();
+            link = null;
+        }
+    }
+
+    private Link linkFor(Access access) {
+        if (link == null || !link.access.equals(access)) {
+            disconnect();
+            try {
+                link = new Link(access, new Member(name, connector.apply(name, access), hub.registry()));
+            } catch (RuntimeException malformed) {
+                throw new IllegalArgumentException("the caBundle or the proxyURL is malformed", malformed);
+            }
+        }
+        return link;
+    }
+
+    private static void checkHealth(ApiServer server) {
+        try {
+            server.fetch("/readyz", "*/*");
+        } catch (ApiException failure) {
+            if (failure.notFound()) {
+                server.fetch("/healthz", "*/*");
+            } else if (failure.code() != 429) {
+                // A member that throttles us is up.
+                throw failure;
+            }
+        }
+    }
+
+    private void collect(Link current, Cluster cluster) {
+        Informer<Usage.Node> nodes =
+                current.nodes != null ? current.nodes : watch(current, Kinds.NODE, Map.of(), Usage.Node::of);
+        Informer<Usage.Pod> pods =
+                current.pods != null ? current.pods : watch(current, Kinds.POD, UNFINISHED, Usage.Pod::of);
+        current.nodes = nodes;
+        current.pods = pods;
+        String version = "";
+        Discovery discovery = null;
+        try {
+            discovery = Discovery.read(current.member.server());
+            current.member.keepOnly(discovery);
+            version = Json.parse(current.member.server().fetch("/version", "application/json"))
+                    .path("gitVersion")
+                    .asString("");
+        } catch (ApiException | JacksonException failure) {
+            LOG.debug("discovery of {} failed: {}", name, failure.getMessage());
+        }
+        List<ClusterSpec.ResourceModel> models = cluster.spec().resourceModels();
+        if (nodes.synced() && pods.synced()) {
+            if (current.usageChanged.getAndSet(false) || !models.equals(current.summarizedWith)) {
+                current.usage = Usage.summarize(nodes.all(), pods.all(), models);
+                current.summarizedWith = models;
+            }
+        } else if (cluster.status().conditions().isEmpty()
+                && nodes.state().lastError() == null
+                && pods.state().lastError() == null) {
+            // A new cluster that is shown Ready before its capacity would be passed over by the first workloads.
+            return;
+        }
+        observe(true, Observation.READY, "The cluster is healthy.", version, discovery, current.usage);
+    }
+
+    private <T> Informer<T> watch(
+            Link current, ResourceType type, Map<String, String> selectors, Function<ObjectNode, T> decoder) {
+        return current.member.open(type, selectors, decoder, informer -> {
+            informer.onChange(change -> current.usageChanged.compareAndSet(false, change.affects(Function.identity())));
+            informer.onSync(probeAgain);
+        });
+    }
+
+    private boolean unhealthy(String reason, String message) {
+        if (failures++ == 0) {
+            LOG.warn("cluster {} is unhealthy: {}", name, message);
+        }
+        observe(false, reason, message, "", null, null);
+        return false;
+    }
+
+    private void observe(
+            boolean healthy,
+            String reason,
+            String message,
+            String version,
+            @Nullable Discovery discovery,
+            Usage.@Nullable Summary usage) {
+        Observation last = observation;
+        Instant since = last != null && last.healthy() == healthy
+                ? last.since()
+                : hub.clock().instant();
+        // A cluster that was never usable has not been flapping, so it need not prove itself for long.
+        boolean first = last == null || (last.first() && (healthy || !last.healthy()));
+        observation = new Observation(healthy, since, first, reason, message, version, discovery, usage);
+    }
+}

@@ -1,5 +1,0 @@
-/** FederatedResourceQuota: members' ResourceQuotas, the usage in its status, and its veto on placements. */
-@NullMarked
-package dev.flotilla.quota;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Keeps each Cluster's {@code status.remedyActions} as the Remedy objects ask. */
-@NullMarked
-package dev.flotilla.remedy;
-
-import org.jspecify.annotations.NullMarked;

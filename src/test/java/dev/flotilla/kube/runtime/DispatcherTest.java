@@ -1,0 +1,182 @@
+package dev.flotilla.kube.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flotilla.kube.client.ApiException;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DispatcherTest {
+    private final Steps steps = new Steps();
+    private final List<String> ran = new ArrayList<>();
+    private final WorkQueue<String> queue = steps.dispatcher.queue("stage", ran::add);
+
+    @Test
+    void usersChangesOvertakeEverythingInAnyStage() {
+        WorkQueue<String> other = steps.dispatcher.queue("other", ran::add);
+        queue.add("running", Lane.EVENTS);
+        queue.add("event", Lane.EVENTS);
+        queue.add("backlog", Lane.BACKLOG);
+        queue.add("status", Lane.STATUS);
+        queue.add("record", Lane.RECORDS);
+        queue.add("missed", Lane.CATCH_UP);
+        other.add("user", Lane.USER);
+        steps.run();
+        assertThat(ran).containsExactly("running", "user", "missed", "status", "record", "backlog", "event");
+    }
+
+    @Test
+    void aKeyWaitsOnceInItsMostUrgentLane() {
+        queue.add("running", Lane.USER);
+        queue.add("status", Lane.STATUS);
+        List.of(Lane.BACKLOG, Lane.USER, Lane.EVENTS).forEach(lane -> queue.add("key", lane));
+        steps.run();
+        assertThat(ran).containsExactly("running", "key", "status");
+    }
+
+    @Test
+    void aKeyAddedWhileItRunsRunsAgainAfterwards() {
+        queue.add("key", Lane.USER);
+        queue.add("key", Lane.USER);
+        assertThat(steps.started).hasSize(1);
+        steps.run();
+        assertThat(ran).containsExactly("key", "key");
+    }
+
+    @Test
+    void endlessUserChangesDoNotStarveTheBacklog() {
+        IntStream.range(0, 200).forEach(index -> queue.add("user" + index, Lane.USER));
+        queue.add("backlog", Lane.BACKLOG);
+        steps.run();
+        assertThat(ran.indexOf("backlog")).isBetween(1, 50);
+    }
+
+    @Test
+    void retriesDoubleUpToALimitAndStartOverAfterASuccess() {
+        var failing = new AtomicBoolean(true);
+        WorkQueue<String> flaky = steps.dispatcher.queue("flaky", key -> {
+            if (failing.get()) {
+                throw new ApiException(500, "", "broken");
+            }
+        });
+        flaky.add("key", Lane.USER);
+        steps.run();
+        var waits = new ArrayList<Long>();
+        while (waits.size() < 12) {
+            waits.add(untilDue().toMillis());
+            steps.pass(untilDue());
+        }
+        assertThat(waits).startsWith(50L, 100L, 200L).endsWith(25_600L, 30_000L, 30_000L);
+
+        failing.set(false);
+        steps.pass(untilDue());
+        assertThat(steps.dispatcher.nextDue()).isEmpty();
+        failing.set(true);
+        flaky.add("key", Lane.USER);
+        steps.run();
+        assertThat(untilDue()).hasMillis(50);
+    }
+
+    @Test
+    void theSoonerOfTwoDelaysCounts() {
+        queue.addAfter("key", Duration.ofSeconds(9), Lane.USER);
+        queue.addAfter("key", Duration.ofSeconds(2), Lane.USER);
+        steps.pass(Duration.ofSeconds(1));
+        assertThat(ran).isEmpty();
+        steps.pass(Duration.ofSeconds(1));
+        assertThat(ran).containsExactly("key");
+        steps.pass(Duration.ofSeconds(20));
+        assertThat(ran).containsExactly("key");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"BACKLOG, USER", "USER, BACKLOG"})
+    void theMoreUrgentOfTwoDelayedLanesCounts(Lane first, Lane second) {
+        queue.addAfter("key", Duration.ofSeconds(1), first);
+        queue.addAfter("key", Duration.ofSeconds(2), second);
+        queue.add("running", Lane.USER);
+        queue.add("status", Lane.STATUS);
+        steps.pass(Duration.ofSeconds(1));
+        assertThat(ran).containsExactly("running", "key", "status");
+    }
+
+    @Test
+    void aHeldBacklogWaitsForItsReleaseAndHoldsUpNothingElse() {
+        steps.dispatcher.holdBacklog(true);
+        queue.add("backlog", Lane.BACKLOG);
+        queue.add("record", Lane.RECORDS);
+        steps.dispatcher.standbyQueue("standby", ran::add).add("standby's", Lane.BACKLOG);
+        steps.run();
+        assertThat(ran).containsExactly("record", "standby's");
+        steps.dispatcher.holdBacklog(false);
+        steps.run();
+        assertThat(ran).endsWith("backlog");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 2", "12, 4", "48, 6"})
+    void theLaterLanesLeaveMostWorkersToUsersChanges(int workers, int later) {
+        var started = new ArrayList<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers, 1);
+        dispatcher.lead(true);
+        WorkQueue<String> wide = dispatcher.queue("stage", ran::add);
+        IntStream.range(0, 100).forEach(index -> wide.add("status" + index, Lane.STATUS));
+        assertThat(started).hasSize(later);
+        started.remove(0).run();
+        assertThat(started).hasSize(later);
+        IntStream.range(0, 100).forEach(index -> wide.add("user" + index, Lane.USER));
+        assertThat(started).hasSize(workers);
+    }
+
+    @Test
+    void statusWaitsWhileManyOfUsersChangesAreUnderWay() {
+        var started = new ArrayList<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 48, 1);
+        dispatcher.lead(true);
+        WorkQueue<String> wide = dispatcher.queue("stage", ran::add);
+        IntStream.range(0, 6).forEach(index -> wide.add("user" + index, Lane.USER));
+        wide.add("status", Lane.STATUS);
+        assertThat(started).hasSize(6);
+        started.remove(0).run();
+        started.get(5).run();
+        assertThat(ran).containsExactly("user0", "status");
+    }
+
+    @Test
+    void aStuckMemberHoldsUpOnlyItself() {
+        WorkQueue<String> members = steps.dispatcher.memberQueue("member", key -> key.substring(0, 4), ran::add);
+        members.add("east1", Lane.USER);
+        Runnable stuck = steps.started.remove();
+        members.add("east2", Lane.USER);
+        members.add("west1", Lane.USER);
+        queue.add("hub", Lane.USER);
+        steps.run();
+        assertThat(ran).containsExactly("west1", "hub");
+        stuck.run();
+        steps.run();
+        assertThat(ran).endsWith("east1", "east2");
+    }
+
+    @Test
+    void aStandbyCollectsKeysAndRunsOnlyItsOwnQueues() {
+        steps.dispatcher.lead(false);
+        queue.add("leader's", Lane.USER);
+        steps.dispatcher.standbyQueue("standby", ran::add).add("standby's", Lane.USER);
+        steps.run();
+        assertThat(ran).containsExactly("standby's");
+        steps.dispatcher.lead(true);
+        steps.run();
+        assertThat(ran).endsWith("leader's");
+    }
+
+    private Duration untilDue() {
+        return Duration.between(steps.instant(), steps.dispatcher.nextDue().orElseThrow());
+    }
+}

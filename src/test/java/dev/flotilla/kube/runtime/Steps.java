@@ -1,0 +1,36 @@
+package dev.flotilla.kube.runtime;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** A leading dispatcher with one hub worker, whose tasks and clock move only when told to. */
+public final class Steps implements InstantSource {
+    final Deque<Runnable> started = new ArrayDeque<>();
+    public final Dispatcher dispatcher = new Dispatcher(this, started::add, new SimpleMeterRegistry(), 1, 1);
+    private Instant now = Instant.EPOCH;
+
+    public Steps() {
+        dispatcher.lead(true);
+    }
+
+    @Override
+    public Instant instant() {
+        return now;
+    }
+
+    void run() {
+        while (!started.isEmpty()) {
+            started.remove().run();
+        }
+    }
+
+    public void pass(Duration time) {
+        now = now.plus(time);
+        dispatcher.tick();
+        run();
+    }
+}
