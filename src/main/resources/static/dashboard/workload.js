@@ -75,7 +75,7 @@ function facts(pairs) {
   return h('dl', {}, pairs.filter(([, value]) => value).map(([term, value]) => [h('dt', {}, term), h('dd', {}, value)]));
 }
 
-function memberCard({ name, verdict, filter, replicas, detail, overrides, problem, copy, eviction }, allReplicas) {
+function memberCard({ name, verdict, filter, replicas, detail, overrides, problem, copy, fate, eviction }, allReplicas) {
   return h(copy ? 'div.card' : 'div.card.idle', {},
     h('div.row', {},
       h('h3', {}, name),
@@ -84,6 +84,7 @@ function memberCard({ name, verdict, filter, replicas, detail, overrides, proble
       HEALTH[copy?.health] && badge(copy.health, HEALTH[copy.health])),
     replicas > 0 && h('progress', { max: allReplicas, value: replicas, 'aria-label': `${name}'s share of the replicas` }),
     h('p.muted', {}, sentence(detail)),
+    fate && fate.action !== 'WRITE' && !problem && h('p.muted', {}, `The copy ${fate.message}.`),
     [problem, copy?.message, eviction && `Being evicted: ${eviction.reason}`].filter(Boolean).map(text => h('p.problem', {}, text)),
     overrides.map(override => h('div.override', {},
       h('p', {}, `${override.kind} `, h('b', {}, qualified(override.policy))),

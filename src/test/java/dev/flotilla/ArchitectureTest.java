@@ -12,11 +12,17 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.fate.Fates;
+import dev.flotilla.fate.Situations;
 import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.GuardedApiServer;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Templates;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,19 +42,16 @@ class ArchitectureTest {
             Map.entry("crd", ""),
             Map.entry("interpreter", "kube"),
             Map.entry("scheduler", "kube matching"),
-            Map.entry("detector", "kube matching interpreter scheduler"),
-            Map.entry("render", "kube matching interpreter"),
+            Map.entry("fate", "kube matching interpreter"),
+            Map.entry("detector", "kube matching interpreter scheduler fate"),
+            Map.entry("render", "kube matching interpreter fate"),
             Map.entry("member", "kube interpreter"),
-            Map.entry("delivery", "kube interpreter member"),
+            Map.entry("delivery", "kube interpreter fate member"),
+            Map.entry("push", "kube fate detector member delivery"),
             Map.entry("status", "kube interpreter"),
-            Map.entry("failover", "kube matching interpreter scheduler"),
-            Map.entry("quota", "kube scheduler"),
-            Map.entry("cron", "kube"),
-            Map.entry("autoscaling", "kube"),
-            Map.entry("remedy", "kube matching"),
-            Map.entry("plan", "kube matching interpreter scheduler detector render"),
-            Map.entry("unsupported", "kube"),
-            Map.entry("migrate", "kube crd matching render plan autoscaling unsupported"),
+            Map.entry("feature", "kube matching scheduler fate member"),
+            Map.entry("plan", "kube matching interpreter scheduler fate detector render feature"),
+            Map.entry("migrate", "kube crd matching render plan feature"),
             Map.entry("sandbox", "kube member"),
             Map.entry("bench", "kube"));
 
@@ -75,6 +78,38 @@ class ArchitectureTest {
     @Test
     void thereAreNoCycles() {
         slices().matching("dev.flotilla.(*)..").should().beFreeOfCycles().check(CODE);
+        for (String parent : List.of("kube", "admin")) {
+            slices().matching("dev.flotilla." + parent + ".(*)..")
+                    .should()
+                    .beFreeOfCycles()
+                    .check(CODE);
+        }
+        slices().matching("dev.flotilla.feature.(*)..")
+                .should()
+                .notDependOnEachOther()
+                .check(CODE);
+    }
+
+    @Test
+    void aMembersAgentReadsNoBindingPolicyOrTemplate() {
+        noClasses()
+                .that()
+                .resideInAPackage("..delivery..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Bindings.class, Binding.class, Policy.class, Templates.class, Situations.class)
+                .check(CODE);
+    }
+
+    @Test
+    void onlyOnePlaceDecidesThatACopyGoes() {
+
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Fates.class)
+                .should()
+                .callConstructor(Fate.Delete.class, Fate.Cause.class)
+                .check(CODE);
     }
 
     @Test
@@ -93,6 +128,8 @@ class ArchitectureTest {
                         target(name("follow")).and(target(owner(JavaClass.Predicates.assignableTo(ApiServer.class)))))
                 .check(CODE);
         noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.(SharedInformerFeed|Item)(\\$.*)?")
                 .should()
                 .dependOnClassesThat(nameMatching(
                         "io\\.fabric8\\.kubernetes\\.client\\.(KubernetesClient(Builder)?|informers\\..*)"))
@@ -104,8 +141,6 @@ class ArchitectureTest {
         // The sandbox's nodes and the benchmark are clients, with registries of their own.
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(Hub.class)
-                .and()
                 .resideOutsideOfPackages("..sandbox..", "..bench..")
                 .should()
                 .callConstructor(InformerRegistry.class)

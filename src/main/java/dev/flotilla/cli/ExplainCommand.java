@@ -160,6 +160,12 @@ final class ExplainCommand implements Runnable {
                     + (copy.health() == Health.UNKNOWN ? "health unknown" : word(copy.health()))
                     + (copy.message().isEmpty() ? "" : ": " + copy.message()));
         }
+        Explanation.CopyFate fate = member.fate();
+        if (fate != null
+                && fate.action() != Explanation.CopyFate.Action.WRITE
+                && member.problem().isEmpty()) {
+            lines.add("    fate: it " + fate.message());
+        }
         EvictionTask eviction = member.eviction();
         if (eviction != null) {
             lines.add("    eviction: " + eviction.reason()

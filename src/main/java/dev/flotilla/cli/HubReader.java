@@ -1,5 +1,6 @@
 package dev.flotilla.cli;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
@@ -8,11 +9,12 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.work.Binding;
-import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.fate.Containers;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.client.KindNames;
@@ -40,19 +42,13 @@ import tools.jackson.core.JacksonException;
  * list is left out with a warning, except for what no answer can do without.
  */
 final class HubReader implements AutoCloseable {
-    private static final int FORBIDDEN = 403;
-
-    /** The kinds that a pod template can refer to. */
-    private static final List<Gvk> POD_DEPENDENCIES = Stream.of(
-                    "ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
-            .map(kind -> new Gvk("v1", kind))
-            .toList();
 
     private final Config config;
     private final PrintWriter warnings;
     private final Transport transport;
     private final ApiServer server;
     private final Map<String, Discovery.Served> served;
+    private final List<Unreadable> setAside = new ArrayList<>();
 
     HubReader(@Nullable Path kubeconfig, PrintWriter warnings) {
         this.config = Transport.configOf(kubeconfig);
@@ -89,6 +85,10 @@ final class HubReader implements AutoCloseable {
                 .orElseThrow(() -> new IllegalArgumentException("the hub has no " + ObjectId.of(type.gvk(), key))));
         var objects = new ArrayList<ApiObject>(List.of(template));
         objects.addAll(controlPlane(key.namespaced() ? Set.of(key.namespace()) : Set.of(), !key.namespaced()));
+        if (Containers.isContainer(template.id())) {
+            // What it holds decides whether it may leave a cluster.
+            objects.addAll(permitted(Kinds.BINDING, "", "", "").orElse(List.of()));
+        }
         Snapshot known = Snapshot.of(objects);
         if (usesPriorityClasses(known.policies()) && !type.equals(Kinds.PRIORITY_CLASS)) {
             objects.addAll(optional(Kinds.PRIORITY_CLASS, ""));
@@ -112,7 +112,7 @@ final class HubReader implements AutoCloseable {
                             "metadata.name=" + Names.work(template.id(), name -> false))
                     .orElse(List.of()));
         }
-        return Snapshot.of(objects);
+        return Snapshot.of(objects).withSetAside(List.copyOf(setAside));
     }
 
     /** What the changes could touch: their namespaces, or the whole hub if they reach beyond those. */
@@ -123,7 +123,8 @@ final class HubReader implements AutoCloseable {
                         changes.overrides(),
                         changes.customizations(),
                         changes.templates(),
-                        changes.bindings())
+                        changes.bindings(),
+                        changes.quotas())
                 .flatMap(List::stream)
                 .map(object -> object.key().namespace())
                 .collect(Collectors.toSet());
@@ -138,7 +139,7 @@ final class HubReader implements AutoCloseable {
         known.bindings().forEach(binding -> kinds.add(binding.templateId().gvk()));
         policies.forEach(policy -> policy.spec().resourceSelectors().forEach(selector -> kinds.add(selector.gvk())));
         if (policies.stream().anyMatch(policy -> policy.spec().propagateDeps())) {
-            kinds.addAll(POD_DEPENDENCIES);
+            kinds.addAll(Kinds.POD_DEPENDENCIES);
         }
         Set<ResourceType> types = kinds.stream()
                 .filter(scope::includes)
@@ -152,7 +153,7 @@ final class HubReader implements AutoCloseable {
         for (ResourceType type : types) {
             (type.namespaced() ? searched : Set.of("")).forEach(namespace -> objects.addAll(optional(type, namespace)));
         }
-        return Snapshot.of(objects);
+        return Snapshot.of(objects).withSetAside(List.copyOf(setAside));
     }
 
     @Override
@@ -167,6 +168,7 @@ final class HubReader implements AutoCloseable {
             objects.addAll(list(Kinds.POLICY, namespace, "", ""));
             objects.addAll(list(Kinds.BINDING, namespace, "", ""));
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
+            objects.addAll(permitted(Kinds.QUOTA, namespace, "", "").orElse(List.of()));
         }
         if (clusterBindings) {
             objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
@@ -196,7 +198,7 @@ final class HubReader implements AutoCloseable {
         try {
             return Optional.of(type(type.gvk()).isEmpty() ? List.of() : list(type, namespace, selectorKind, selector));
         } catch (ApiException refusal) {
-            if (refusal.code() == FORBIDDEN) {
+            if (refusal.forbidden()) {
                 return Optional.empty();
             }
             throw refusal;
@@ -213,10 +215,11 @@ final class HubReader implements AutoCloseable {
                 Request.of(Request.Verb.GET, type, new Key(namespace, ""), null).with(selectorKind, selector);
         server.list(request, tree -> {
             try {
-                objects.add(Json.read(tree, Inputs.typeOf(type.gvk())));
-            } catch (JacksonException malformed) {
-                warnings.println(
-                        Table.plain("warning: " + ObjectId.of(tree) + " is malformed, so the answer leaves it out"));
+                objects.add(Json.read(Json.requireShallow(tree), Inputs.typeOf(type.gvk())));
+            } catch (JacksonException | Json.TooDeepException cause) {
+                Unreadable odd = Unreadable.of(tree, cause);
+                setAside.add(odd);
+                warnings.println(Table.plain("warning: " + odd.problem() + ", and is set aside"));
             }
         });
         return objects;

@@ -4,6 +4,7 @@ import dev.flotilla.api.config.Customization;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.KubernetesYaml;
+import dev.flotilla.api.json.ObjectText;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.interpreter.Failure;
 import dev.flotilla.interpreter.Interpreter;
@@ -166,7 +167,7 @@ final class InterpretCommand implements Callable<Integer> {
     }
 
     private static ObjectNode only(@Nullable String file) {
-        List<ObjectFiles.Entry> entries = ObjectFiles.read(List.of(Objects.requireNonNull(file)));
+        List<ObjectText.Entry> entries = ObjectFiles.read(List.of(Objects.requireNonNull(file)));
         if (entries.size() != 1) {
             throw new IllegalArgumentException(file + " must hold one object, but holds " + entries.size());
         }
@@ -181,7 +182,7 @@ final class InterpretCommand implements Callable<Integer> {
                         .toList();
     }
 
-    private static <T> T read(ObjectFiles.Entry entry, Class<T> type, String... requiredFields) {
+    private static <T> T read(ObjectText.Entry entry, Class<T> type, String... requiredFields) {
         for (String field : requiredFields) {
             if (entry.object().at("/" + field.replace('.', '/')).asString("").isEmpty()) {
                 throw new IllegalArgumentException(entry.origin() + ": lacks " + field);

@@ -1,11 +1,11 @@
 package dev.flotilla.cli;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Transport;
 import dev.flotilla.migrate.FeaturesInUse;

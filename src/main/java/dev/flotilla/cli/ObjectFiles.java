@@ -1,9 +1,6 @@
 package dev.flotilla.cli;
 
-import dev.flotilla.api.core.Gvk;
-import dev.flotilla.api.json.Json;
-import dev.flotilla.api.json.KubernetesYaml;
-import java.io.ByteArrayInputStream;
+import dev.flotilla.api.json.ObjectText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,25 +14,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.reader.UnicodeReader;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.StreamReadFeature;
-import tools.jackson.core.TokenStreamLocation;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.MappingIterator;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the objects that a command's {@code -f} options name. */
 public final class ObjectFiles {
     private static final int MOST_MEBIBYTES = 256;
     private static final Pattern MANIFEST_NAME = Pattern.compile("(?i).*\\.(ya?ml|json)");
-
-    /** {@code origin} names the file, the document and, within a List, the item. */
-    public record Entry(String origin, ObjectNode object) {}
 
     private ObjectFiles() {}
 
@@ -45,8 +28,8 @@ public final class ObjectFiles {
      *
      * @throws IllegalArgumentException with a message for the user, if something cannot be read or parsed
      */
-    public static List<Entry> read(List<String> filesOrFoldersOrDash) {
-        var entries = new ArrayList<Entry>();
+    public static List<ObjectText.Entry> read(List<String> filesOrFoldersOrDash) {
+        var entries = new ArrayList<ObjectText.Entry>();
         var seen = new HashSet<Path>();
         for (String name : filesOrFoldersOrDash) {
             try {
@@ -92,64 +75,12 @@ public final class ObjectFiles {
         return files;
     }
 
-    private static void parse(String file, InputStream content, List<Entry> entries) throws IOException {
+    private static void parse(String file, InputStream content, List<ObjectText.Entry> entries) throws IOException {
         byte[] bytes = content.readNBytes((MOST_MEBIBYTES << 20) + 1);
         if (bytes.length > MOST_MEBIBYTES << 20) {
             throw new IllegalArgumentException(file + ": larger than the limit of " + MOST_MEBIBYTES + " MiB");
         }
-        var documents = new ArrayList<JsonNode>();
-        try {
-            if (file.toLowerCase(Locale.ROOT).endsWith(".json")) {
-                try (MappingIterator<JsonNode> values = Json.MAPPER
-                        .readerFor(JsonNode.class)
-                        .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                        .readValues(bytes)) {
-                    values.forEachRemaining(documents::add);
-                }
-            } else {
-                KubernetesYaml.readAll(new UnicodeReader(new ByteArrayInputStream(bytes)), documents::add);
-            }
-        } catch (JacksonException | YAMLException | NumberFormatException malformed) {
-            throw new IllegalArgumentException(origin(file, documents.size()) + describe(malformed), malformed);
-        }
-        for (int index = 0; index < documents.size(); index++) {
-            add(origin(file, index), documents.get(index), entries);
-        }
-    }
-
-    private static String origin(String file, int index) {
-        return file + ", document " + (index + 1);
-    }
-
-    /** Leaves out the parser's excerpt of the file, which may be part of a Secret. */
-    private static String describe(RuntimeException failure) {
-        if (failure instanceof MarkedYAMLException yaml && yaml.getProblemMark() != null) {
-            return ", line " + (yaml.getProblemMark().getLine() + 1) + ": not valid YAML: " + yaml.getProblem();
-        }
-        if (failure instanceof JacksonException json) {
-            TokenStreamLocation at = json.getLocation();
-            return (at == null || at.getLineNr() < 1 ? "" : ", line " + at.getLineNr()) + ": not valid JSON: "
-                    + json.getOriginalMessage();
-        }
-        return failure.getCause() instanceof IOException
-                ? ": not UTF-8 or UTF-16 text"
-                : ": not valid YAML: " + failure.getMessage();
-    }
-
-    private static void add(String origin, @Nullable JsonNode document, List<Entry> entries) {
-        if (document == null || document.isNull()) {
-            return;
-        }
-        if (!(document instanceof ObjectNode object)) {
-            throw new IllegalArgumentException(origin + ": expected an object, found "
-                    + document.getNodeType().name().toLowerCase(Locale.ROOT));
-        }
-        if (Gvk.of(object).kind().endsWith("List") && object.get("items") instanceof ArrayNode items) {
-            for (int index = 0; index < items.size(); index++) {
-                add(origin + ", item " + (index + 1), items.get(index), entries);
-            }
-        } else {
-            entries.add(new Entry(origin, object));
-        }
+        entries.addAll(
+                ObjectText.read(file, bytes, file.toLowerCase(Locale.ROOT).endsWith(".json")));
     }
 }

@@ -5,6 +5,7 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.KubernetesYaml;
+import dev.flotilla.api.json.ObjectText;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.plan.Inputs;
 import dev.flotilla.plan.KindScopes;
@@ -63,9 +64,9 @@ final class PlanOptions {
 
     /** Reads the files and reports what is invalid. {@code hub} is null offline. */
     Inputs read(List<String> files, @Nullable HubReader hub, PrintWriter err) {
-        List<ObjectFiles.Entry> entries = ObjectFiles.read(files);
+        List<ObjectText.Entry> entries = ObjectFiles.read(files);
         Predicate<Gvk> offline = KindScopes.namespaced(
-                entries.stream().map(ObjectFiles.Entry::object).toList());
+                entries.stream().map(ObjectText.Entry::object).toList());
         var inputs = new Inputs(
                 kind -> hub == null
                         ? offline.test(kind)

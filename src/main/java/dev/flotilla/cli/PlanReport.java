@@ -10,12 +10,12 @@ import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.matching.Shares;
+import dev.flotilla.plan.Delivery;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Outcome;
 import dev.flotilla.plan.Plan;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,22 +29,26 @@ final class PlanReport {
     /** Returns whether everything is placed. */
     static boolean table(Plan plan, PrintWriter out) {
         var table = new Table("KIND", "TEMPLATE", "POLICY", "CLUSTERS");
-        Map<ObjectId, List<String>> problemsById = plan.outcomes().parallelStream()
-                .collect(Collectors.toMap(outcome -> outcome.template().id(), plan::problems));
-        boolean placed = true;
-        for (Outcome outcome : plan.outcomes()) {
-            ObjectId id = outcome.template().id();
-            List<String> problems = problemsById.getOrDefault(id, List.of());
-            placed &= problems.isEmpty();
-            String notes = problems.isEmpty() ? note(outcome) : String.join("; ", problems);
-            table.row(
-                    id.kind(),
-                    id.key().toString(),
-                    policy(outcome),
-                    clusters(plan, outcome) + (notes.isEmpty() ? "" : " (" + notes + ")"));
-        }
+        List<Row> rows = plan.outcomes().parallelStream()
+                .map(plan::delivery)
+                .map(PlanReport::row)
+                .toList();
+        rows.forEach(row -> table.row(row.id().kind(), row.id().key().toString(), row.policy(), row.clusters()));
         table.print(out);
-        return placed;
+        return rows.stream().allMatch(Row::placed);
+    }
+
+    private record Row(ObjectId id, String policy, String clusters, boolean placed) {}
+
+    private static Row row(Delivery delivery) {
+        Outcome outcome = delivery.outcome();
+        List<String> problems = delivery.problems();
+        String notes = problems.isEmpty() ? note(outcome) : String.join("; ", problems);
+        return new Row(
+                outcome.template().id(),
+                policy(outcome),
+                clusters(delivery) + (notes.isEmpty() ? "" : " (" + notes + ")"),
+                problems.isEmpty());
     }
 
     /** Prints a v1 List item by item, since it may not fit in memory. Returns whether everything is placed. */
@@ -57,11 +61,12 @@ final class PlanReport {
         boolean placed = true;
         boolean first = true;
         for (Outcome outcome : plan.outcomes()) {
-            for (String problem : plan.problems(outcome)) {
+            Delivery delivery = plan.delivery(outcome);
+            for (String problem : delivery.problems()) {
                 placed = false;
                 err.println(Table.plain(outcome.template() + ": " + problem));
             }
-            for (ObjectNode item : items(plan, outcome)) {
+            for (ObjectNode item : items(plan, delivery)) {
                 out.print(first ? "\n" : yaml ? "" : ",\n");
                 out.print(yaml ? KubernetesYaml.write(Json.array().add(item)) : item.toPrettyString());
                 first = false;
@@ -106,13 +111,13 @@ final class PlanReport {
                                 + (released == 0 ? "." : ", " + released + " released."));
     }
 
-    private static List<ObjectNode> items(Plan plan, Outcome outcome) {
+    private static List<ObjectNode> items(Plan plan, Delivery delivery) {
         var items = new ArrayList<ObjectNode>();
-        Binding binding = outcome.binding();
+        Binding binding = delivery.outcome().binding();
         if (binding != null) {
             items.add(typed(binding.type(), binding));
         }
-        plan.works(outcome).forEach(work -> items.add(typed(Kinds.WORK, work)));
+        plan.works(delivery).forEach(work -> items.add(typed(Kinds.WORK, work)));
         return items;
     }
 
@@ -129,13 +134,12 @@ final class PlanReport {
         return holder == null ? "-" : holder.key().toString();
     }
 
-    private static String clusters(Plan plan, Outcome outcome) {
-        Binding binding = outcome.binding();
-        var shares = new HashMap<String, Integer>();
-        if (binding != null && Shares.counted(binding.spec())) {
-            binding.spec().clusters().forEach(target -> shares.put(target.name(), target.replicas()));
-        }
-        String clusters = plan.holders(outcome).stream()
+    private static String clusters(Delivery delivery) {
+        Binding binding = delivery.outcome().binding();
+        Map<String, Integer> shares = binding != null && Shares.counted(binding.spec())
+                ? binding.spec().shares()
+                : Map.of();
+        String clusters = delivery.holders().stream()
                 .map(name -> shares.containsKey(name) ? name + "=" + shares.get(name) : name)
                 .collect(Collectors.joining(" "));
         return clusters.isEmpty() ? "-" : clusters;

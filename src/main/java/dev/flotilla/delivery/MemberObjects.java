@@ -11,6 +11,7 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.ConflictResolution;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Fate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -43,7 +44,7 @@ final class MemberObjects {
 
     private MemberObjects() {}
 
-    /** The manifest with the marks that tie the object to its Work. A rendered manifest has them already. */
+    /** The manifest with the labels and annotations that tie the object to its Work. A rendered manifest has them already. */
     static ObjectNode desired(Work work, Manifest manifest) {
         ObjectNode object = manifest.tree();
         ObjectNode metadata = object.withObjectProperty("metadata");
@@ -66,6 +67,13 @@ final class MemberObjects {
         return !templateUid.isEmpty()
                 && meta.annotation(Annotations.WORK_NAMESPACE).equals(work.key().namespace())
                 && templateUid.equals(work.templateUid());
+    }
+
+    /** Whether this hub left the object behind, and so may take it up again. */
+    static boolean wasLeftBehind(Work work, Unstructured observed) {
+        return observed.metadata()
+                .annotation(Annotations.LEFT_BY)
+                .equals(work.key().namespace());
     }
 
     static boolean mayOverwrite(ObjectNode desired) {
@@ -92,6 +100,8 @@ final class MemberObjects {
                 metadata.withObjectProperty("annotations"),
                 theirs.path("annotations"),
                 managedKeys(theirs, Annotations.MANAGED_ANNOTATIONS));
+        metadata.withObjectProperty("labels").remove(Labels.LEFT_BEHIND);
+        metadata.withObjectProperty("annotations").remove(Annotations.LEFT_BY);
         return desired;
     }
 
@@ -103,22 +113,25 @@ final class MemberObjects {
         JsonNode metadata = observed.path("metadata");
         ObjectNode content = Json.object().setAll(observed);
         content.remove("status");
-        ObjectNode marks = content.putObject("metadata")
+        ObjectNode written = content.putObject("metadata")
                 .put("uid", metadata.path("uid").asString(""))
                 .put("workGeneration", workGeneration)
                 .put("retain", retainRevision);
         managedKeys(metadata, Annotations.MANAGED_LABELS)
-                .forEach(
-                        key -> marks.set("label " + key, metadata.path("labels").get(key)));
+                .forEach(key ->
+                        written.set("label " + key, metadata.path("labels").get(key)));
         managedKeys(metadata, Annotations.MANAGED_ANNOTATIONS)
-                .forEach(key -> marks.set(
+                .forEach(key -> written.set(
                         "annotation " + key, metadata.path("annotations").get(key)));
         return Json.digest(content);
     }
 
-    /** The metadata of an object that is left behind, with no trace of the control plane. */
-    static Meta released(Meta observed) {
-        Meta meta = observed;
+    /** The metadata of an object that is left in place. One that a user asked to preserve keeps no trace of the hub. */
+    static Meta released(Work work, Meta observed, Fate.Spared why) {
+        Meta meta = why == Fate.Spared.PRESERVED
+                ? observed
+                : observed.withLabel(Labels.LEFT_BEHIND, why.label())
+                        .withAnnotation(Annotations.LEFT_BY, work.key().namespace());
         for (String label : OWN_LABELS) {
             meta = meta.withLabel(label, "");
         }

@@ -14,10 +14,14 @@ import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.Component;
 import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.detector.Verdict.Activation;
+import dev.flotilla.fate.Dependencies;
+import dev.flotilla.fate.DependencyRecord;
+import dev.flotilla.fate.Needs;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Replicas;
+import dev.flotilla.scheduler.RefusedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -28,22 +32,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Decides what a template's binding says, short of the clusters that the scheduler chooses. */
 public final class BindingFactory {
-    /** The binding cannot be written as the policy asks. It stays as it is. */
-    public static final class Refused extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        private final String reason;
-
-        Refused(String reason, @Nullable String message) {
-            super(message);
-            this.reason = reason;
-        }
-
-        /** The reason of the event that tells of it. */
-        public String reason() {
-            return reason;
-        }
-    }
 
     private final Interpreter interpreter;
     private final Function<String, Optional<Unstructured>> priorityClasses;
@@ -58,17 +46,13 @@ public final class BindingFactory {
      *
      * @param needs from {@link Dependencies#needs}
      * @param nameTaken which binding names in the template's namespace belong to other objects
-     * @throws Refused if the interpreter fails or a PriorityClass is missing
+     * @throws RefusedException if the interpreter fails or a PriorityClass is missing
      */
     public Optional<Binding> decide(
-            Detection.Result detected,
-            @Nullable Binding existing,
-            Dependencies.Needs needs,
-            Predicate<String> nameTaken) {
+            Detection.Result detected, @Nullable Binding existing, Needs needs, Predicate<String> nameTaken) {
         Unstructured template = detected.template();
         Policy holder = detected.verdict().holder();
-        boolean wanted =
-                detected.activation() == Activation.NOW || !needs.parents().isEmpty();
+        boolean wanted = detected.activation() == Activation.NOW || needs.anywhere();
         // Under a foreground deletion, a new binding would only be deleted again.
         if (existing == null && (!wanted || template.metadata().terminating())) {
             return Optional.empty();
@@ -86,7 +70,7 @@ public final class BindingFactory {
             binding = interpreted(binding, template);
         }
         if (governed
-                || (!needs.parents().isEmpty()
+                || ((needs.anywhere() || !needs.parents().isEmpty())
                         && detected.verdict().missingOverrides().isEmpty())) {
             binding = following(binding, template);
         }
@@ -155,7 +139,7 @@ public final class BindingFactory {
                 .apply(asked.priorityClassName())
                 .map(found ->
                         new BindingSpec.Priority(found.tree().path("value").asInt(0)))
-                .orElseThrow(() -> new Refused(
+                .orElseThrow(() -> new RefusedException(
                         "ApplyPolicyFailed",
                         holder + " names the PriorityClass " + asked.priorityClassName() + ", which does not exist"));
     }
@@ -188,12 +172,10 @@ public final class BindingFactory {
                         .replicaRequirements(replicas.map(Replicas::requirements)
                                 .map(needs -> inNamespace(needs, template.key().namespace()))
                                 .orElse(null))));
-        boolean hasDependencies = binding.spec().propagateDeps()
-                && template.key().namespaced()
-                && interpreter.source(template.gvk(), Operation.DEPENDENCIES).isPresent();
-        return hasDependencies
-                ? Dependencies.record(sized, ask("GetDependenciesFailed", () -> interpreter.dependencies(tree)))
-                : Dependencies.forget(sized);
+        return DependencyRecord.record(
+                sized,
+                interpreter.source(template.gvk(), Operation.DEPENDENCIES),
+                () -> ask("GetDependenciesFailed", () -> interpreter.dependencies(tree)));
     }
 
     /** Whoever estimates room for the replicas needs to know whose quota they fall under. */
@@ -208,7 +190,7 @@ public final class BindingFactory {
         try {
             return question.get();
         } catch (InterpreterException failure) {
-            throw new Refused(failureReason, failure.getMessage());
+            throw new RefusedException(failureReason, failure.getMessage());
         }
     }
 }

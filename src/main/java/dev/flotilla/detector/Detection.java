@@ -4,6 +4,7 @@ import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Claim;
 import dev.flotilla.api.policy.Policy;
@@ -12,9 +13,11 @@ import dev.flotilla.detector.PolicyIndex.Match;
 import dev.flotilla.detector.Verdict.Activation;
 import dev.flotilla.detector.Verdict.Outcome;
 import dev.flotilla.kube.client.Versions;
+import dev.flotilla.scheduler.RefusedException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +28,7 @@ public final class Detection {
     /**
      * What detection decided.
      *
-     * @param template the template with the marks that it must carry
+     * @param template the template with the metadata that it must carry
      */
     public record Result(Verdict verdict, Activation activation, Unstructured template) {}
 
@@ -43,23 +46,44 @@ public final class Detection {
     public Result decide(Unstructured template, @Nullable Binding binding) {
         Verdict verdict = verdict(template);
         Policy holder = verdict.holder();
-        Meta marks = template.metadata().withAnnotation(Annotations.DEFERRED_DIGEST, "");
+        Meta metadata = template.metadata().withAnnotation(Annotations.DEFERRED_DIGEST, "");
         Activation activation = Activation.NONE;
         if (holder == null) {
-            marks = Claim.erase(marks);
+            metadata = Claim.erase(metadata);
         } else if (!verdict.missingOverrides().isEmpty()) {
-            marks = template.metadata();
+            metadata = template.metadata();
         } else {
             activation = !holder.lazy() || activatesLazily(template, binding, verdict, holder)
                     ? Activation.NOW
                     : Activation.DEFERRED;
-            marks = Claim.of(holder).mark(marks);
+            metadata = Claim.of(holder).mark(metadata);
             if (activation == Activation.DEFERRED && (binding == null || !binding.claimed())) {
-                marks = marks.withAnnotation(Annotations.DEFERRED_DIGEST, template.digest());
+                metadata = metadata.withAnnotation(Annotations.DEFERRED_DIGEST, template.digest());
             }
         }
         return new Result(
-                verdict, activation, marks.equals(template.metadata()) ? template : template.withMetadata(marks));
+                verdict, activation, metadata.equals(template.metadata()) ? template : template.withMetadata(metadata));
+    }
+
+    /**
+     * Nothing is decided for a template while a policy that cannot be read could change its claim.
+     *
+     * @throws RefusedException naming that policy
+     */
+    public void requireCertain(Unstructured template, List<Unreadable> setAside) {
+        for (Unreadable odd : setAside) {
+            boolean holds = Claim.on(template.metadata())
+                    .filter(claim -> claim.policy().equals(odd.id().key()))
+                    .isPresent();
+            if (holds || (odd.maySelect(template.id()) && !isSettled(template))) {
+                throw new RefusedException("ApplyPolicyFailed", odd.problem() + ", and may select it");
+            }
+        }
+    }
+
+    private boolean isSettled(Unstructured template) {
+        return Set.of(Outcome.KEPT, Outcome.OUT_OF_SCOPE)
+                .contains(verdict(template).outcome());
     }
 
     public Verdict verdict(Unstructured template) {

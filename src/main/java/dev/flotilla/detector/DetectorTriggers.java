@@ -5,13 +5,18 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.DependencyRecord;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.cache.Index;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
@@ -22,76 +27,104 @@ import java.util.stream.Stream;
  * and a policy that arrive together, at least one sees the other.
  */
 final class DetectorTriggers {
-    private final Hub hub;
+    private final Templates templates;
+    private final Store<Policy> policies;
+    private final Store<OverridePolicy> overrides;
+    private final Bindings bindings;
+    private final Works works;
+    private final Claims claims;
+
     private final WorkQueue<ObjectId> queue;
-    private final Index<Unstructured, Key, ObjectId> claimed;
+
     private final Index<Policy, Key, Key> policiesByOverride;
     private final Index<Policy, String, Key> policiesByPriorityClass;
     private final Index<Binding, Key, Key> dependenciesByParent;
 
-    DetectorTriggers(Hub hub, WorkQueue<ObjectId> queue, Index<Unstructured, Key, ObjectId> claimed) {
-        this.hub = hub;
+    DetectorTriggers(
+            Templates templates,
+            Store<Policy> policies,
+            Store<OverridePolicy> overrides,
+            Bindings bindings,
+            Works works,
+            Claims claims,
+            WorkQueue<ObjectId> queue) {
+        this.templates = templates;
+        this.policies = policies;
+        this.overrides = overrides;
+        this.bindings = bindings;
+        this.works = works;
+        this.claims = claims;
+
         this.queue = queue;
-        this.claimed = claimed;
-        policiesByOverride = hub.policies()
-                .index(policy -> policy.spec().dependentOverrides().stream()
-                        .map(name -> new Key(policy.key().namespace(), name))
-                        .toList());
-        policiesByPriorityClass = hub.policies()
-                .index(policy -> Stream.ofNullable(policy.spec().schedulePriority())
+
+        policiesByOverride = policies.index(policy -> policy.spec().dependentOverrides().stream()
+                .map(name -> new Key(policy.key().namespace(), name))
+                .toList());
+        policiesByPriorityClass =
+                policies.index(policy -> Stream.ofNullable(policy.spec().schedulePriority())
                         .map(Policy.SchedulePriority::priorityClassName)
                         .toList());
-        dependenciesByParent = hub.bindings()
-                .index(binding -> binding.spec().requiredBy().stream()
-                        .map(BindingSpec.Parent::key)
-                        .toList());
+        dependenciesByParent = bindings.index(binding -> binding.spec().requiredBy().stream()
+                .map(BindingSpec.Parent::key)
+                .toList());
     }
 
-    void install() {
-        hub.templates().onChange(change -> {
-            if (change.after() != null && !change.statusOnly()) {
-                queue.add(
-                        change.latest().id(),
-                        onlyClaimed(change) ? change.lane().atMost(Lane.STATUS) : change.lane());
+    void watch() {
+        templates.onChange(change -> {
+            ObjectId id = change.latest().id();
+            if (change.after() != null && !change.statusOnly() && !change.writtenBy(queue, id)) {
+                queue.add(id, change.lane());
             }
         });
-        hub.templates()
-                .onChange(
-                        Kinds.PRIORITY_CLASS,
-                        change -> hub.policies()
-                                .peek(policiesByPriorityClass.get(
-                                        change.latest().name()))
-                                .forEach(policy -> wakeSelected(policy, change.lane())));
-        hub.policies().onChange(this::onPolicy);
-        hub.overrides().onChange(change -> {
+        templates.onChange(
+                Kinds.PRIORITY_CLASS,
+                change -> policies.peek(
+                                policiesByPriorityClass.get(change.latest().name()))
+                        .forEach(policy -> wakeSelected(policy, change.lane())));
+        policies.onChange(this::onPolicy);
+        overrides.onChange(change -> {
             if (change.before() == null || change.after() == null) {
-                hub.policies()
-                        .peek(policiesByOverride.get(change.latest().key()))
+                policies.peek(policiesByOverride.get(change.latest().key()))
                         .forEach(policy -> wakeSelected(policy, change.lane()));
             }
         });
-        hub.bindings().onChange(this::onBinding);
-        hub.works().onChange(change -> {
-            if (change.after() == null) {
-                change.latest().binding().ifPresent(parent -> wakeDependencies(parent, change.lane()));
-            }
-        });
+        bindings.onChange(this::onBinding);
+        works.onChange(this::onWork);
     }
 
-    /** A first claim is nearly always the detector's own work, so a second look can wait. */
-    private static boolean onlyClaimed(Change<Unstructured> change) {
-        Unstructured before = change.before();
-        return before != null
-                && Claim.on(before.metadata()).isEmpty()
-                && Claim.on(change.latest().metadata()).isPresent()
-                && !change.affects(Unstructured::digest);
+    private void onWork(Change<Work> change) {
+        Work work = change.latest();
+        Key binding = work.binding().orElse(null);
+        if (binding == null) {
+            return;
+        }
+        if (change.before() == null || change.after() == null) {
+            // Which former parents count depends on where the object itself is.
+            bindings.peek(binding)
+                    .filter(own -> !own.spec().requiredBy().isEmpty())
+                    .ifPresent(own -> queue.add(own.templateId(), change.lane().atMost(Lane.STATUS)));
+        }
+        if (change.after() == null) {
+            wakeDependencies(binding, change.lane());
+        } else {
+            // The copy may have moved on from what its template no longer names.
+            for (Binding dependency : bindings.peek(dependenciesByParent.get(binding))) {
+                templates
+                        .peek(dependency.templateId())
+                        .filter(object -> bindings.peek(binding)
+                                .filter(parent -> DependencyRecord.refersTo(parent, object))
+                                .isEmpty())
+                        .ifPresent(
+                                object -> queue.add(object.id(), change.lane().atMost(Lane.STATUS)));
+            }
+        }
     }
 
     private void onPolicy(Change<Policy> change) {
         if (change.affects(policy ->
                 List.of(policy.spec(), policy.permanentId(), policy.metadata().terminating()))) {
             change.versions().forEach(policy -> wakeSelected(policy, change.lane()));
-            wake(claimed.get(change.latest().key()), change.lane());
+            queue.addAll(claims.of(change.latest().key()), change.lane());
         }
     }
 
@@ -99,15 +132,15 @@ final class DetectorTriggers {
         if (change.statusOnly()) {
             return;
         }
-        // A new binding is nearly always the detector's own work. At worst it is one that a reply never told us of.
-        queue.add(
-                change.latest().templateId(),
-                change.before() == null ? change.lane().atMost(Lane.STATUS) : change.lane());
+        ObjectId template = change.latest().templateId();
+        if (!change.writtenBy(queue, template)) {
+            queue.add(template, change.lane());
+        }
         Binding after = change.after();
         if (after != null) {
-            for (ResourceSelector reference : Dependencies.of(after)) {
-                wake(
-                        hub.templates().candidates(reference, after.key().namespace()).stream()
+            for (ResourceSelector reference : DependencyRecord.of(after)) {
+                queue.addAll(
+                        templates.candidates(reference, after.key().namespace()).stream()
                                 .map(Unstructured::id)
                                 .toList(),
                         change.lane());
@@ -117,27 +150,21 @@ final class DetectorTriggers {
     }
 
     private void wakeDependencies(Key parent, Lane lane) {
-        wake(
-                hub.bindings().peek(dependenciesByParent.get(parent)).stream()
+        queue.addAll(
+                bindings.peek(dependenciesByParent.get(parent)).stream()
                         .map(Binding::templateId)
                         .toList(),
                 lane);
     }
 
     private void wakeSelected(Policy policy, Lane lane) {
-        wake(
+        queue.addAll(
                 policy.spec().resourceSelectors().stream()
-                        .flatMap(selector -> hub
-                                .templates()
-                                .candidates(selector, policy.key().namespace())
-                                .stream())
+                        .flatMap(selector ->
+                                templates.candidates(selector, policy.key().namespace()).stream())
                         .filter(template -> PolicyIndex.specificity(policy, template) > 0)
                         .map(Unstructured::id)
                         .toList(),
                 lane);
-    }
-
-    private void wake(List<ObjectId> templates, Lane lane) {
-        queue.addAll(templates, lane);
     }
 }

@@ -6,6 +6,7 @@ import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.work.Component;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
@@ -58,9 +59,16 @@ public final class Interpreters implements Interpreter, AutoCloseable {
     }
 
     /** Replaces the whole configuration. It runs no script and calls no webhook. */
+    public void configure(Collection<Customization> customizations, Collection<InterpreterWebhooks> webhooks) {
+        configure(customizations, webhooks, List.of());
+    }
+
+    /** Questions about a kind that something set aside may concern throw {@link NotReadyException}. */
     public synchronized void configure(
-            Collection<Customization> customizations, Collection<InterpreterWebhooks> webhooks) {
-        var next = new Routes(customizations, webhooks, builtIn, rules);
+            Collection<Customization> customizations,
+            Collection<InterpreterWebhooks> webhooks,
+            List<Unreadable> setAside) {
+        var next = new Routes(customizations, webhooks, setAside, builtIn, rules);
         Routes previous = routes;
         if (previous != null) {
             next.inherit(previous);
@@ -180,6 +188,7 @@ public final class Interpreters implements Interpreter, AutoCloseable {
         if (current == null) {
             throw new NotReadyException("the interpreter configuration has not synced");
         }
+        current.requireKnown(kind);
         return current.of(kind).get(operation);
     }
 

@@ -3,6 +3,8 @@ package dev.flotilla.interpreter;
 import dev.flotilla.api.config.Customization;
 import dev.flotilla.api.config.InterpreterWebhooks;
 import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.interpreter.builtin.ShippedCustomizations;
 import dev.flotilla.interpreter.lua.LuaScript;
 import dev.flotilla.interpreter.webhook.WebhookTarget;
@@ -20,6 +22,7 @@ import java.util.stream.Collectors;
 final class Routes {
     private final Map<Gvk, List<Customization>> customizations;
     private final List<WebhookTarget> webhooks;
+    private final List<Unreadable> setAside;
     private final Interpreter builtIn;
     private final Rules rules;
     private final Map<Gvk, Map<Operation, Route>> byKind = new ConcurrentHashMap<>();
@@ -27,6 +30,7 @@ final class Routes {
     Routes(
             Collection<Customization> customizations,
             Collection<InterpreterWebhooks> configurations,
+            List<Unreadable> setAside,
             Interpreter builtIn,
             Rules rules) {
         this.customizations = customizations.stream()
@@ -38,6 +42,7 @@ final class Routes {
                 .flatMap(configuration -> WebhookTarget.of(configuration).stream())
                 .sorted(Comparator.comparing(WebhookTarget::name))
                 .toList();
+        this.setAside = setAside;
         this.builtIn = builtIn;
         this.rules = rules;
         this.customizations.keySet().forEach(this::of);
@@ -49,6 +54,14 @@ final class Routes {
             Route earlier = before.get(operation);
             return earlier != null && earlier.source().equals(route.source()) ? earlier : route;
         }));
+    }
+
+    void requireKnown(Gvk kind) {
+        for (Unreadable odd : setAside) {
+            if (odd.mayConcern(kind)) {
+                throw new NotReadyException(odd.problem());
+            }
+        }
     }
 
     /** Has no entry for an operation that nobody defines. */

@@ -14,4 +14,9 @@ public record Source(Origin origin, String name, String revision) {
         SHIPPED,
         BUILT_IN
     }
+
+    /** As opposed to one that comes with Flotilla. */
+    public boolean isUsers() {
+        return origin == Origin.LUA || origin == Origin.WEBHOOK;
+    }
 }

@@ -10,34 +10,62 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Keeps a Cluster's finalizer, execution namespace, automatic taints and status. It never waits on the member. */
-final class ClusterController {
-    private final Hub hub;
+public final class ClusterController implements Controller {
+    private static final int WORKERS = 8;
+
+    private final Clusters clusters;
+    private final Templates templates;
+    private final Events events;
+    private final InstantSource clock;
+
     private final MemberSettings settings;
-    private final Function<String, Optional<Observation>> observations;
+    private final Observations observations;
     private final WorkQueue<String> queue;
 
-    ClusterController(Hub hub, MemberSettings settings, Function<String, Optional<Observation>> observations) {
-        this.hub = hub;
+    public ClusterController(
+            Clusters clusters,
+            Templates templates,
+            Events events,
+            InstantSource clock,
+            Dispatcher dispatcher,
+            MemberSettings settings,
+            Observations observations) {
+        this.clusters = clusters;
+        this.templates = templates;
+        this.events = events;
+        this.clock = clock;
+
         this.settings = settings;
         this.observations = observations;
-        // With a worker of its own, so that news of an outage is not stuck behind a backlog on the hub.
-        this.queue = hub.dispatcher().soloQueue("cluster", this::reconcile);
-        hub.clusters().onChange(change -> wake(change.latest().name()));
-        hub.templates().onChange(Kinds.NAMESPACE, change -> {
+        // With workers of its own, so that news of an outage is not stuck behind a backlog on the hub.
+        this.queue = dispatcher.ownQueue("cluster", Names.HUB, WORKERS, this::reconcile);
+    }
+
+    @Override
+    public void watch() {
+        observations.onProbe(this::wake);
+        clusters.onChange(change -> wake(change.latest().name()));
+        templates.onChange(Kinds.NAMESPACE, change -> {
             String cluster = Names.clusterOf(change.latest().name());
             if (!cluster.isEmpty()) {
                 wake(cluster);
@@ -45,53 +73,58 @@ final class ClusterController {
         });
     }
 
-    void wake(String cluster) {
+    private void wake(String cluster) {
         queue.add(cluster, Lane.USER);
     }
 
-    private void reconcile(String name) {
-        Cluster cluster = hub.clusters().find(Key.clusterScoped(name)).orElse(null);
+    private void reconcile(String name, Run run) {
+        Cluster cluster = clusters.find(Key.clusterScoped(name)).orElse(null);
         if (cluster == null) {
             return;
         }
         Key executionNamespace = Key.clusterScoped(Names.executionNamespace(name));
-        Store<Unstructured> namespaces = hub.templates().store(Kinds.NAMESPACE.gvk());
+        Store<Unstructured> namespaces = templates.store(Kinds.NAMESPACE.gvk());
         ClusterStatus status = observations
-                .apply(name)
-                .map(seen ->
-                        seen.applyTo(cluster.status(), settings, hub.clock().instant()))
+                .of(name)
+                .map(seen -> seen.applyTo(cluster.status(), settings, clock.instant()))
                 .orElse(cluster.status());
         if (cluster.metadata().terminating()) {
             // Its health still matters: Works are released at once in a cluster that is down.
-            remove(hub.clusters().updateStatus(cluster, cluster.withStatus(status)), namespaces, executionNamespace);
+            remove(
+                    clusters.updateStatus(cluster, cluster.withStatus(status), run),
+                    namespaces,
+                    executionNamespace,
+                    run);
             return;
         }
         // Taints first, so that whoever sees the cluster Ready can schedule on it.
-        Cluster tainted = hub.clusters()
-                .update(
-                        cluster,
-                        new Cluster(
-                                cluster.metadata().withFinalizer(Finalizers.CLUSTER),
-                                cluster.spec().withTaints(taints(cluster, status, hub.now())),
-                                cluster.status()));
+        Cluster tainted = clusters.update(
+                cluster,
+                new Cluster(
+                        cluster.metadata().withFinalizer(Finalizers.CLUSTER),
+                        cluster.spec().withTaints(taints(cluster, status, Timestamps.now(clock))),
+                        cluster.status()),
+                run);
         if (!tainted.spec().taints().equals(cluster.spec().taints())) {
-            hub.events()
-                    .normal(
-                            Subject.of(Kinds.CLUSTER, cluster),
-                            "TaintClusterSucceed",
-                            "its taints are now " + tainted.spec().taints());
+            events.normal(
+                    Subject.of(Kinds.CLUSTER, cluster),
+                    "TaintClusterSucceed",
+                    "its taints are now " + tainted.spec().taints());
         }
         if (namespaces.find(executionNamespace).isEmpty()) {
-            hub.clusters().requireAlive(tainted);
-            namespaces.create(Json.object()
-                    .set("metadata", Json.tree(Meta.named(executionNamespace).withLabel(Labels.SYSTEM, "true"))));
-            hub.events()
-                    .normal(
-                            Subject.of(Kinds.CLUSTER, cluster),
-                            "CreateExecutionSpaceSucceed",
-                            "created the namespace " + executionNamespace);
+            clusters.requireAlive(tainted);
+            namespaces.create(
+                    Json.object()
+                            .set(
+                                    "metadata",
+                                    Json.tree(Meta.named(executionNamespace).withLabel(Labels.SYSTEM, "true"))),
+                    run);
+            events.normal(
+                    Subject.of(Kinds.CLUSTER, cluster),
+                    "CreateExecutionSpaceSucceed",
+                    "created the namespace " + executionNamespace);
         }
-        hub.clusters().updateStatus(tainted, tainted.withStatus(status));
+        clusters.updateStatus(tainted, tainted.withStatus(status), run);
     }
 
     /** The cluster's taints, with the automatic ones following Ready and each NoExecute taint dated. */
@@ -115,21 +148,20 @@ final class ClusterController {
         return taints;
     }
 
-    private void remove(Cluster cluster, Store<Unstructured> namespaces, Key executionNamespace) {
+    private void remove(Cluster cluster, Store<Unstructured> namespaces, Key executionNamespace, Run run) {
         if (!cluster.metadata().finalizers().contains(Finalizers.CLUSTER)) {
             return;
         }
         Optional<Unstructured> namespace = namespaces.live(executionNamespace);
         if (namespace.isEmpty()) {
-            hub.clusters()
-                    .update(cluster, cluster.withMetadata(cluster.metadata().withoutFinalizer(Finalizers.CLUSTER)));
-            hub.events()
-                    .normal(
-                            Subject.of(Kinds.CLUSTER, cluster),
-                            "RemoveExecutionSpaceSucceed",
-                            "removed the namespace " + executionNamespace);
+            clusters.update(
+                    cluster, cluster.withMetadata(cluster.metadata().withoutFinalizer(Finalizers.CLUSTER)), run);
+            events.normal(
+                    Subject.of(Kinds.CLUSTER, cluster),
+                    "RemoveExecutionSpaceSucceed",
+                    "removed the namespace " + executionNamespace);
         } else if (!namespace.get().metadata().terminating()) {
-            namespaces.delete(namespace.get());
+            namespaces.delete(namespace.get(), run);
         }
     }
 }

@@ -2,21 +2,20 @@ package dev.flotilla.member;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.cache.Informer;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
-import dev.flotilla.kube.hub.Hub;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,7 +24,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Keeps one member connected and probes it. {@link #probe} never runs twice at a time. */
-final class HealthProbe {
+public final class HealthProbe {
     private static final Logger LOG = LoggerFactory.getLogger(HealthProbe.class);
     private static final Map<String, String> UNFINISHED =
             Map.of("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
@@ -34,7 +33,7 @@ final class HealthProbe {
     /** One connection, and what has been counted through it. */
     private static final class Link {
         final Access access;
-        final Member member;
+        final MemberConnection member;
         final AtomicBoolean usageChanged = new AtomicBoolean(true);
 
         @Nullable
@@ -46,48 +45,67 @@ final class HealthProbe {
         Usage.@Nullable Summary usage;
         List<ClusterSpec.ResourceModel> summarizedWith = List.of();
 
-        Link(Access access, Member member) {
+        Link(Access access, MemberConnection member) {
             this.access = access;
             this.member = member;
         }
     }
 
     private final String name;
-    private final Hub hub;
-    private final BiFunction<String, Access, ApiServer> connector;
+    private final Function<Access, MemberConnection> connector;
+    private final Observations observations;
+    private final InstantSource clock;
     private final Runnable onConnected;
     private final Runnable probeAgain;
-    private @Nullable Link link;
-    private int failures;
-    private volatile @Nullable Member usable;
-    private volatile @Nullable Observation observation;
 
-    HealthProbe(
+    // Guarded by this.
+    private @Nullable Link link;
+    private boolean closed;
+
+    private int failures;
+    private volatile @Nullable MemberConnection usable;
+
+    /**
+     * Nothing happens until the first probe.
+     *
+     * @param onConnected runs for each new connection and each return from trouble
+     * @param probeAgain asks for a probe ahead of its time
+     */
+    public HealthProbe(
             String name,
-            Hub hub,
-            BiFunction<String, Access, ApiServer> connector,
+            Function<Access, MemberConnection> connector,
+            Observations observations,
+            InstantSource clock,
             Runnable onConnected,
             Runnable probeAgain) {
         this.name = name;
-        this.hub = hub;
         this.connector = connector;
+        this.observations = observations;
+        this.clock = clock;
         this.onConnected = onConnected;
         this.probeAgain = probeAgain;
     }
 
-    Optional<Member> member() {
+    /** Empty while the member does not answer. */
+    public Optional<MemberConnection> connection() {
         return Optional.ofNullable(usable);
     }
 
-    Optional<Observation> observation() {
-        return Optional.ofNullable(observation);
+    public synchronized void close() {
+        closed = true;
+        disconnect();
+        observations.forget(name);
     }
 
-    /** Returns whether the member is healthy. */
-    boolean probe(Cluster cluster) {
+    /**
+     * Returns whether the member is healthy.
+     *
+     * @param credentials throws {@link IllegalArgumentException} naming what is missing
+     */
+    public boolean probe(Cluster cluster, Function<Cluster, Access> credentials) {
         Link current;
         try {
-            current = linkFor(Access.of(cluster, key -> hub.templates().find(ObjectId.of(Kinds.SECRET.gvk(), key))));
+            current = linkFor(credentials.apply(cluster));
         } catch (IllegalArgumentException unusable) {
             disconnect();
             return unhealthy(Observation.COLLECTION_FAILED, "The credentials are unusable: " + unusable.getMessage());
@@ -116,7 +134,7 @@ final class HealthProbe {
         return true;
     }
 
-    void disconnect() {
+    private synchronized void disconnect() {
         usable = null;
         if (link != null) {
             link.member.close();
@@ -124,11 +142,14 @@ final class HealthProbe {
         }
     }
 
-    private Link linkFor(Access access) {
+    private synchronized Link linkFor(Access access) {
+        if (closed) {
+            throw new NotReadyException("the connection to " + name + " is closed");
+        }
         if (link == null || !link.access.equals(access)) {
             disconnect();
             try {
-                link = new Link(access, new Member(name, connector.apply(name, access), hub.registry()));
+                link = new Link(access, connector.apply(access));
             } catch (RuntimeException malformed) {
                 throw new IllegalArgumentException("the caBundle or the proxyURL is malformed", malformed);
             }
@@ -142,7 +163,7 @@ final class HealthProbe {
         } catch (ApiException failure) {
             if (failure.notFound()) {
                 server.fetch("/healthz", "*/*");
-            } else if (failure.code() != 429) {
+            } else if (!failure.throttled()) {
                 // A member that throttles us is up.
                 throw failure;
             }
@@ -170,12 +191,12 @@ final class HealthProbe {
         List<ClusterSpec.ResourceModel> models = cluster.spec().resourceModels();
         if (nodes.synced() && pods.synced()) {
             if (current.usageChanged.getAndSet(false) || !models.equals(current.summarizedWith)) {
-                current.usage = Usage.summarize(nodes.all(), pods.all(), models);
+                current.usage = Usage.summarize(nodes.readable(), pods.readable(), models);
                 current.summarizedWith = models;
             }
         } else if (cluster.status().conditions().isEmpty()
-                && nodes.state().lastError() == null
-                && pods.state().lastError() == null) {
+                && nodes.failure().isEmpty()
+                && pods.failure().isEmpty()) {
             // A new cluster that is shown Ready before its capacity would be passed over by the first workloads.
             return;
         }
@@ -198,19 +219,20 @@ final class HealthProbe {
         return false;
     }
 
-    private void observe(
+    private synchronized void observe(
             boolean healthy,
             String reason,
             String message,
             String version,
             @Nullable Discovery discovery,
             Usage.@Nullable Summary usage) {
-        Observation last = observation;
-        Instant since = last != null && last.healthy() == healthy
-                ? last.since()
-                : hub.clock().instant();
+        if (closed) {
+            return;
+        }
+        Observation last = observations.of(name).orElse(null);
+        Instant since = last != null && last.healthy() == healthy ? last.since() : clock.instant();
         // A cluster that was never usable has not been flapping, so it need not prove itself for long.
         boolean first = last == null || (last.first() && (healthy || !last.healthy()));
-        observation = new Observation(healthy, since, first, reason, message, version, discovery, usage);
+        observations.record(name, new Observation(healthy, since, first, reason, message, version, discovery, usage));
     }
 }

@@ -2,6 +2,7 @@ package dev.flotilla.member;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
@@ -9,7 +10,6 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.kube.client.Request.Verb;

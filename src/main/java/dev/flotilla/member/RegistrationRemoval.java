@@ -1,6 +1,7 @@
 package dev.flotilla.member;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -10,7 +11,6 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
 import java.util.List;

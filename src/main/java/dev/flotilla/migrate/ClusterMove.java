@@ -1,6 +1,7 @@
 package dev.flotilla.migrate;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -8,7 +9,6 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.crd.Definitions;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.client.Request;

@@ -10,6 +10,7 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.feature.autoscaling.Retention;
 import dev.flotilla.matching.Tolerations;
+import dev.flotilla.plan.Delivery;
 import dev.flotilla.plan.Outcome;
 import dev.flotilla.plan.Plan;
 import dev.flotilla.plan.Planner;
@@ -70,7 +71,7 @@ public final class WorkloadChanges {
                     List<Meta> its = autoscalers.get(template.id().identity());
                     return its == null
                             ? template
-                            : template.withMetadata(Retention.marks(template.metadata(), its, false));
+                            : template.withMetadata(Retention.labelled(template.metadata(), its, false));
                 })
                 .toList());
     }
@@ -78,7 +79,8 @@ public final class WorkloadChanges {
     private void compare(Outcome outcome) {
         ObjectId id = outcome.template().id();
         Map<String, Work> before = stored.getOrDefault(id.identity(), Map.of());
-        for (Work wanted : plan.works(outcome)) {
+        Delivery delivery = plan.delivery(outcome);
+        for (Work wanted : plan.works(delivery)) {
             Work held = before.get(wanted.cluster());
             if (held == null) {
                 add(id, "created in " + wanted.cluster());
@@ -93,7 +95,7 @@ public final class WorkloadChanges {
         }
         Binding binding = outcome.binding();
         if (binding != null) {
-            List<String> holders = plan.holders(outcome);
+            List<String> holders = delivery.holders();
             before.forEach((cluster, work) -> {
                 if (work.binding().isPresent() && !holders.contains(cluster)) {
                     add(id, "deleted from " + cluster);
@@ -102,7 +104,7 @@ public final class WorkloadChanges {
             findEvictions(binding);
         }
         if (outcome.governed() && !before.isEmpty()) {
-            plan.problems(outcome).forEach(problem -> add(id, "left as it is: " + problem));
+            delivery.problems().forEach(problem -> add(id, "left as it is: " + problem));
         }
     }
 

@@ -7,19 +7,23 @@ import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.detector.Verdict;
+import dev.flotilla.fate.Fate;
 import dev.flotilla.plan.Explanation.ApplyState;
 import dev.flotilla.plan.Explanation.Member;
 import dev.flotilla.plan.Explanation.State;
 import dev.flotilla.scheduler.Decision;
 import dev.flotilla.scheduler.Filter;
+import dev.flotilla.scheduler.Scheduling;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The first thing along a template's path that is stuck, and what to do about it. */
 record Diagnosis(State state, String summary, String next) {
-    static Diagnosis of(Plan plan, Outcome outcome, List<Member> members, List<Explanation.PolicyVerdict> policies) {
+    static Diagnosis of(Plan plan, Delivery delivery, List<Member> members, List<Explanation.PolicyVerdict> policies) {
+        Outcome outcome = delivery.outcome();
         return beforePlacement(outcome, policies)
                 .or(() -> ofQuota(plan, outcome))
                 .or(() -> ofScheduling(outcome, members))
@@ -28,7 +32,7 @@ record Diagnosis(State state, String summary, String next) {
                         .min(Comparator.comparing(Diagnosis::state)))
                 .orElseGet(() -> new Diagnosis(
                         State.SETTLED,
-                        plan.holders(outcome).isEmpty() ? "it needs no copy at present" : "every copy is applied",
+                        delivery.holders().isEmpty() ? "it needs no copy at present" : "every copy is applied",
                         ""));
     }
 
@@ -69,17 +73,20 @@ record Diagnosis(State state, String summary, String next) {
                                 + policies.get(0).reason() + ".");
     }
 
-    /** QuotaController are enforced only by the live scheduler, so its word is taken. */
+    /** A reader who may not list quotas still has the live scheduler's word. */
     private static Optional<Diagnosis> ofQuota(Plan plan, Outcome outcome) {
-        return plan.snapshot().bindings().stream()
-                .filter(binding ->
-                        binding.templateId().equals(outcome.template().id()))
+        Stream<String> recorded = plan.snapshot().bindings().stream()
+                .filter(binding -> plan.snapshot().quotas().isEmpty()
+                        && binding.templateId().equals(outcome.template().id()))
                 .flatMap(binding -> Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED).stream())
-                .filter(scheduled -> scheduled.reason().equals("QuotaExceeded"))
+                .filter(scheduled -> scheduled.reason().equals(Scheduling.QUOTA_EXCEEDED))
+                .map(Condition::message);
+        return Stream.concat(Stream.of(outcome.objection()), recorded)
+                .filter(objection -> !objection.isEmpty())
                 .findFirst()
-                .map(refused -> new Diagnosis(
+                .map(objection -> new Diagnosis(
                         State.UNPLACED,
-                        "QuotaExceeded: " + refused.message(),
+                        Scheduling.QUOTA_EXCEEDED + ": " + objection,
                         "Raise the namespace's FederatedResourceQuota, or ask for less."));
     }
 
@@ -168,6 +175,13 @@ record Diagnosis(State state, String summary, String next) {
                     Boolean.TRUE.equals(eviction.suppressDeletion())
                             ? "Set suppressDeletion to false on the binding's eviction task to let the old copy go."
                             : "Wait for the replacement to become healthy.");
+        }
+        Explanation.CopyFate fate = member.fate();
+        if (fate != null && fate.reason().equals(Fate.Reason.IN_USE.name())) {
+            return stuck(
+                    State.PROGRESSING,
+                    "the copy in " + name + " " + fate.message(),
+                    "Move those copies too, or let it stay there.");
         }
         return switch (copy.state()) {
             case SUSPENDED ->

@@ -12,11 +12,11 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Fate;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.plan.Explanation.ApplyState;
 import dev.flotilla.plan.Explanation.Member;
 import dev.flotilla.render.AppliedOverride;
-import dev.flotilla.render.RenderException;
 import dev.flotilla.scheduler.Account;
 import dev.flotilla.scheduler.Decision;
 import java.time.Instant;
@@ -24,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,21 +60,20 @@ public final class Explainer {
         Unstructured template = outcome.template();
         Binding binding = outcome.binding();
         Decision decision = outcome.decision();
-        Account account = decision == null ? null : decision.account();
+        // Under an objection, what was decided is not what the binding says.
+        Account account = decision == null || !outcome.objection().isEmpty() ? null : decision.account();
         var entries = new HashMap<String, Account.Entry>();
         if (account != null) {
             account.clusters().forEach(entry -> entries.put(entry.cluster(), entry));
         }
-        Set<String> holders = Set.copyOf(plan.holders(outcome));
-        Set<String> refreshed = Set.copyOf(plan.refreshed(outcome));
+        Delivery delivery = plan.delivery(outcome);
         List<Member> members = plan.fleet().clusters().stream()
                 .map(Cluster::name)
-                .map(name -> member(
-                        plan, outcome, entries.getOrDefault(name, unscheduled(outcome, name)), holders, refreshed))
+                .map(name -> member(plan, delivery, entries.getOrDefault(name, unscheduled(outcome, name))))
                 .toList();
         List<Explanation.PolicyVerdict> policies = PolicyVerdicts.of(
                 outcome.detected().verdict(), template, plan.snapshot().policies());
-        Diagnosis diagnosis = Diagnosis.of(plan, outcome, members, policies);
+        Diagnosis diagnosis = Diagnosis.of(plan, delivery, members, policies);
         return new Explanation(
                 template.id(),
                 diagnosis.state(),
@@ -112,24 +110,20 @@ public final class Explainer {
                 : new Account.Entry(cluster, Account.Verdict.PASSED_OVER, null, 0, "nothing sends the template there");
     }
 
-    private static Member member(
-            Plan plan, Outcome outcome, Account.Entry scheduled, Set<String> holders, Set<String> refreshed) {
+    private static Member member(Plan plan, Delivery delivery, Account.Entry scheduled) {
         String cluster = scheduled.cluster();
+        Outcome outcome = delivery.outcome();
         Binding binding = outcome.binding();
-        Account.Entry entry = scheduled.verdict() == Account.Verdict.CHOSEN || !holders.contains(cluster)
-                ? scheduled
-                : carried(outcome, scheduled);
-        List<Explanation.OverrideEffect> overrides = List.of();
-        String problem = "";
-        if (refreshed.contains(cluster)) {
-            try {
-                overrides = plan.render(outcome, cluster).overrides().stream()
-                        .map(Explainer::effect)
-                        .toList();
-            } catch (RenderException failure) {
-                problem = String.valueOf(failure.getMessage());
-            }
-        }
+        Fate fate = delivery.fates().get(cluster);
+        boolean holds = fate != null && !fate.leaves();
+        Account.Entry entry =
+                scheduled.verdict() == Account.Verdict.CHOSEN || !holds ? scheduled : carried(outcome, scheduled);
+        List<Explanation.OverrideEffect> overrides = plan.render(delivery, cluster).stream()
+                .flatMap(rendered -> rendered.overrides().stream())
+                .map(Explainer::effect)
+                .toList();
+        String problem =
+                fate instanceof Fate.Hold hold && hold.reason() == Fate.Reason.RENDER_FAILED ? hold.detail() : "";
         return new Member(
                 cluster,
                 entry.verdict(),
@@ -138,7 +132,8 @@ public final class Explainer {
                 entry.detail(),
                 overrides,
                 problem,
-                copy(plan, outcome, cluster, holders.contains(cluster)),
+                copy(plan, outcome, cluster, holds),
+                fate == null ? null : Explanation.CopyFate.of(fate),
                 binding == null ? null : binding.spec().evictionFrom(cluster).orElse(null));
     }
 

@@ -5,6 +5,7 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Health;
+import dev.flotilla.fate.Fate;
 import dev.flotilla.interpreter.Source;
 import dev.flotilla.render.FieldChange;
 import dev.flotilla.scheduler.Account;
@@ -77,6 +78,7 @@ public record Explanation(
      * @param detail why it was rejected or passed over, or the arithmetic of its share
      * @param problem why its Work cannot be rendered; empty if it can
      * @param copy null if it neither has nor needs one
+     * @param fate null likewise
      */
     public record Member(
             String name,
@@ -87,7 +89,35 @@ public record Explanation(
             List<OverrideEffect> overrides,
             String problem,
             @Nullable Copy copy,
+            @Nullable CopyFate fate,
             @Nullable EvictionTask eviction) {}
+
+    /**
+     * What becomes of a copy.
+     *
+     * @param reason that of a hold, or the cause of a release or a deletion
+     * @param message completes "the copy ..."
+     */
+    public record CopyFate(Action action, String reason, String message) {
+        public enum Action {
+            WRITE,
+            HOLD,
+            RELEASE,
+            DELETE
+        }
+
+        static CopyFate of(Fate fate) {
+            if (fate instanceof Fate.Hold hold) {
+                return new CopyFate(Action.HOLD, hold.reason().name(), fate.describe());
+            }
+            if (fate instanceof Fate.Release release) {
+                return new CopyFate(Action.RELEASE, release.cause().name(), fate.describe());
+            }
+            return fate instanceof Fate.Delete delete
+                    ? new CopyFate(Action.DELETE, delete.cause().name(), fate.describe())
+                    : new CopyFate(Action.WRITE, "", fate.describe());
+        }
+    }
 
     public record OverrideEffect(
             String kind,

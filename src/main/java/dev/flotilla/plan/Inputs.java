@@ -11,6 +11,7 @@ import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.validation.Validation;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
@@ -26,15 +27,26 @@ import tools.jackson.databind.node.ObjectNode;
 /** Admits hand-written objects as a hub would: it fills in defaults, and leaves out what is invalid, saying why. */
 public final class Inputs {
     private static final Map<Gvk, Class<? extends ApiObject>> OWN_KINDS = Map.of(
-            Kinds.CLUSTER.gvk(), Cluster.class,
-            Kinds.POLICY.gvk(), Policy.class,
-            Kinds.CLUSTER_POLICY.gvk(), Policy.class,
-            Kinds.OVERRIDE.gvk(), OverridePolicy.class,
-            Kinds.CLUSTER_OVERRIDE.gvk(), OverridePolicy.class,
-            Kinds.CUSTOMIZATION.gvk(), Customization.class,
-            Kinds.BINDING.gvk(), Binding.class,
-            Kinds.CLUSTER_BINDING.gvk(), Binding.class,
-            Kinds.WORK.gvk(), Work.class);
+            Kinds.CLUSTER.gvk(),
+            Cluster.class,
+            Kinds.POLICY.gvk(),
+            Policy.class,
+            Kinds.CLUSTER_POLICY.gvk(),
+            Policy.class,
+            Kinds.OVERRIDE.gvk(),
+            OverridePolicy.class,
+            Kinds.CLUSTER_OVERRIDE.gvk(),
+            OverridePolicy.class,
+            Kinds.CUSTOMIZATION.gvk(),
+            Customization.class,
+            Kinds.BINDING.gvk(),
+            Binding.class,
+            Kinds.CLUSTER_BINDING.gvk(),
+            Binding.class,
+            Kinds.WORK.gvk(),
+            Work.class,
+            Kinds.QUOTA.gvk(),
+            Quota.class);
 
     private final Predicate<Gvk> namespaced;
     private final String defaultNamespace;
@@ -109,9 +121,9 @@ public final class Inputs {
         }
         boolean ownGroup = Stream.of(Kinds.CLUSTER, Kinds.POLICY)
                 .anyMatch(own -> own.gvk().group().equals(kind.group()));
-        boolean known = Stream.of(Kinds.TAINT_POLICY, Kinds.QUOTA)
-                .anyMatch(own -> own.gvk().equals(kind));
-        return ownGroup && !known ? Optional.of("kind: " + kind.apiVersion() + " has no such kind") : Optional.empty();
+        return ownGroup && !kind.equals(Kinds.TAINT_POLICY.gvk())
+                ? Optional.of("kind: " + kind.apiVersion() + " has no such kind")
+                : Optional.empty();
     }
 
     private static List<String> rules(ApiObject object) {

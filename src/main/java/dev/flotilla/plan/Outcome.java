@@ -8,6 +8,8 @@ import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.detector.Detection;
 import dev.flotilla.detector.Verdict;
 import dev.flotilla.scheduler.Decision;
+import dev.flotilla.scheduler.RefusedException;
+import dev.flotilla.scheduler.Scheduling;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param detected its template carries the marks that the hub would give it
  * @param binding with its status; null if it has none
  * @param decision null unless Flotilla's scheduler places the binding
+ * @param objection a quota's, for which it keeps the clusters that it had; empty if there is none
  * @param refusal why the binding cannot be written as the policy asks; empty if it can
  * @param everywhere whether it is a Namespace that goes to every cluster without a policy
  */
@@ -24,6 +27,7 @@ public record Outcome(
         Detection.Result detected,
         @Nullable Binding binding,
         @Nullable Decision decision,
+        String objection,
         String refusal,
         boolean everywhere) {
     public Unstructured template() {
@@ -58,6 +62,9 @@ public record Outcome(
                     verdict.holder(), () -> verdict.candidates().get(0).policy());
             return waiting + " waits for the overrides " + String.join(", ", verdict.missingOverrides());
         }
+        if (!objection.isEmpty()) {
+            return Scheduling.QUOTA_EXCEEDED + ": " + objection;
+        }
         if (decision != null && !decision.placed()) {
             return decision.reason() + ": " + decision.message();
         }
@@ -78,7 +85,11 @@ public record Outcome(
                 : binding.spec().target(cluster).map(TargetCluster::replicas).orElse(0);
     }
 
-    Outcome with(@Nullable Binding changed, @Nullable Decision decided) {
-        return new Outcome(detected, changed, decided, refusal, everywhere);
+    Outcome with(@Nullable Binding changed) {
+        return new Outcome(detected, changed, decision, objection, refusal, everywhere);
+    }
+
+    Outcome refused(@Nullable Binding kept, RefusedException why) {
+        return new Outcome(detected, kept, decision, objection, why.reason() + ": " + why.getMessage(), everywhere);
     }
 }

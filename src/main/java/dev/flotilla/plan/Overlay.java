@@ -9,6 +9,7 @@ import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import java.nio.charset.StandardCharsets;
@@ -20,6 +21,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -38,6 +40,12 @@ public final class Overlay {
     public static Snapshot apply(Snapshot hub, Snapshot changes) {
         Set<ObjectId> written =
                 changes.templates().stream().map(Unstructured::id).collect(Collectors.toSet());
+        Set<ObjectId> replaced = Stream.concat(
+                        changes.policies().stream()
+                                .map(policy -> ObjectId.of(policy.type().gvk(), policy.key())),
+                        changes.overrides().stream()
+                                .map(override -> ObjectId.of(override.type().gvk(), override.key())))
+                .collect(Collectors.toSet());
         return new Snapshot(
                 lay(hub.clusters(), changes.clusters(), Cluster::key, Overlay::cluster),
                 lay(hub.policies(), changes.policies(), Policy::key, Overlay::policy),
@@ -52,7 +60,11 @@ public final class Overlay {
                         .map(template -> written.contains(template.id()) ? withDefaults(template) : template)
                         .toList(),
                 lay(hub.bindings(), changes.bindings(), Binding::key, (old, changed) -> changed),
-                lay(hub.works(), changes.works(), Work::key, (old, changed) -> changed));
+                lay(hub.works(), changes.works(), Work::key, (old, changed) -> changed),
+                lay(hub.quotas(), changes.quotas(), Quota::key, (old, changed) -> changed),
+                hub.setAside().stream()
+                        .filter(odd -> !replaced.contains(odd.id()))
+                        .toList());
     }
 
     private static <T> List<T> lay(

@@ -1,25 +1,16 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
-import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.interpreter.Operation;
-import dev.flotilla.interpreter.Source;
-import dev.flotilla.matching.ClusterAffinities;
-import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.Fate;
 import dev.flotilla.render.RenderException;
 import dev.flotilla.render.Rendered;
-import dev.flotilla.render.WorkRenderer;
 import dev.flotilla.scheduler.Fleet;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -28,36 +19,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The bindings that a hub would settle on. Works can be very many, so they are rendered only when asked for. */
 public final class Plan {
     private record Slot(String cluster, String identity) {}
 
-    /** Clusters that are alike in this render a template alike, but for their names. */
-    private record Likeness(BitSet rules, int share) {}
-
     private final Snapshot snapshot;
     private final Fleet fleet;
     private final Map<ObjectId, Outcome> outcomes;
-    private final Interpreter interpreter;
-    private final WorkRenderer renderer;
+    private final Forecast forecast;
     private final Map<Slot, Work> storedWorks = new HashMap<>();
-    private final Map<String, BitSet> rulesByCluster = new ConcurrentHashMap<>();
 
     /** For each usual Work name, the identity of the first object to want it. */
     private final Map<String, String> nameHolders = new HashMap<>();
 
-    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Interpreter interpreter) {
+    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Forecast forecast) {
         this.snapshot = snapshot;
         this.fleet = fleet;
         this.outcomes = outcomes;
-        this.interpreter = interpreter;
-        var overrides = new OverrideIndex();
-        snapshot.overrides().forEach(overrides::put);
-        this.renderer = new WorkRenderer(interpreter, overrides);
+        this.forecast = forecast;
         for (Work work : snapshot.works()) {
             for (Manifest manifest : work.manifests()) {
                 storedWorks.put(new Slot(work.cluster(), manifest.id().identity()), work);
@@ -80,93 +61,47 @@ public final class Plan {
         return Optional.ofNullable(outcomes.get(template));
     }
 
-    /** The clusters that hold a copy, in name order. Those that an eviction is leaving are among them. */
-    public List<String> holders(Outcome outcome) {
-        Binding binding = outcome.binding();
-        Stream<String> names = outcome.everywhere()
-                ? fleet.clusters().stream().map(Cluster::name)
-                : binding == null ? Stream.empty() : binding.spec().holders().stream();
-        return names.filter(fleet::has).toList();
+    /** Worked out on each call. */
+    public Delivery delivery(Outcome outcome) {
+        return new Delivery(outcome, forecast.fatesOf(outcome));
     }
 
-    /** The holders whose copies follow the template. The others' stay as they are. */
-    public List<String> refreshed(Outcome outcome) {
-        Binding binding = outcome.binding();
-        if (binding == null || outcome.everywhere()) {
-            return holders(outcome);
-        }
-        return WorkRenderer.isCurrent(binding, outcome.template())
-                ? binding.spec().deliveredTo().stream().filter(fleet::has).toList()
-                : List.of();
+    /** The template's Works. One that is held is as the snapshot has it, or absent. */
+    public List<Work> works(Delivery delivery) {
+        return delivery.holders().stream()
+                .flatMap(cluster -> work(delivery, cluster).stream())
+                .toList();
     }
 
-    /**
-     * The Work for one of the {@link #refreshed} clusters.
-     *
-     * @throws RenderException if an override or the interpreter fails
-     */
-    public Rendered render(Outcome outcome, String clusterName) {
-        Unstructured template = outcome.template();
-        Cluster cluster = fleet.cluster(clusterName).orElseThrow();
-        String identity = template.id().identity();
-        Work stored = storedWorks.get(new Slot(clusterName, identity));
-        String name = stored != null
-                ? stored.name()
-                : Names.work(
-                        template.id(),
-                        usual -> !nameHolders.getOrDefault(usual, identity).equals(identity));
-        Binding binding = outcome.binding();
-        if (binding == null
-                || (outcome.everywhere() && !binding.spec().deliveredTo().contains(clusterName))) {
-            return stored == null
-                    ? renderer.renderNamespace(template, cluster, name)
-                    : renderer.renderNamespace(template, cluster, name, stored.permanentId());
-        }
-        return stored == null
-                ? renderer.render(binding, template, cluster, name)
-                : renderer.render(binding, template, cluster, name, stored.permanentId());
+    Optional<Work> work(Delivery delivery, String cluster) {
+        return render(delivery, cluster).map(Rendered::work).or(() -> storedWork(delivery.outcome(), cluster));
     }
 
-    /** The template's Works. One that cannot be rendered is as the snapshot has it, or absent. */
-    public List<Work> works(Outcome outcome) {
-        var works = new ArrayList<Work>();
-        Set<String> refreshed = Set.copyOf(refreshed(outcome));
-        for (String cluster : holders(outcome)) {
-            Optional<Work> rendered = refreshed.contains(cluster) ? tryRender(outcome, cluster) : Optional.empty();
-            rendered.or(() -> storedWork(outcome, cluster)).ifPresent(works::add);
-        }
-        return works;
+    /** Empty unless the cluster's Work follows the template. */
+    Optional<Rendered> render(Delivery delivery, String cluster) {
+        Fate fate = delivery.fates().get(cluster);
+        return fate != null && fate.isRendered() ? tryRender(delivery.outcome(), cluster) : Optional.empty();
     }
 
-    /** Everything that keeps the template from being delivered as asked; empty if nothing does. */
-    public List<String> problems(Outcome outcome) {
-        var problems = new ArrayList<String>();
-        if (!outcome.obstacle().isEmpty()) {
-            problems.add(outcome.obstacle());
+    /** What the cluster would get if nothing held it; empty if that cannot be rendered. */
+    Optional<Rendered> tryRender(Outcome outcome, String cluster) {
+        ObjectId id = outcome.template().id();
+        Optional<Work> stored = storedWork(outcome, cluster);
+        String name = stored.map(Work::name)
+                .orElseGet(() -> Names.work(
+                        id,
+                        usual -> !nameHolders.getOrDefault(usual, id.identity()).equals(id.identity())));
+        try {
+            return Optional.of(forecast.render(
+                    outcome, cluster, name, stored.map(Work::permanentId).orElse("")));
+        } catch (RenderException listedAmongTheProblems) {
+            return Optional.empty();
         }
-        var shares = new HashMap<String, Integer>();
-        if (outcome.binding() != null) {
-            outcome.binding().spec().clusters().forEach(target -> shares.put(target.name(), target.replicas()));
-        }
-        // Only a script or a webhook can fail for one share and not for another.
-        boolean scripted = interpreter
-                .source(outcome.template().gvk(), Operation.REVISE_REPLICAS)
-                .filter(source -> source.origin() != Source.Origin.BUILT_IN)
-                .isPresent();
-        var tried = new HashMap<Likeness, String>();
-        var failing = new LinkedHashMap<String, List<String>>();
-        for (String cluster : refreshed(outcome)) {
-            var likeness = new Likeness(rulesFor(cluster), scripted ? shares.getOrDefault(cluster, -1) : 0);
-            String failure = !scripted && likeness.rules().isEmpty()
-                    ? ""
-                    : tried.computeIfAbsent(likeness, ignored -> failure(outcome, cluster));
-            if (!failure.isEmpty()) {
-                failing.computeIfAbsent(failure, ignored -> new ArrayList<>()).add(cluster);
-            }
-        }
-        failing.forEach(
-                (failure, clusters) -> problems.add("held back in " + String.join(", ", clusters) + ": " + failure));
-        return problems;
+    }
+
+    /** An object's copies once the plan has been carried out. */
+    List<Copy> copiesAfter(ObjectId object) {
+        return forecast.copiesAfter(object, outcomes.get(object));
     }
 
     Snapshot snapshot() {
@@ -182,14 +117,6 @@ public final class Plan {
                 storedWorks.get(new Slot(cluster, outcome.template().id().identity())));
     }
 
-    Optional<Work> tryRender(Outcome outcome, String cluster) {
-        try {
-            return Optional.of(render(outcome, cluster).work());
-        } catch (RenderException listedAmongTheProblems) {
-            return Optional.empty();
-        }
-    }
-
     /** The snapshot once this plan's claims and bindings are written. */
     Snapshot settled() {
         var bindings = new LinkedHashMap<Key, Binding>();
@@ -200,33 +127,5 @@ public final class Plan {
         return snapshot.withTemplates(
                         outcomes.values().stream().map(Outcome::template).toList())
                 .withBindings(List.copyOf(bindings.values()));
-    }
-
-    private String failure(Outcome outcome, String cluster) {
-        try {
-            render(outcome, cluster);
-            return "";
-        } catch (RenderException failure) {
-            return String.valueOf(failure.getMessage());
-        }
-    }
-
-    /** Which of all the override rules target the cluster. */
-    private BitSet rulesFor(String name) {
-        return rulesByCluster.computeIfAbsent(name, ignored -> {
-            Cluster cluster = fleet.cluster(name).orElseThrow();
-            var matching = new BitSet();
-            int index = 0;
-            for (OverridePolicy policy : snapshot.overrides()) {
-                matching.set(
-                        index++,
-                        policy.spec().overriders() != null
-                                && ClusterAffinities.matches(policy.spec().targetCluster(), cluster));
-                for (OverridePolicy.Rule rule : policy.spec().overrideRules()) {
-                    matching.set(index++, ClusterAffinities.matches(rule.targetCluster(), cluster));
-                }
-            }
-            return matching;
-        });
     }
 }

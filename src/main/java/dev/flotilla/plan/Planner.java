@@ -1,23 +1,28 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.detector.BindingFactory;
-import dev.flotilla.detector.Dependencies;
 import dev.flotilla.detector.Detection;
 import dev.flotilla.detector.PolicyIndex;
+import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.Dependencies;
+import dev.flotilla.fate.DependencyRecord;
+import dev.flotilla.fate.Needs;
+import dev.flotilla.feature.quota.QuotaGate;
 import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.scheduler.Decision;
 import dev.flotilla.scheduler.Fleet;
 import dev.flotilla.scheduler.Placer;
+import dev.flotilla.scheduler.RefusedException;
+import dev.flotilla.scheduler.Scheduling;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,10 +30,13 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Takes a snapshot through detection, scheduling and dependencies, with the code that the live stages run. */
@@ -46,25 +54,34 @@ public final class Planner {
 
     /** A binding whose template is not in the snapshot counts as it stands, as a peer and as a parent. */
     public Plan plan(Snapshot snapshot, Instant now) {
-        return new Run(snapshot, now).plan();
+        return plan(snapshot, Forecast.copiesIn(snapshot), now);
+    }
+
+    /** @param existing the copies that each object has before the plan */
+    Plan plan(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
+        return new Pass(snapshot, existing, now).plan();
     }
 
     Interpreter interpreter() {
         return interpreter;
     }
 
-    private final class Run {
+    private final class Pass implements Dependencies.Surroundings {
         private final Snapshot snapshot;
         private final Instant now;
         private final Fleet fleet;
         private final Detection detection;
-        private final BindingFactory bindings;
+        private final BindingFactory factory;
+        private final Scheduling scheduling;
+        private final Forecast forecast;
         private final Map<String, Binding> stored = new HashMap<>();
         private final Map<Key, Binding> latest = new HashMap<>();
+        private final Map<String, Map<Key, Binding>> placedByNamespace = new HashMap<>();
         private final Map<String, Map<Key, Binding>> groupedByNamespace = new HashMap<>();
+        private final Map<String, List<Binding>> parentsByReference = new HashMap<>();
         private final Map<ObjectId, Outcome> outcomes = new TreeMap<>();
 
-        Run(Snapshot snapshot, Instant now) {
+        Pass(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
             this.snapshot = snapshot;
             this.now = now;
             this.fleet = Fleet.assumingApis(snapshot.clusters());
@@ -76,11 +93,22 @@ public final class Planner {
             Map<String, Unstructured> priorityClasses = snapshot.templates().stream()
                     .filter(template -> template.gvk().equals(Kinds.PRIORITY_CLASS.gvk()))
                     .collect(Collectors.toMap(Unstructured::name, template -> template));
-            this.bindings = new BindingFactory(interpreter, name -> Optional.ofNullable(priorityClasses.get(name)));
+            this.factory = new BindingFactory(interpreter, name -> Optional.ofNullable(priorityClasses.get(name)));
+            Map<String, List<Quota>> quotas = snapshot.quotas().stream()
+                    .collect(Collectors.groupingBy(quota -> quota.key().namespace()));
+            this.scheduling = new Scheduling(
+                    placer,
+                    List.of(new QuotaGate(
+                            namespace -> quotas.getOrDefault(namespace, List.of()),
+                            namespace -> List.copyOf(placedByNamespace
+                                    .getOrDefault(namespace, Map.of())
+                                    .values()))));
+            this.forecast = new Forecast(snapshot, fleet, interpreter, existing, latest.values());
             for (Binding binding : snapshot.bindings()) {
                 if (!binding.metadata().terminating()) {
                     stored.put(binding.templateId().identity(), binding);
-                    note(binding);
+                    latest.put(binding.key(), binding);
+                    notePlaced(binding);
                 }
             }
         }
@@ -90,24 +118,64 @@ public final class Planner {
                     .sorted(Comparator.comparing(Unstructured::id))
                     .map(this::detected)
                     .toList()
-                    .forEach(outcome -> bind(outcome, Dependencies.Needs.NONE));
-            Map<Boolean, List<Outcome>> byGrouping =
-                    outcomes.values().stream().collect(Collectors.partitioningBy(Run::grouped));
-            byGrouping.getOrDefault(false, List.of()).parallelStream()
+                    .forEach(outcome -> bind(outcome, Needs.NONE));
+            Map<Boolean, List<Outcome>> byOrdering = outcomes.values().stream()
+                    .filter(outcome -> outcome.binding() != null)
+                    .collect(Collectors.partitioningBy(
+                            outcome -> scheduling.dependsOnOthers(Objects.requireNonNull(outcome.binding()))));
+            byOrdering.getOrDefault(false, List.of()).parallelStream()
                     .map(this::scheduled)
                     .toList()
-                    .forEach(this::store);
-            // Order matters only within workload affinity groups, where those placed first decide for the rest.
-            byGrouping.getOrDefault(true, List.of()).stream()
-                    .sorted(Comparator.comparingInt(Run::priority).reversed())
-                    .forEachOrdered(outcome -> store(scheduled(outcome)));
-            var parents = new HashMap<String, List<Binding>>();
+                    .forEach(this::storePlaced);
+            // Under a quota or in a workload affinity group, those placed first decide for the rest.
+            byOrdering.getOrDefault(true, List.of()).stream()
+                    .sorted(Comparator.comparingInt(Pass::priority).reversed())
+                    .forEachOrdered(outcome -> storePlaced(scheduled(outcome)));
             latest.values()
-                    .forEach(parent -> Dependencies.termsOf(parent)
-                            .forEach(term -> parents.computeIfAbsent(term, ignored -> new ArrayList<>())
+                    .forEach(parent -> DependencyRecord.termsOf(parent)
+                            .forEach(term -> parentsByReference
+                                    .computeIfAbsent(term, ignored -> new ArrayList<>())
                                     .add(parent)));
-            List.copyOf(outcomes.values()).forEach(outcome -> attach(outcome, parents));
-            return new Plan(snapshot, fleet, outcomes, interpreter);
+            for (Outcome outcome : List.copyOf(outcomes.values())) {
+                Needs needs = Dependencies.needs(outcome.template(), storedOf(outcome), this, interpreter);
+                if (!needs.entries().isEmpty()) {
+                    bind(outcome, needs);
+                }
+            }
+            return new Plan(snapshot, fleet, outcomes, forecast);
+        }
+
+        @Override
+        public Collection<Binding> candidates(Unstructured object) {
+            return scope.includes(object)
+                    ? DependencyRecord.termsOf(object.id()).stream()
+                            .flatMap(term -> parentsByReference.getOrDefault(term, List.of()).stream())
+                            .toList()
+                    : List.of();
+        }
+
+        @Override
+        public Optional<Binding> binding(Key workload) {
+            return Optional.ofNullable(latest.get(workload));
+        }
+
+        @Override
+        public List<Copy> copiesOf(Key workload) {
+            return binding(workload)
+                    .map(Binding::templateId)
+                    .map(id -> forecast.copiesAfter(id, outcomes.get(id)))
+                    .orElse(List.of());
+        }
+
+        /** Once the hub has settled, no copy is on its way out and no binding is missing. */
+        @Override
+        public Set<String> clustersOf(Unstructured object) {
+            return Set.of();
+        }
+
+        @Override
+        public Set<Key> neighboursOf(Unstructured object) {
+            return Set.of();
         }
 
         private Outcome detected(Unstructured written) {
@@ -123,84 +191,74 @@ public final class Planner {
                 existing = null;
             }
             boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk()) && scope.propagatesByItself(template);
-            return new Outcome(detection.decide(template, existing), existing, null, "", everywhere);
+            return new Outcome(detection.decide(template, existing), existing, null, "", "", everywhere);
         }
 
-        private void bind(Outcome outcome, Dependencies.Needs needs) {
+        private void bind(Outcome outcome, Needs needs) {
             ObjectId id = outcome.template().id();
             try {
-                Optional<Binding> wanted = bindings.decide(outcome.detected(), outcome.binding(), needs, name -> {
+                detection.requireCertain(outcome.template(), snapshot.setAside(Kinds.POLICY, Kinds.CLUSTER_POLICY));
+                Optional<Binding> wanted = factory.decide(outcome.detected(), outcome.binding(), needs, name -> {
                     Binding other = latest.get(new Key(id.namespace(), name));
                     return other != null && !other.templateId().identity().equals(id.identity());
                 });
-                store(outcome.with(wanted.orElse(null), outcome.decision()));
-            } catch (BindingFactory.Refused refused) {
-                String why = refused.reason() + ": " + refused.getMessage();
-                store(new Outcome(
-                        outcome.detected(), outcome.binding(), outcome.decision(), why, outcome.everywhere()));
+                store(outcome.with(wanted.orElse(null)));
+            } catch (RefusedException refused) {
+                store(outcome.refused(outcome.binding(), refused));
             }
         }
 
         private Outcome scheduled(Outcome outcome) {
-            Binding binding = outcome.binding();
-            if (binding == null || !binding.oursToSchedule()) {
-                return outcome;
-            }
-            if (!binding.claimed()) {
-                return outcome.with(
-                        binding.withSpec(binding.spec()
-                                .withClusters(fleet.surviving(binding.spec().clusters()))),
-                        null);
-            }
-            Collection<Binding> peers = grouped(outcome)
-                    ? groupedByNamespace
+            Binding binding = Objects.requireNonNull(outcome.binding());
+            Collection<Binding> peers = binding.spec().workloadAffinityGroups() == null
+                    ? List.of()
+                    : groupedByNamespace
                             .getOrDefault(binding.key().namespace(), Map.of())
-                            .values()
-                    : List.of();
-            Decision decision = placer.decide(binding, fleet, peers, now);
-            BindingStatus status = decision.applyTo(binding.status())
-                    .withSchedulerObservedGeneration(binding.metadata().generation());
-            return outcome.with(decision.binding().withStatus(status), decision);
-        }
-
-        private static boolean grouped(Outcome outcome) {
-            Binding binding = outcome.binding();
-            return binding != null && binding.spec().workloadAffinityGroups() != null;
-        }
-
-        private void attach(Outcome outcome, Map<String, List<Binding>> parents) {
-            Unstructured template = outcome.template();
-            List<Binding> candidates = Dependencies.termsOf(template.id()).stream()
-                    .flatMap(term -> parents.getOrDefault(term, List.of()).stream())
-                    .toList();
-            if (!candidates.isEmpty() && scope.includes(template)) {
-                Binding earlier = stored.get(template.id().identity());
-                bind(outcome, Dependencies.needs(template, candidates, earlier, this::frozenIn, latest::containsKey));
+                            .values();
+            try {
+                Scheduling.Result result = scheduling.decide(storedOf(outcome), binding, fleet, peers, now);
+                BindingStatus status = result.status();
+                Binding placed = status == null || result.decision() == null
+                        ? result.binding()
+                        : result.binding()
+                                .withStatus(status.withSchedulerObservedGeneration(
+                                        binding.metadata().generation()));
+                return new Outcome(
+                        outcome.detected(),
+                        placed,
+                        result.decision(),
+                        result.objection(),
+                        outcome.refusal(),
+                        outcome.everywhere());
+            } catch (RefusedException refused) {
+                return outcome.refused(storedOf(outcome), refused);
             }
         }
 
-        /** Once the hub has settled, a parent lingers only where its dispatch is suspended. */
-        private Set<String> frozenIn(Key parent) {
-            Binding binding = latest.get(parent);
-            return binding == null || binding.spec().suspension() == null
-                    ? Set.of()
-                    : fleet.clusters().stream()
-                            .map(Cluster::name)
-                            .filter(binding.spec()::dispatchSuspendedOn)
-                            .collect(Collectors.toSet());
+        private @Nullable Binding storedOf(Outcome outcome) {
+            Binding binding = stored.get(outcome.template().id().identity());
+            return binding != null
+                            && binding.isFor(outcome.template().metadata().uid())
+                    ? binding
+                    : null;
         }
 
         private void store(Outcome outcome) {
             outcomes.put(outcome.template().id(), outcome);
-            if (outcome.binding() != null) {
-                note(outcome.binding());
-            }
+            Optional.ofNullable(outcome.binding()).ifPresent(binding -> latest.put(binding.key(), binding));
         }
 
-        private void note(Binding binding) {
-            latest.put(binding.key(), binding);
-            Map<Key, Binding> grouped =
-                    groupedByNamespace.computeIfAbsent(binding.key().namespace(), ignored -> new HashMap<>());
+        private void storePlaced(Outcome outcome) {
+            store(outcome);
+            Optional.ofNullable(outcome.binding()).ifPresent(this::notePlaced);
+        }
+
+        private void notePlaced(Binding binding) {
+            String namespace = binding.key().namespace();
+            placedByNamespace
+                    .computeIfAbsent(namespace, ignored -> new HashMap<>())
+                    .put(binding.key(), binding);
+            Map<Key, Binding> grouped = groupedByNamespace.computeIfAbsent(namespace, ignored -> new HashMap<>());
             if (binding.spec().workloadAffinityGroups() == null) {
                 grouped.remove(binding.key());
             } else {

@@ -3,19 +3,24 @@ package dev.flotilla.plan;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.config.Customization;
 import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The objects that decisions are made from: some files, or as much of a hub as a question needs.
  *
  * @param templates everything that is not the control plane's own, Namespaces and PriorityClasses included
+ * @param setAside the policies and overrides that cannot be read
  */
 @RecordBuilder
 public record Snapshot(
@@ -25,10 +30,11 @@ public record Snapshot(
         List<Customization> customizations,
         List<Unstructured> templates,
         List<Binding> bindings,
-        List<Work> works)
+        List<Work> works,
+        List<Quota> quotas,
+        List<Unreadable> setAside)
         implements SnapshotBuilder.With {
-    public static final Snapshot EMPTY =
-            new Snapshot(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+    public static final Snapshot EMPTY = of(List.of());
 
     /** Sorts objects by their kind. */
     public static Snapshot of(Collection<? extends ApiObject> objects) {
@@ -39,7 +45,16 @@ public record Snapshot(
                 only(Customization.class, objects),
                 only(Unstructured.class, objects),
                 only(Binding.class, objects),
-                only(Work.class, objects));
+                only(Work.class, objects),
+                only(Quota.class, objects),
+                List.of());
+    }
+
+    List<Unreadable> setAside(ResourceType... types) {
+        return setAside.stream()
+                .filter(odd -> Stream.of(types)
+                        .anyMatch(type -> type.gvk().equals(odd.id().gvk())))
+                .toList();
     }
 
     private static <T> List<T> only(Class<T> type, Collection<? extends ApiObject> objects) {

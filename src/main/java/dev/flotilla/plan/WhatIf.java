@@ -1,13 +1,13 @@
 package dev.flotilla.plan;
 
-import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Fate;
 import dev.flotilla.plan.Difference.Action;
 import dev.flotilla.plan.Difference.CopyChange;
 import dev.flotilla.render.FieldChange;
+import dev.flotilla.render.Rendered;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,7 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Predicts what a change would do to the members, by planning a snapshot without and with it. */
 public final class WhatIf {
-    /** Marks that the control plane keeps for itself, whose changes would only bury the user's. */
+    /** Labels and annotations that the control plane keeps for itself, whose changes would only bury the user's. */
     private static final Pattern BOOKKEEPING =
             Pattern.compile("(cluster)?(propagationpolicy|resourcebinding)\\.karmada\\.io/.*"
                     + "|work\\.karmada\\.io/(name|namespace|permanent-id)"
@@ -47,20 +47,24 @@ public final class WhatIf {
      */
     public Difference predict(Snapshot hub, Snapshot changes, Set<String> withoutClusters, Instant now) {
         Plan before = present.plan(hub, now);
-        Plan after = future.plan(without(Overlay.apply(before.settled(), changes), withoutClusters), now);
+        Plan after = future.plan(
+                without(Overlay.apply(before.settled(), changes), withoutClusters), before::copiesAfter, now);
         boolean sameRules = changes.overrides().isEmpty()
                 && changes.customizations().isEmpty()
                 && changes.clusters().isEmpty();
         var effects = new ArrayList<Difference.Effect>();
         for (Outcome outcome : after.outcomes()) {
-            Outcome earlier = before.outcome(outcome.template().id()).orElse(null);
+            Delivery earlier = before.outcome(outcome.template().id())
+                    .map(before::delivery)
+                    .orElse(null);
+            Delivery later = after.delivery(outcome);
             boolean untouched = sameRules
                     && earlier != null
-                    && earlier.template().equals(outcome.template())
-                    && Objects.equals(earlier.binding(), outcome.binding())
-                    && before.holders(earlier).equals(after.holders(outcome));
+                    && earlier.outcome().template().equals(outcome.template())
+                    && Objects.equals(earlier.outcome().binding(), outcome.binding())
+                    && earlier.fates().equals(later.fates());
             if (!untouched) {
-                new Comparison(before, earlier, after, outcome).effect().ifPresent(effects::add);
+                new Comparison(before, earlier, after, later).effect().ifPresent(effects::add);
             }
         }
         return new Difference(effects);
@@ -79,94 +83,84 @@ public final class WhatIf {
     }
 
     /** One template, before and after. */
-    private record Comparison(Plan before, @Nullable Outcome earlier, Plan after, Outcome later) {
+    private record Comparison(Plan before, @Nullable Delivery earlier, Plan after, Delivery later) {
         Optional<Difference.Effect> effect() {
-            Set<String> had = earlier == null ? Set.of() : Set.copyOf(before.holders(earlier));
-            Set<String> wasRefreshed = earlier == null ? Set.of() : Set.copyOf(before.refreshed(earlier));
-            Set<String> has = Set.copyOf(after.holders(later));
-            Set<String> refreshed = Set.copyOf(after.refreshed(later));
             var copies = new ArrayList<CopyChange>();
-            boolean sharesDelivered = true;
-            for (String cluster : has) {
-                Optional<Work> wanted =
-                        refreshed.contains(cluster) ? after.tryRender(later, cluster) : Optional.empty();
-                Optional<Work> old =
-                        had.contains(cluster) ? oldWork(cluster, wasRefreshed.contains(cluster)) : Optional.empty();
-                wanted.flatMap(work -> update(cluster, old, work)).ifPresent(copies::add);
-                sharesDelivered &=
-                        wanted.isPresent() || (old.isPresent() && shareBefore(cluster) == later.share(cluster));
-            }
-            for (String cluster : had) {
-                // An old copy goes only once every remaining cluster has been given its share.
-                if (!has.contains(cluster) && (sharesDelivered || !after.fleet().has(cluster))) {
-                    removal(cluster).ifPresent(copies::add);
+            var suspended = new ArrayList<String>();
+            later.fates().forEach((cluster, fate) -> {
+                Optional<CopyChange> change = change(cluster, fate);
+                boolean newlyHeld = fate.isHeldFor(Fate.Reason.SUSPENDED_DEPARTURE)
+                        && !fateBefore(cluster).equals(Optional.of(fate));
+                if (newlyHeld || (change.isPresent() && fate instanceof Fate.Hold)) {
+                    suspended.add(cluster);
+                } else {
+                    change.ifPresent(copies::add);
                 }
-            }
-            copies.sort(Comparator.comparing(CopyChange::cluster));
-            List<String> suspended = copies.stream()
-                    .map(CopyChange::cluster)
-                    .filter(cluster -> suspends(later, cluster) && after.fleet().has(cluster))
-                    .toList();
-            copies.removeIf(copy -> suspended.contains(copy.cluster()));
-            var problems = new ArrayList<>(after.problems(later));
+            });
+            var problems = new ArrayList<>(later.problems());
             if (!suspended.isEmpty()) {
                 problems.add("held back in " + String.join(", ", suspended) + ": dispatch is suspended");
             }
-            String policyBefore = earlier == null ? "" : earlier.policy();
+            Outcome outcome = later.outcome();
+            String policyBefore = earlier == null ? "" : earlier.outcome().policy();
             boolean same = copies.isEmpty()
-                    && policyBefore.equals(later.policy())
-                    && problems.equals(earlier == null ? List.of() : before.problems(earlier));
+                    && policyBefore.equals(outcome.policy())
+                    && problems.equals(earlier == null ? List.of() : earlier.problems());
             return same
                     ? Optional.empty()
                     : Optional.of(new Difference.Effect(
-                            later.template().id(), policyBefore, later.policy(), String.join("; ", problems), copies));
+                            outcome.template().id(),
+                            policyBefore,
+                            outcome.policy(),
+                            String.join("; ", problems),
+                            copies));
+        }
+
+        private Optional<CopyChange> change(String cluster, Fate fate) {
+            if (fate.leaves()) {
+                Action action = fate instanceof Fate.Release ? Action.RELEASE : Action.DELETE;
+                return Optional.of(new CopyChange(cluster, action, shareBefore(cluster), 0, List.of()));
+            }
+            return after.render(later, cluster).flatMap(rendered -> update(cluster, rendered.work()));
+        }
+
+        private Optional<CopyChange> update(String cluster, Work wanted) {
+            int share = later.outcome().share(cluster);
+            Optional<Work> old = oldWork(cluster);
+            if (old.isEmpty()) {
+                return Optional.of(new CopyChange(cluster, Action.CREATE, 0, share, List.of()));
+            }
+            List<FieldChange> fields = FieldChange.between(content(old.get()), content(wanted));
+            return fields.isEmpty() && shareBefore(cluster) == share
+                    ? Optional.empty()
+                    : Optional.of(new CopyChange(cluster, Action.CHANGE, shareBefore(cluster), share, fields));
         }
 
         /** What the member holds, as far as the snapshot can tell. */
-        private Optional<Work> oldWork(String cluster, boolean refreshed) {
-            Outcome outcome = Objects.requireNonNull(earlier);
-            return refreshed
-                    ? before.tryRender(outcome, cluster).or(() -> before.storedWork(outcome, cluster))
-                    : before.storedWork(outcome, cluster).or(() -> before.tryRender(outcome, cluster));
-        }
-
-        private Optional<CopyChange> removal(String cluster) {
-            Binding binding = later.binding();
-            boolean clusterStays = after.fleet().has(cluster);
-            if (binding == null && clusterStays) {
-                // A Namespace that stops propagating is not taken back.
-                return Optional.empty();
-            }
-            boolean preserved =
-                    binding != null && Boolean.TRUE.equals(binding.spec().preserveResourcesOnDeletion());
-            return Optional.of(new CopyChange(
-                    cluster, preserved ? Action.RELEASE : Action.DELETE, shareBefore(cluster), 0, List.of()));
-        }
-
-        private Optional<CopyChange> update(String cluster, Optional<Work> old, Work wanted) {
-            if (old.isEmpty()) {
-                return Optional.of(new CopyChange(cluster, Action.CREATE, 0, later.share(cluster), List.of()));
-            }
-            List<FieldChange> fields = FieldChange.between(content(old.get()), content(wanted));
-            return fields.isEmpty() && shareBefore(cluster) == later.share(cluster)
+        private Optional<Work> oldWork(String cluster) {
+            return earlier == null
+                            || fateBefore(cluster)
+                                    .filter(fate -> !fate.leaves())
+                                    .isEmpty()
                     ? Optional.empty()
-                    : Optional.of(
-                            new CopyChange(cluster, Action.CHANGE, shareBefore(cluster), later.share(cluster), fields));
+                    : before.work(earlier, cluster)
+                            .or(() ->
+                                    before.tryRender(earlier.outcome(), cluster).map(Rendered::work));
+        }
+
+        private Optional<Fate> fateBefore(String cluster) {
+            return Optional.ofNullable(earlier).map(delivery -> delivery.fates().get(cluster));
         }
 
         private int shareBefore(String cluster) {
-            return earlier == null ? 0 : earlier.share(cluster);
-        }
-
-        private static boolean suspends(Outcome outcome, String cluster) {
-            return outcome.binding() != null && outcome.binding().spec().dispatchSuspendedOn(cluster);
+            return earlier == null ? 0 : earlier.outcome().share(cluster);
         }
 
         private static ObjectNode content(Work work) {
             ObjectNode manifest = work.manifests().get(0).tree();
             for (String field : List.of("labels", "annotations")) {
-                ObjectNode marks = manifest.withObjectProperty("metadata").withObjectProperty(field);
-                marks.remove(marks.propertyNames().stream()
+                ObjectNode entries = manifest.withObjectProperty("metadata").withObjectProperty(field);
+                entries.remove(entries.propertyNames().stream()
                         .filter(BOOKKEEPING.asMatchPredicate())
                         .toList());
             }

@@ -1,187 +1,235 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ApiException;
+import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
-import dev.flotilla.interpreter.InterpreterException;
-import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.fate.Fates;
+import dev.flotilla.fate.Situation;
+import dev.flotilla.fate.Situations;
+import dev.flotilla.interpreter.ConfigManager;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps one Work for a binding in each of its clusters, and none elsewhere. New copies come before old ones go. */
-public final class BindingController {
-    private final Hub hub;
+/** Writes, holds and deletes each binding's Works, as {@link Fates} decides. */
+public final class BindingController implements Controller {
+    private final Templates templates;
+    private final Bindings bindings;
+    private final Works works;
+    private final OverrideIndex overrideIndex;
+    private final Situations situations;
+    private final ConfigManager configManager;
+    private final Events events;
     private final WorkRenderer renderer;
     private final WorkWriter writer;
-    private final Withdrawal withdrawal;
     private final WorkQueue<Key> queue;
+    private final RenderTriggers triggers;
 
-    public BindingController(Hub hub, WorkRenderer renderer) {
-        this.hub = hub;
-        this.renderer = renderer;
-        this.writer = new WorkWriter(hub);
-        this.withdrawal = new Withdrawal(hub);
-        this.queue = hub.dispatcher().queue("render", this::reconcile);
-        new RenderTriggers(hub, queue, writer::isCreating).install();
+    public BindingController(
+            Templates templates,
+            Bindings bindings,
+            Works works,
+            Clusters clusters,
+            Store<OverridePolicy> overrides,
+            OverrideIndex overrideIndex,
+            Situations situations,
+            Interpreter interpreter,
+            ConfigManager configManager,
+            Events events,
+            Dispatcher dispatcher) {
+        this.templates = templates;
+        this.bindings = bindings;
+        this.works = works;
+        this.overrideIndex = overrideIndex;
+        this.situations = situations;
+        this.configManager = configManager;
+        this.events = events;
+        renderer = new WorkRenderer(interpreter);
+        writer = new WorkWriter(works);
+        queue = dispatcher.queue("render", this::reconcile);
+        triggers = new RenderTriggers(templates, bindings, works, clusters, overrides, queue);
     }
 
-    /** Renders every binding of a kind again, because what the kind means has changed. */
-    public void reinterpret(Gvk kind) {
-        hub.templates()
-                .cached(kind)
-                .forEach(template ->
-                        hub.bindingOf(template.id()).ifPresent(binding -> queue.add(binding.key(), Lane.BACKLOG)));
+    @Override
+    public void watch() {
+        triggers.watch();
+        configManager.onChange(kind -> templates.cached(kind).stream()
+                .flatMap(template -> bindings.of(template.id()).stream())
+                .forEach(binding -> queue.add(binding.key(), Lane.BACKLOG)));
     }
 
     /** Has the bindings that lack a Work, or are being deleted, overtake those that only need a check. */
-    public void catchUp() {
-        hub.bindings().cached().stream()
-                .filter(binding -> binding.metadata().terminating()
-                        || !binding.spec().deliveredTo().stream().allMatch(cluster -> hasShare(binding, cluster)))
+    @Override
+    public void onLeading() {
+        bindings.cached().stream()
+                .filter(binding -> binding.metadata().terminating() || lacksWork(binding))
                 .map(Binding::key)
                 .sorted()
                 .forEach(key -> queue.add(key, Lane.CATCH_UP));
     }
 
-    private void reconcile(Key key) {
-        Binding binding = hub.bindings().find(key).orElse(null);
-        if (binding == null || binding.metadata().terminating()) {
-            withdrawal.ofBinding(key, binding);
-            return;
-        }
-        String identity = binding.templateId().identity();
-        // An earlier binding of the same name may have been another object's.
-        withdrawal.ofUnwanted(
-                hub.worksOf(key).stream().filter(work -> !work.holds(identity)).toList(), false);
-        hub.bindings().updateMetadata(binding, binding.metadata().withFinalizer(binding.finalizer()));
-        hub.templates()
-                .find(binding.templateId())
-                .filter(template -> binding.spec().resource().uid().isEmpty()
-                        || template.metadata()
-                                .uid()
-                                .equals(binding.spec().resource().uid()))
-                .ifPresent(template -> render(binding, template));
+    private boolean lacksWork(Binding binding) {
+        List<String> served = works.of(binding.key()).stream()
+                .filter(work -> work.carriesShareOf(binding))
+                .map(Work::cluster)
+                .toList();
+        return !Set.copyOf(served).containsAll(binding.spec().deliveredTo());
     }
 
-    private void render(Binding binding, Unstructured template) {
-        SortedSet<String> targets = binding.spec().deliveredTo();
-        List<Work> leaving = hub.worksHolding(template.id()).stream()
-                .filter(work -> work.binding().isPresent() && !targets.contains(work.cluster()))
-                .toList();
-        if (purgeDirectly(binding, leaving)) {
+    private void reconcile(Key key, Run run) {
+        Binding binding = bindings.find(key).orElse(null);
+        if (binding == null) {
+            settleOrphans(key, run);
+        } else if (binding.metadata().terminating()) {
+            settleUnbound(works.of(key), binding, run);
+            Meta released =
+                    binding.metadata().withoutFinalizer(binding.finalizer()).withoutFinalizer(Finalizers.DEPENDENCIES);
+            bindings.updateMetadata(binding, released, run);
+        } else {
+            // An earlier binding of the same name may have been another object's.
+            String identity = binding.templateId().identity();
+            settleUnbound(
+                    works.of(key).stream().filter(work -> !work.holds(identity)).toList(), null, run);
+            bindings.updateMetadata(binding, binding.metadata().withFinalizer(binding.finalizer()), run);
+            templates
+                    .find(binding.templateId())
+                    .filter(template -> binding.isFor(template.metadata().uid()))
+                    .ifPresent(template -> settle(binding, template, run));
+        }
+    }
+
+    private void settleOrphans(Key key, Run run) {
+        if (works.of(key).stream().allMatch(work -> work.metadata().terminating())) {
             return;
         }
+        if (bindings.live(key).isPresent()) {
+            throw new NotReadyException("the binding " + key + " is on the hub but not yet in the cache");
+        }
+        settleUnbound(works.of(key), null, run);
+        // If the template goes before its kind has been listed, no event ever tells of it.
+        if (works.of(key).stream().anyMatch(work -> !work.metadata().terminating())) {
+            throw new NotReadyException("the Works of " + key + " are held without their binding");
+        }
+    }
+
+    /** @param departing their binding, if it is still being deleted */
+    private void settleUnbound(List<Work> unbound, @Nullable Binding departing, Run run) {
+        var live = new HashMap<ObjectId, Optional<Unstructured>>();
+        for (Work work : unbound) {
+            for (Copy copy : Copy.of(List.of(work))) {
+                Unstructured template = live.computeIfAbsent(copy.object(), templates::live)
+                        .filter(found -> found.metadata().uid().equals(work.templateUid()))
+                        .orElse(null);
+                var situation = new Situation(
+                        template,
+                        departing,
+                        List.of(),
+                        List.of(copy),
+                        situations.facts(template, cluster -> Optional.empty()));
+                retire(work, departing, Fates.now(situation).getOrDefault(work.cluster(), Fate.WRITE), run);
+            }
+        }
+    }
+
+    private void settle(Binding binding, Unstructured template, Run run) {
+        List<Work> existing = works.holding(template.id()).stream()
+                .filter(work -> work.binding().isPresent())
+                .toList();
+        var rendering = new Rendering(
+                template, overrideIndex, writer, (revision, where) -> renderer.render(binding, revision, where));
+        SortedMap<String, Fate> fates = Fates.now(new Situation(
+                template, binding, List.of(), Copy.of(existing), situations.facts(template, rendering::failure)));
         var failures = new ArrayList<RuntimeException>();
         var written = new ArrayList<String>();
-        boolean complete = true;
-        for (String name : targets) {
-            Optional<Cluster> cluster = hub.clusters()
-                    .find(Key.clusterScoped(name))
-                    .filter(found -> !found.metadata().terminating());
+        fates.forEach((cluster, fate) -> {
             try {
-                if (cluster.isPresent()
-                        && WorkRenderer.isCurrent(binding, template)
-                        && writeWork(binding, template, cluster.get())) {
-                    written.add(name);
+                if (write(template, cluster, fate, rendering, run)) {
+                    written.add(cluster);
                 }
-            } catch (RenderException | InterpreterException | ApiException failure) {
-                report(binding, name, failure);
+            } catch (RenderException | ApiException failure) {
+                report(binding, cluster, failure);
                 failures.add(failure);
             }
-            complete &= leaving.isEmpty() || cluster.isEmpty() || hasShare(binding, name);
-        }
+        });
         if (!written.isEmpty()) {
-            hub.events().normal(binding, "SyncWorkSucceed", "wrote the Works for " + String.join(", ", written));
+            events.normal(binding, "SyncWorkSucceed", "wrote the Works for " + String.join(", ", written));
+            if (fates.values().stream().anyMatch(fate -> fate.isHeldFor(Fate.Reason.AWAITS_REPLACEMENT))) {
+                run.repeat();
+            }
         }
-        for (Work work : leaving) {
-            retire(binding, work, complete && !binding.spec().holders().contains(work.cluster()));
+        for (Work work : existing) {
+            Fate fate = fates.getOrDefault(work.cluster(), Fate.WRITE);
+            if (!fate.isRendered()) {
+                retire(work, binding, fate, run);
+            }
         }
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
     }
 
-    /** Returns whether a copy that must go before any other is written is still there. */
-    private boolean purgeDirectly(Binding binding, List<Work> leaving) {
-        boolean waiting = false;
-        for (Work work : leaving) {
-            if (binding.spec()
-                    .evictionFrom(work.cluster())
-                    .filter(task -> !task.keepsCopy())
-                    .isPresent()) {
-                retire(binding, work, true);
-                // Waiting for a cluster that is down would keep the workload down with it.
-                waiting |= hub.clusters()
-                        .find(Key.clusterScoped(work.cluster()))
-                        .filter(Cluster::ready)
-                        .isPresent();
-            }
+    /** Returns whether anything was written. */
+    private boolean write(Unstructured template, String cluster, Fate fate, Rendering rendering, Run run) {
+        if (fate instanceof Fate.Hold hold && hold.reason() == Fate.Reason.RENDER_FAILED) {
+            throw new RenderException(hold.detail());
         }
-        return waiting;
+        Optional<Rendered> written = fate.isRendered() ? rendering.write(cluster, run) : Optional.empty();
+        for (AppliedOverride applied : written.map(Rendered::overrides).orElse(List.of())) {
+            events.normal(
+                    Subject.of(template),
+                    "ApplyOverridePolicySucceed",
+                    "applied override " + applied.policy() + " for " + cluster);
+        }
+        return written.isPresent();
     }
 
-    private boolean writeWork(Binding binding, Unstructured template, Cluster cluster) {
-        Optional<WorkWriter.Slot> found = writer.slot(template, cluster.name());
-        if (found.isEmpty()) {
-            return false;
-        }
-        WorkWriter.Slot slot = found.get();
-        Rendered rendered = slot.inheritedId().isEmpty()
-                ? renderer.render(binding, template, cluster, slot.name())
-                : renderer.render(binding, template, cluster, slot.name(), slot.inheritedId());
-        boolean written = writer.write(slot, rendered.work());
-        if (written) {
-            rendered.overrides()
-                    .forEach(applied -> hub.events()
-                            .normal(
-                                    Subject.of(template),
-                                    "ApplyOverridePolicySucceed",
-                                    "applied override " + applied.policy() + " for " + cluster.name()));
-        }
-        return written;
-    }
-
-    private boolean hasShare(Binding binding, String cluster) {
-        return hub.worksOf(binding.key()).stream()
-                .anyMatch(work -> work.cluster().equals(cluster) && work.carriesShareOf(binding));
-    }
-
-    /** Brings the flags of a Work that is no longer rendered up to date, and deletes it if nothing holds it back. */
-    private void retire(Binding binding, Work work, boolean mayGo) {
-        if (work.metadata().terminating()) {
-            return;
-        }
-        boolean suspended = binding.spec().dispatchSuspendedOn(work.cluster());
-        if (mayGo && !suspended) {
-            withdrawal.delete(work, Boolean.TRUE.equals(binding.spec().preserveResourcesOnDeletion()));
-        } else {
-            hub.works()
-                    .update(
-                            work,
-                            work.withSpec(new Work.Spec(
-                                    work.spec().workload(),
-                                    suspended,
-                                    work.spec().preserveResourcesOnDeletion())));
+    /** Brings the flags of a Work that is not rendered up to date, and deletes it if its copy is to leave. */
+    private void retire(Work work, @Nullable Binding binding, Fate fate, Run run) {
+        boolean suspended = binding == null || fate.leaves()
+                ? work.spec().suspendDispatching()
+                : binding.spec().dispatchSuspendedOn(work.cluster());
+        boolean preserved = Copy.of(List.of(work)).stream().anyMatch(copy -> Fates.preserves(binding, copy));
+        Work flagged = works.update(work, work.withFlags(suspended, preserved), run);
+        if (fate.leaves() && !flagged.metadata().terminating()) {
+            works.delete(flagged, run);
         }
     }
 
     private void report(Binding binding, String cluster, RuntimeException failure) {
-        if (failure instanceof ApiException refusal && (refusal.conflict() || refusal.code() == 0)) {
+        if (failure instanceof ApiException refusal
+                && (refusal.conflict() || refusal.unanswered() || refusal.throttled())) {
             return;
         }
         String message = "the Work for " + cluster + " stays as it is: " + failure.getMessage();
-        hub.events().warning(binding, "SyncWorkFailed", message);
+        events.warning(binding, "SyncWorkFailed", message);
         if (failure instanceof RenderException) {
-            hub.events().warning(Subject.templateOf(binding), "ApplyOverridePolicyFailed", message);
+            events.warning(Subject.templateOf(binding), "ApplyOverridePolicyFailed", message);
         }
     }
 }

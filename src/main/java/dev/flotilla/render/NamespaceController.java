@@ -1,106 +1,153 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Manifest;
-import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.fate.Fates;
+import dev.flotilla.fate.Situation;
+import dev.flotilla.fate.Situations;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.ArrayList;
-import java.util.Optional;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Gives every member a Work for each hub Namespace. The Namespace owns them, so they go when it does. */
-public final class NamespaceController {
-    private final Hub hub;
+public final class NamespaceController implements Controller {
+    private final Templates templates;
+    private final Works works;
+    private final Clusters clusters;
+    private final Store<OverridePolicy> overrides;
+    private final Situations situations;
+    private final Scope scope;
+    private final Events events;
+
+    private final OverrideIndex overrideIndex;
     private final WorkRenderer renderer;
     private final WorkWriter writer;
     private final WorkQueue<ObjectId> queue;
 
-    public NamespaceController(Hub hub, WorkRenderer renderer) {
-        this.hub = hub;
-        this.renderer = renderer;
-        this.writer = new WorkWriter(hub);
-        this.queue = hub.dispatcher().queue("namespace", this::reconcile);
-        hub.templates().onChange(Kinds.NAMESPACE, change -> {
+    public NamespaceController(
+            Templates templates,
+            Works works,
+            Clusters clusters,
+            Store<OverridePolicy> overrides,
+            Situations situations,
+            Scope scope,
+            Events events,
+            Interpreter interpreter,
+            Dispatcher dispatcher,
+            OverrideIndex overrideIndex) {
+        this.templates = templates;
+        this.works = works;
+        this.clusters = clusters;
+        this.overrides = overrides;
+        this.situations = situations;
+        this.scope = scope;
+        this.events = events;
+
+        this.overrideIndex = overrideIndex;
+        this.renderer = new WorkRenderer(interpreter);
+        this.writer = new WorkWriter(works);
+        this.queue = dispatcher.queue("namespace", this::reconcile);
+    }
+
+    @Override
+    public void watch() {
+        templates.onChange(Kinds.NAMESPACE, change -> {
             queue.add(change.latest().id(), change.lane());
             if (change.before() == null
                     && !Names.clusterOf(change.latest().name()).isEmpty()) {
                 wakeAll(change.lane());
             }
         });
-        hub.clusters().onChange(change -> {
+        clusters.onChange(change -> {
             if (change.affects(RenderTriggers::seenByOverrides)) {
                 wakeAll(change.lane());
             }
         });
-        hub.overrides().onChange(change -> {
+        overrides.onChange(change -> {
             if (!change.latest().key().namespaced()) {
                 wakeAll(change.lane());
             }
         });
-        hub.works()
-                .onChange(change -> change.latest().manifests().stream()
-                        .map(Manifest::id)
-                        .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()) && !change.statusOnly())
-                        .forEach(id -> queue.add(id, change.lane())));
+        works.onChange(change -> change.latest().manifests().stream()
+                .map(Manifest::id)
+                .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()) && !change.statusOnly())
+                .forEach(id -> queue.add(id, change.lane())));
     }
 
     private void wakeAll(Lane lane) {
         queue.addAll(
-                hub.templates().cached(Kinds.NAMESPACE.gvk()).stream()
+                templates.cached(Kinds.NAMESPACE.gvk()).stream()
                         .map(Unstructured::id)
                         .toList(),
                 lane);
     }
 
-    private void reconcile(ObjectId id) {
-        Optional<Unstructured> namespace = hub.templates()
+    private void reconcile(ObjectId id, Run run) {
+        Unstructured namespace = templates
                 .find(id)
-                .filter(found -> !found.metadata().terminating() && hub.scope().propagatesByItself(found));
-        if (namespace.isEmpty()) {
+                .filter(found -> !found.metadata().terminating() && scope.propagatesByItself(found))
+                .orElse(null);
+        if (namespace == null) {
             return;
         }
+        // A policy that selects the Namespace takes its Work over.
+        Set<String> bound = works.holding(id).stream()
+                .filter(work -> work.binding().isPresent() && !work.metadata().terminating())
+                .map(Work::cluster)
+                .collect(Collectors.toSet());
+        List<String> everywhere = clusters.readable().stream()
+                .map(Cluster::name)
+                .filter(name -> !bound.contains(name) && canTakeWorks(name))
+                .toList();
+        var rendering = new Rendering(namespace, overrideIndex, writer, renderer::renderNamespace);
         var failures = new ArrayList<RuntimeException>();
-        for (Cluster cluster : hub.clusters().all()) {
-            try {
-                write(namespace.get(), cluster);
-            } catch (RenderException failure) {
-                hub.events()
-                        .warning(
-                                Subject.of(namespace.get()),
-                                "ApplyOverridePolicyFailed",
-                                cluster.name() + ": " + failure.getMessage());
-            } catch (ApiException failure) {
-                failures.add(failure);
-            }
-        }
+        Fates.now(new Situation(
+                        namespace, null, everywhere, List.of(), situations.facts(namespace, rendering::failure)))
+                .forEach((cluster, fate) -> {
+                    if (fate instanceof Fate.Hold hold) {
+                        events.warning(
+                                Subject.of(namespace), "ApplyOverridePolicyFailed", cluster + ": " + hold.detail());
+                        failures.add(new RenderException(hold.detail()));
+                        return;
+                    }
+                    try {
+                        rendering.write(cluster, run);
+                    } catch (ApiException failure) {
+                        failures.add(failure);
+                    }
+                });
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
     }
 
-    private void write(Unstructured namespace, Cluster cluster) {
-        ObjectId executionNamespace =
-                ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(Names.executionNamespace(cluster.name())));
-        if (cluster.metadata().terminating()
-                || hub.templates().find(executionNamespace).isEmpty()) {
-            return;
-        }
-        writer.slot(namespace, cluster.name())
-                // A policy that selects the Namespace takes its Work over.
-                .filter(slot ->
-                        slot.existing() == null || slot.existing().binding().isEmpty())
-                .ifPresent(slot -> writer.write(
-                        slot,
-                        (slot.inheritedId().isEmpty()
-                                        ? renderer.renderNamespace(namespace, cluster, slot.name())
-                                        : renderer.renderNamespace(namespace, cluster, slot.name(), slot.inheritedId()))
-                                .work()));
+    private boolean canTakeWorks(String cluster) {
+        return clusters.unreadable().stream().noneMatch(odd -> odd.id().name().equals(cluster))
+                && templates
+                        .find(ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(Names.executionNamespace(cluster))))
+                        .isPresent();
     }
 }

@@ -2,21 +2,48 @@ package dev.flotilla.render;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unreadable;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
-import dev.flotilla.matching.ResourceSelectors;
+import dev.flotilla.kube.cache.Store;
 import dev.flotilla.matching.SelectorIndex;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The override policies, found by the objects that they select. Thread-safe. */
 public final class OverrideIndex {
     private final SelectorIndex<OverridePolicy> selective = new SelectorIndex<>();
 
+    /** The namespaced ones again, less their label selectors: a cluster-scoped override may change an object's labels. */
+    private final SelectorIndex<OverridePolicy> whateverLabels = new SelectorIndex<>();
+
+    private final Supplier<List<Unreadable>> setAside;
+
     /** The policies without selectors, by namespace and then by name. */
     private final Map<String, Map<String, OverridePolicy>> universal = new HashMap<>();
+
+    /** @param setAside the override policies that cannot be read */
+    public OverrideIndex(Supplier<List<Unreadable>> setAside) {
+        this.setAside = setAside;
+    }
+
+    /** One that follows the hub's cache. */
+    public static OverrideIndex of(Store<OverridePolicy> overrides) {
+        var index = new OverrideIndex(overrides::unreadable);
+        overrides.indexWith(change -> {
+            if (change.after() == null) {
+                index.remove(change.latest().key());
+            } else {
+                index.put(change.latest());
+            }
+        });
+        return index;
+    }
 
     /** Replaces the policy of that key. One that is being deleted counts as absent. */
     public synchronized void put(OverridePolicy policy) {
@@ -31,30 +58,46 @@ public final class OverrideIndex {
                     .put(key.name(), policy);
         } else {
             selective.put(key, policy.spec().resourceSelectors(), policy);
+            if (key.namespaced()) {
+                whateverLabels.put(
+                        key,
+                        policy.spec().resourceSelectors().stream()
+                                .map(ResourceSelector::withoutLabels)
+                                .toList(),
+                        policy);
+            }
         }
     }
 
     public synchronized void remove(Key key) {
         selective.remove(key);
+        whateverLabels.remove(key);
         universal.computeIfPresent(key.namespace(), (ignored, policies) -> {
             policies.remove(key.name());
             return policies.isEmpty() ? null : policies;
         });
     }
 
-    /** The policies of one namespace, or the cluster-scoped ones, in running order: the most specific writes last. */
-    synchronized List<OverridePolicy> matching(String namespace, ObjectId object, Map<String, String> labels) {
-        var policies =
-                new ArrayList<>(universal.getOrDefault(namespace, Map.of()).values());
-        for (OverridePolicy policy : selective.matching(object, labels)) {
-            if (policy.key().namespace().equals(namespace)) {
-                policies.add(policy);
+    /**
+     * The template with the overrides as they are now.
+     *
+     * @throws RenderException if one that may apply cannot be read
+     */
+    public synchronized Revision revisionOf(Unstructured template) {
+        ObjectId id = template.id();
+        for (Unreadable odd : setAside.get()) {
+            if (odd.maySelect(id)) {
+                throw new RenderException(odd.problem() + ", and may apply");
             }
         }
-        policies.sort(Comparator.comparingInt((OverridePolicy policy) -> Math.max(
-                        ResourceSelectors.BY_KIND,
-                        ResourceSelectors.specificity(policy.spec().resourceSelectors(), namespace, object, labels)))
-                .thenComparing(OverridePolicy::name));
-        return policies;
+        var policies = new TreeMap<Key, OverridePolicy>();
+        Consumer<OverridePolicy> add = policy -> policies.put(policy.key(), policy);
+        universal.getOrDefault("", Map.of()).values().forEach(add);
+        selective.matching(id, template.metadata().labels()).forEach(add);
+        if (policies.keySet().stream().anyMatch(key -> !key.namespaced())) {
+            whateverLabels.matching(id, Map.of()).forEach(add);
+        }
+        universal.getOrDefault(id.namespace(), Map.of()).values().forEach(add);
+        return new Revision(template, List.copyOf(policies.values()));
     }
 }

@@ -21,12 +21,12 @@ final class Overrides {
     private final List<AppliedOverride> applied = new ArrayList<>();
 
     /** Cluster-scoped policies run first, and the namespace's are matched against their result. */
-    Overrides(OverrideIndex index, ObjectNode template, Cluster cluster) {
+    Overrides(Revision revision, ObjectNode template, Cluster cluster) {
         this.manifest = template;
         ObjectId id = ObjectId.of(template);
         for (String scope : id.namespace().isEmpty() ? List.of("") : List.of("", id.namespace())) {
             Map<String, String> labels = Json.strings(manifest.path("metadata").path("labels"));
-            for (OverridePolicy policy : index.matching(scope, id, labels)) {
+            for (OverridePolicy policy : revision.inOrder(scope, labels)) {
                 run(policy, cluster);
             }
         }
@@ -71,6 +71,9 @@ final class Overrides {
                 applied.add(new AppliedOverride(policy.key(), index, rule.overriders(), manifest));
                 try {
                     manifest = OverrideRule.apply(rule.overriders(), manifest);
+                    if (Json.isDeeperThan(WorkRenderer.DEEPEST_MANIFEST, manifest)) {
+                        throw new RenderException("the result is " + WorkRenderer.TOO_DEEP);
+                    }
                 } catch (RenderException failure) {
                     String where = listed ? "overrideRules[" + index + "]" : "overriders";
                     throw new RenderException(policy + ", " + where + ": " + failure.getMessage());

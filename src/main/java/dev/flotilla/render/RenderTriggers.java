@@ -1,57 +1,82 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Containers;
 import dev.flotilla.kube.cache.Change;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.cache.Index;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds the bindings whose Works each change concerns. */
 final class RenderTriggers {
-    private final Hub hub;
-    private final WorkQueue<Key> queue;
-    private final Predicate<Work> beingCreated;
+    private final Templates templates;
+    private final Bindings bindings;
+    private final Works works;
+    private final Clusters clusters;
+    private final Store<OverridePolicy> overrides;
 
-    RenderTriggers(Hub hub, WorkQueue<Key> queue, Predicate<Work> beingCreated) {
-        this.beingCreated = beingCreated;
-        this.hub = hub;
+    private final WorkQueue<Key> queue;
+    private final Index<Work, String, Key> definitionsByKind;
+
+    RenderTriggers(
+            Templates templates,
+            Bindings bindings,
+            Works works,
+            Clusters clusters,
+            Store<OverridePolicy> overrides,
+            WorkQueue<Key> queue) {
+
+        this.templates = templates;
+        this.bindings = bindings;
+        this.works = works;
+        this.clusters = clusters;
+        this.overrides = overrides;
+
         this.queue = queue;
+        definitionsByKind = works.index(work -> work.manifests().stream()
+                .filter(manifest -> Containers.isDefinition(manifest.id()))
+                .map(manifest -> work.cluster() + " " + Containers.kindDefinedBy(manifest.tree()))
+                .toList());
     }
 
-    void install() {
-        hub.bindings().onChange(change -> {
+    void watch() {
+        bindings.onChange(change -> {
             if (!change.statusOnly()) {
                 queue.add(change.latest().key(), change.lane());
             }
         });
-        hub.templates().onChange(change -> {
+        templates.onChange(change -> {
             if (!change.statusOnly()) {
                 wakeHolders(change.latest().id(), change.lane());
             }
         });
-        hub.works().onChange(this::onWork);
-        hub.overrides().onChange(change -> {
+        works.onChange(this::onWork);
+        overrides.onChange(change -> {
             if (change.affects(
                     override -> List.of(override.spec(), override.metadata().terminating()))) {
                 change.versions().forEach(override -> queue.addAll(selectedBy(override), change.lane()));
             }
         });
-        hub.clusters().onChange(this::onCluster);
+        clusters.onChange(this::onCluster);
     }
 
     private void wakeHolders(ObjectId template, Lane lane) {
-        hub.bindingOf(template).ifPresent(binding -> queue.add(binding.key(), lane));
-        hub.worksHolding(template).forEach(work -> work.binding().ifPresent(binding -> queue.add(binding, lane)));
+        bindings.of(template).ifPresent(binding -> queue.add(binding.key(), lane));
+        works.holding(template).forEach(work -> work.binding().ifPresent(binding -> queue.add(binding, lane)));
     }
 
     private void onWork(Change<Work> change) {
@@ -59,27 +84,38 @@ final class RenderTriggers {
         if (change.statusOnly()) {
             return;
         }
-        boolean isNew = change.before() == null;
         // A new Work may be one whose reply was lost, but a second look at it can wait.
-        Lane lane = isNew ? Lane.BACKLOG : change.lane();
-        boolean knownToItsBinding = isNew && beingCreated.test(work);
+        Lane lane = change.before() == null ? Lane.BACKLOG : change.lane();
         Stream.concat(
                         work.binding().stream(),
                         work.manifests().stream()
-                                .flatMap(manifest -> hub.bindingOf(manifest.id()).stream())
+                                .flatMap(manifest -> bindings.of(manifest.id()).stream())
                                 .map(Binding::key))
-                .filter(binding -> !(knownToItsBinding && work.binding().equals(Optional.of(binding))))
+                .filter(binding -> change.after() == null || !change.writtenBy(queue, binding))
                 .forEach(binding -> queue.add(binding, lane));
+        if (change.after() == null) {
+            work.manifests().forEach(manifest -> wakeDefinition(manifest.id().gvk(), work.cluster(), change.lane()));
+        }
+    }
+
+    /** A CRD that is no longer wanted in a cluster waits for the last object of its kind. */
+    private void wakeDefinition(Gvk kind, String cluster, Lane lane) {
+        works.peek(definitionsByKind.get(cluster + " " + kind.groupKind())).stream()
+                .flatMap(definition -> definition.binding().stream())
+                .filter(key -> bindings.peek(key)
+                        .filter(binding -> binding.spec().holders().contains(cluster))
+                        .isEmpty())
+                .forEach(key -> queue.add(key, lane));
     }
 
     private void onCluster(Change<Cluster> change) {
         String name = change.latest().name();
         if (change.affects(RenderTriggers::seenByOverrides)) {
-            queue.addAll(hub.bindingsOn(name).stream().map(Binding::key).toList(), change.lane());
+            queue.addAll(bindings.on(name).stream().map(Binding::key).toList(), change.lane());
         }
         if (change.affects(Cluster::ready)) {
             queue.addAll(
-                    hub.worksOn(name).stream()
+                    works.on(name).stream()
                             .filter(work -> work.metadata().terminating())
                             .flatMap(work -> work.binding().stream())
                             .toList(),
@@ -100,7 +136,7 @@ final class RenderTriggers {
         String namespace = override.key().namespace();
         List<ResourceSelector> selectors = override.spec().resourceSelectors();
         if (selectors.isEmpty()) {
-            return hub.bindings().cached().stream()
+            return bindings.cached().stream()
                     .map(Binding::key)
                     .filter(key -> namespace.isEmpty() || key.namespace().equals(namespace))
                     .sorted()
@@ -108,10 +144,9 @@ final class RenderTriggers {
         }
         // Labels are left out, since an earlier override may be what gives a manifest the label.
         return selectors.stream()
-                .map(selector -> new ResourceSelector(
-                        selector.apiVersion(), selector.kind(), selector.namespace(), selector.name(), null))
-                .flatMap(selector -> hub.templates().candidates(selector, namespace).stream())
-                .flatMap(template -> hub.bindingOf(template.id()).stream())
+                .map(ResourceSelector::withoutLabels)
+                .flatMap(selector -> templates.candidates(selector, namespace).stream())
+                .flatMap(template -> bindings.of(template.id()).stream())
                 .map(Binding::key)
                 .toList();
     }

@@ -11,7 +11,7 @@ import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.ConflictResolution;
 import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
@@ -32,35 +32,33 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Builds the Work that one cluster must hold. Its manifest carries the same marks as Karmada's, so that either can
+ * Builds the Work that one cluster must hold. Its manifest carries the same labels and annotations as Karmada's, so that either can
  * take over from the other without touching a member's object.
  *
  * <p>Every method throws {@link RenderException} if an override or the interpreter fails.
  */
 public final class WorkRenderer {
-    private final Interpreter interpreter;
-    private final OverrideIndex overrides;
+    /** Leaves room for the Work around it, which must be readable too. */
+    static final int DEEPEST_MANIFEST = Json.DEEPEST_NESTING - 10;
 
-    public WorkRenderer(Interpreter interpreter, OverrideIndex overrides) {
-        this.interpreter = interpreter;
-        this.overrides = overrides;
-    }
+    static final String TOO_DEEP = "nested more than " + DEEPEST_MANIFEST + " levels deep";
 
     /**
-     * Whether the binding was decided for the template as it is now. If not, the detector is about to refresh it, or
-     * cannot, or no policy holds it any more; in each case the copies stay as they are.
+     * Which Work is rendered.
+     *
+     * @param inheritedId the permanent id of a Work that exists; empty for a new one
      */
-    public static boolean isCurrent(Binding binding, Unstructured template) {
-        String digest = binding.metadata().annotation(Annotations.TEMPLATE_DIGEST);
-        return digest.isEmpty() ? Claim.on(binding.metadata()).isEmpty() : digest.equals(template.digest());
+    public record Target(Cluster cluster, String workName, String inheritedId) {}
+
+    private final Interpreter interpreter;
+
+    public WorkRenderer(Interpreter interpreter) {
+        this.interpreter = interpreter;
     }
 
-    public Rendered render(Binding binding, Unstructured template, Cluster cluster, String workName) {
-        return render(binding, template, cluster, workName, newId(template, cluster));
-    }
-
-    /** Renders with the permanent id of a Work that exists. */
-    public Rendered render(Binding binding, Unstructured template, Cluster cluster, String workName, String workId) {
+    public Rendered render(Binding binding, Revision revision, Target where) {
+        Unstructured template = revision.template();
+        Cluster cluster = where.cluster();
         BindingSpec spec = binding.spec();
         Optional<TargetCluster> target = spec.target(cluster.name());
         ObjectNode tree = template.tree();
@@ -68,7 +66,7 @@ public final class WorkRenderer {
         if (target.isPresent() && Shares.counted(spec)) {
             tree = withShare(tree, spec, target.get());
         }
-        var overridden = new Overrides(overrides, tree, cluster);
+        var overridden = new Overrides(revision, tree, cluster);
         ObjectNode metadata = overridden.manifest().withObjectProperty("metadata");
         ObjectNode labels = metadata.withObjectProperty("labels");
         ObjectNode annotations = metadata.withObjectProperty("annotations");
@@ -87,7 +85,7 @@ public final class WorkRenderer {
         shared.put(
                 Annotations.SHARE,
                 Integer.toString(target.map(TargetCluster::replicas).orElse(0)));
-        Meta work = workMetadata(cluster, workName, workId)
+        Meta work = workMetadata(template, where)
                 .withLabel(binding.idLabel(), binding.permanentId())
                 .withAnnotations(shared);
         return finish(
@@ -98,24 +96,21 @@ public final class WorkRenderer {
                 Boolean.TRUE.equals(spec.preserveResourcesOnDeletion()));
     }
 
-    public Rendered renderNamespace(Unstructured namespace, Cluster cluster, String workName) {
-        return renderNamespace(namespace, cluster, workName, newId(namespace, cluster));
-    }
-
-    /** Renders with the permanent id of a Work that exists. */
-    public Rendered renderNamespace(Unstructured namespace, Cluster cluster, String workName, String workId) {
-        Meta work = workMetadata(cluster, workName, workId)
+    /** For a Namespace that goes to every cluster, with no binding. */
+    public Rendered renderNamespace(Revision revision, Target where) {
+        Unstructured namespace = revision.template();
+        Meta work = workMetadata(namespace, where)
                 .withOwnerReferences(List.of(Meta.Owner.controller(namespace.gvk(), namespace.metadata())));
-        return finish(work, namespace, new Overrides(overrides, namespace.tree(), cluster), false, false);
+        return finish(work, namespace, new Overrides(revision, namespace.tree(), where.cluster()), false, false);
     }
 
-    private static String newId(Unstructured template, Cluster cluster) {
-        return Names.derivedId(
-                "work", template.id().identity(), template.metadata().uid(), cluster.name());
-    }
-
-    private static Meta workMetadata(Cluster cluster, String name, String id) {
-        return Meta.named(new Key(Names.executionNamespace(cluster.name()), name))
+    private static Meta workMetadata(Unstructured template, Target where) {
+        String cluster = where.cluster().name();
+        String id = where.inheritedId().isEmpty()
+                ? Names.derivedId(
+                        "work", template.id().identity(), template.metadata().uid(), cluster)
+                : where.inheritedId();
+        return Meta.named(new Key(Names.executionNamespace(cluster), where.workName()))
                 .withLabel(Labels.WORK_ID, id)
                 .withFinalizer(Finalizers.WORK);
     }
@@ -133,6 +128,9 @@ public final class WorkRenderer {
                 .put(Annotations.WORK_NAME, work.name())
                 .remove(Annotations.DEFERRED_DIGEST);
         Pruning.prune(manifest);
+        if (Json.isDeeperThan(DEEPEST_MANIFEST, manifest)) {
+            throw new RenderException("the object is " + TOO_DEEP);
+        }
         Annotations.recordManagedKeys(manifest);
         Map<String, String> annotations = overridden.annotations();
         annotations.putAll(work.annotations());

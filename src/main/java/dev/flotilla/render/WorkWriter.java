@@ -1,5 +1,6 @@
 package dev.flotilla.render;
 
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
@@ -8,13 +9,13 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Run;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,19 +28,22 @@ final class WorkWriter {
      * @param inheritedId the permanent id to keep; empty for a new one
      * @param duplicates further Works for the same copy, which a leader with a stale cache can make
      */
-    record Slot(String name, @Nullable Work existing, String inheritedId, List<Work> duplicates) {}
+    record Slot(String name, @Nullable Work existing, String inheritedId, List<Work> duplicates) {
+        WorkRenderer.Target in(Cluster cluster) {
+            return new WorkRenderer.Target(cluster, name, inheritedId);
+        }
+    }
 
-    private final Hub hub;
-    private final Set<Key> creating = ConcurrentHashMap.newKeySet();
+    private final Works works;
 
-    WorkWriter(Hub hub) {
-        this.hub = hub;
+    WorkWriter(Works works) {
+        this.works = works;
     }
 
     /** Empty if a Work that is being deleted must go first; its deletion wakes the caller. */
     Optional<Slot> slot(Unstructured template, String cluster) {
         ObjectId id = template.id();
-        List<Work> ours = hub.worksHolding(id).stream()
+        List<Work> ours = works.holding(id).stream()
                 .filter(work -> work.cluster().equals(cluster) && isRendered(work))
                 .toList();
         List<Work> live = ours.stream()
@@ -57,9 +61,8 @@ final class WorkWriter {
             return Optional.empty();
         }
         // The same template is wanted again while its Work is being deleted. A successor takes the copy over, in place.
-        Predicate<String> taken = name -> hub.works()
-                .find(new Key(Names.executionNamespace(cluster), name))
-                .isPresent();
+        Predicate<String> taken = name ->
+                works.find(new Key(Names.executionNamespace(cluster), name)).isPresent();
         String name = Names.work(id, taken);
         return taken.test(name)
                 ? Optional.empty()
@@ -68,16 +71,11 @@ final class WorkWriter {
     }
 
     /** Returns whether anything was written. Others' labels, annotations and finalizers stay. */
-    boolean write(Slot slot, Work wanted) {
-        slot.duplicates().forEach(hub.works()::delete);
+    boolean write(Slot slot, Work wanted, Run run) {
+        slot.duplicates().forEach(duplicate -> works.delete(duplicate, run));
         Work existing = slot.existing();
         if (existing == null) {
-            creating.add(wanted.key());
-            try {
-                hub.works().create(wanted);
-            } finally {
-                creating.remove(wanted.key());
-            }
+            works.create(wanted, run);
             return true;
         }
         var labels = new HashMap<>(existing.metadata().labels());
@@ -93,13 +91,8 @@ final class WorkWriter {
             return false;
         }
         // Replaced, because a merge patch would drop the nulls in a manifest.
-        hub.works().replace(new Work(merged, wanted.spec(), existing.status()));
+        works.replace(new Work(merged, wanted.spec(), existing.status()), run);
         return true;
-    }
-
-    /** Whether a write of that Work is under way, whose caller either learns the result or tries again. */
-    boolean isCreating(Work work) {
-        return creating.contains(work.key());
     }
 
     /** As opposed to written by hand or by another controller. */

@@ -1,6 +1,6 @@
 package dev.flotilla.sandbox;
 
-import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.api.core.ApiException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

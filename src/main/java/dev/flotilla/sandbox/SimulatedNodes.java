@@ -1,12 +1,12 @@
 package dev.flotilla.sandbox;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.cache.InformerRegistry;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.kube.client.Request.Verb;
@@ -76,9 +76,9 @@ final class SimulatedNodes implements AutoCloseable {
         if (!nodes.synced() || !pods.synced()) {
             return;
         }
-        List<ObjectNode> all = pods.all();
+        List<ObjectNode> all = pods.readable();
         bound.keySet().retainAll(all.stream().map(SimulatedNodes::uidOf).collect(Collectors.toSet()));
-        var room = new NodeRoom(nodes.all());
+        var room = new NodeRoom(nodes.readable());
         all.stream()
                 .filter(pod -> !PodStatus.finished(pod) && !nodeOf(pod).isEmpty())
                 .forEach(pod -> room.take(nodeOf(pod), pod));

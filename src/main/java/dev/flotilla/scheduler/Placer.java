@@ -31,7 +31,7 @@ public final class Placer {
     /**
      * Decides. A binding that is not {@link Binding#oursToSchedule() ours} comes back untouched.
      *
-     * @param peers the other bindings of its namespace that have workload affinity groups
+     * @param peers the bindings of its namespace that have workload affinity groups
      */
     public Decision decide(Binding binding, Fleet fleet, Collection<Binding> peers, Instant now) {
         Placement placement = binding.spec().placement();

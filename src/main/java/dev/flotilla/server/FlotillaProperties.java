@@ -49,7 +49,8 @@ public record FlotillaProperties(
     }
 
     MemberSettings members() {
-        return new MemberSettings(clusterStatusUpdateFrequency, clusterFailureThreshold, clusterSuccessThreshold);
+        return new MemberSettings(
+                clusterStatusUpdateFrequency, clusterFailureThreshold, clusterSuccessThreshold, memberWorkers);
     }
 
     FailoverSettings failover() {

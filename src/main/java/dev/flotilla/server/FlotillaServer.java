@@ -1,12 +1,12 @@
 package dev.flotilla.server;
 
-import dev.flotilla.interpreter.ConfigManager;
+import dev.flotilla.kube.client.Transport;
+import dev.flotilla.kube.runtime.Dispatcher;
+import io.fabric8.kubernetes.client.Config;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
@@ -18,12 +18,17 @@ import org.springframework.boot.context.properties.bind.handler.NoUnboundElement
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.env.Environment;
 
-/** The Spring Boot application: the control plane, and the admin routes around it. */
+/**
+ * The Spring Boot application. The controllers are beans of a parent context, which starts first: after a restart, the
+ * first lists and deliveries then have the processors to themselves. The admin routes follow in its child.
+ */
 @SpringBootApplication(scanBasePackages = "dev.flotilla.admin", proxyBeanMethods = false)
 public class FlotillaServer {
 
@@ -36,25 +41,26 @@ public class FlotillaServer {
         application.setBannerMode(Banner.Mode.OFF);
         application.setMainApplicationClass(FlotillaServer.class);
         var meters = new CompositeMeterRegistry();
-        var supervisor = new AtomicReference<Supervisor>();
-        // Ahead of every bean, so that after a restart the first lists and deliveries have the processors to
-        // themselves.
+        var controllers = new AnnotationConfigApplicationContext();
         application.addInitializers(context -> {
             FlotillaProperties properties = bind(context.getEnvironment());
-            var started = new Supervisor(kubeconfig, properties, meters);
-            supervisor.set(started);
-            started.start();
-
-            var beans = (GenericApplicationContext) context;
-            beans.registerBean(FlotillaProperties.class, () -> properties);
-            beans.registerBean(Supervisor.class, () -> started);
+            Config hubConfig = Transport.configOf(kubeconfig);
+            controllers.registerBean(FlotillaProperties.class, () -> properties);
+            controllers.registerBean(Config.class, () -> hubConfig);
+            // Not as a bean, which Boot would take for the application's own registry.
+            controllers.getBeanFactory().registerResolvableDependency(MeterRegistry.class, meters);
+            controllers.register(RuntimeConfiguration.class);
+            controllers.refresh();
+            controllers.getBean(Supervisor.class).start();
+            context.setParent(controllers);
+            context.addApplicationListener((ApplicationListener<ContextClosedEvent>) closed -> controllers.close());
         });
         try {
             ConfigurableApplicationContext context = application.run(springArguments.toArray(String[]::new));
             meters.add(context.getBean(MeterRegistry.class));
             return context;
         } catch (RuntimeException failure) {
-            Optional.ofNullable(supervisor.get()).ifPresent(Supervisor::close);
+            controllers.close();
             throw failure;
         }
     }
@@ -64,26 +70,13 @@ public class FlotillaServer {
         return Binder.get(environment).bindOrCreate("flotilla", Bindable.of(FlotillaProperties.class), refusingUnknown);
     }
 
-    @Bean(destroyMethod = "")
-    ControlPlane controlPlane(Supervisor supervisor) {
-        return supervisor.controlPlane();
-    }
-
-    @Bean
-    ConfigManager configManager(ControlPlane controlPlane) {
-        return controlPlane.configManager();
-    }
-
     /** Part of the readiness group. */
     @Bean
-    HealthIndicator hubHealthIndicator(Supervisor supervisor) {
+    HealthIndicator hubHealthIndicator(Supervisor supervisor, Dispatcher dispatcher) {
         return () -> supervisor
                 .unreadyBecause()
                 .map(why -> Health.down().withDetail("reason", why))
-                .orElseGet(() -> Health.up()
-                        .withDetail(
-                                "leading",
-                                supervisor.controlPlane().hub().dispatcher().leading()))
+                .orElseGet(() -> Health.up().withDetail("leading", dispatcher.leading()))
                 .build();
     }
 }

@@ -1,6 +1,7 @@
 package dev.flotilla.server;
 
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
@@ -12,12 +13,13 @@ import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.crd.Definitions;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.hub.Templates;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -33,19 +35,38 @@ final class Installer {
 
     private final ApiServer server;
     private final Templates cached;
-    private final List<Definition> definitions;
+    private @Nullable List<Definition> definitions;
+    private boolean recentEnough;
     private boolean upgraded;
 
-    /** @param server takes writes whether or not this process leads: the lease needs a namespace to be in */
-    Installer(ApiServer server, Templates cached) {
-        this.server = server;
+    /** It writes whether or not this process leads: the lease needs a namespace to be in. */
+    Installer(HubConnection hub, Templates cached) {
+        this.server = hub.server();
         this.cached = cached;
-        ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
-        namespace.putObject("metadata").put("name", Names.SYSTEM_NAMESPACE);
-        definitions = Stream.of(List.of(namespace), Definitions.customResources(), Definitions.admissionPolicies())
-                .flatMap(List::stream)
-                .map(object -> new Definition(ObjectId.of(object), Json.digest(object), RawJson.of(object)))
-                .toList();
+    }
+
+    /** Why the hub cannot take all that must be installed; empty if it can. */
+    String obstacle() {
+        recentEnough = recentEnough
+                || Discovery.read(server).resources().stream()
+                        .anyMatch(served -> served.type().equals(Kinds.ADMISSION_POLICY));
+        return recentEnough
+                ? ""
+                : "The hub does not serve " + Kinds.ADMISSION_POLICY.gvk()
+                        + ", without which invalid policies would be stored. It needs Kubernetes 1.30 or later.";
+    }
+
+    /** Read on first use, off the thread that starts the process. */
+    private List<Definition> definitions() {
+        if (definitions == null) {
+            ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
+            namespace.putObject("metadata").put("name", Names.SYSTEM_NAMESPACE);
+            definitions = Stream.of(List.of(namespace), Definitions.customResources(), Definitions.admissionPolicies())
+                    .flatMap(List::stream)
+                    .map(object -> new Definition(ObjectId.of(object), Json.digest(object), RawJson.of(object)))
+                    .toList();
+        }
+        return definitions;
     }
 
     /**
@@ -56,7 +77,7 @@ final class Installer {
      */
     boolean install() {
         boolean wrote = false;
-        for (Definition definition : definitions) {
+        for (Definition definition : definitions()) {
             if (!applies(definition)) {
                 continue;
             }
@@ -84,9 +105,7 @@ final class Installer {
                     .filter(api -> api.tree().path("spec").hasNonNull("service"))
                     .isEmpty();
         }
-        // A hub before Kubernetes 1.30 has no admission policies, and they may be among the skipped APIs.
-        return !id.gvk().group().equals("admissionregistration.k8s.io")
-                || cached.served(id.gvk()).isPresent();
+        return true;
     }
 
     private void write(Definition definition, Optional<Unstructured> existing) {

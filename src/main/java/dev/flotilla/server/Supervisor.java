@@ -1,34 +1,26 @@
 package dev.flotilla.server;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.kube.cache.Informer;
-import dev.flotilla.kube.client.ApiException;
-import dev.flotilla.kube.client.ApiServer;
-import dev.flotilla.kube.client.GuardedApiServer;
-import dev.flotilla.kube.client.Transport;
+import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.election.HubChecks;
 import dev.flotilla.kube.election.LeaderElection;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.runtime.Dispatcher;
-import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Job;
 import dev.flotilla.kube.runtime.Threads;
-import dev.flotilla.kube.runtime.WorkQueue;
-import dev.flotilla.kube.runtime.WorkerThreads;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
-import java.util.Objects;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,14 +36,17 @@ public final class Supervisor implements AutoCloseable {
     private static final Duration WARMTH_CHECK = Duration.ofMillis(150);
     private static final Duration DRAIN = Duration.ofSeconds(1);
 
-    private final Transport transport = new Transport();
-    private final WorkerThreads workers = new WorkerThreads();
     private final ScheduledExecutorService timers = Executors.newScheduledThreadPool(2, Threads.named("timer"));
-    private final ApiServer server;
-    private final @Nullable LeaderElection election;
+    private final HubConnection hub;
     private final ControlPlane controlPlane;
-    private final WorkQueue<String> hubChecks;
-    private @Nullable Installer installer;
+    private final InformerRegistry registry;
+    private final Dispatcher dispatcher;
+    private final Templates templates;
+    private final Installer installer;
+    private final Job hubCheck;
+
+    /** Whether the hub has failed to answer since the watches were last renewed. */
+    private boolean wasAway;
 
     private volatile boolean installed;
     /** Why the hub cannot be used; empty if it can. */
@@ -64,31 +59,24 @@ public final class Supervisor implements AutoCloseable {
 
     private volatile boolean closed;
 
-    public Supervisor(@Nullable Path kubeconfig, FlotillaProperties properties, MeterRegistry meters) {
-        InstantSource clock = InstantSource.system();
-        server = transport.connect(kubeconfig);
-        String identity = Objects.requireNonNullElse(System.getenv("HOSTNAME"), "flotilla") + "_" + UUID.randomUUID();
-        election = properties.leaderElection().enabled()
-                ? new LeaderElection(server, identity, clock, System::nanoTime)
-                : null;
-        var dispatcher = new Dispatcher(clock, workers, meters, properties.hubWorkers(), properties.memberWorkers());
-        var hub = new Hub(
-                new GuardedApiServer(server, Names.HUB, this::mayWrite, meters),
-                dispatcher,
-                clock,
-                meters,
-                properties.scope());
-        controlPlane = new ControlPlane(
-                hub,
-                properties,
-                (name, access) ->
-                        new GuardedApiServer(transport.connect(access.toConfig()), name, this::mayWrite, meters));
-        hubChecks = dispatcher.standbyQueue("hub-check", ignored -> checkHub());
+    Supervisor(
+            HubConnection hub,
+            ControlPlane controlPlane,
+            InformerRegistry registry,
+            Dispatcher dispatcher,
+            Templates templates,
+            Installer installer) {
+        this.hub = hub;
+        this.controlPlane = controlPlane;
+        this.registry = registry;
+        this.dispatcher = dispatcher;
+        this.templates = templates;
+        this.installer = installer;
+        hubCheck = dispatcher.standbyJob("hub-check", Names.HUB, this::checkHub);
     }
 
     /** Returns once the first lists, and the changes that were missed, have had a head start over everything else. */
-    public void start() {
-        Dispatcher dispatcher = controlPlane.hub().dispatcher();
+    void start() {
         dispatcher.holdBacklog(true);
         run();
         awaitWarm();
@@ -97,40 +85,27 @@ public final class Supervisor implements AutoCloseable {
 
     private void run() {
         controlPlane.start();
-        hubChecks.add(Names.HUB, Lane.USER);
+        hubCheck.soon();
         every(TICK_MILLIS, () -> {
-            boolean leading = mayWrite();
-            if (leading != controlPlane.hub().dispatcher().leading()) {
+            boolean leading = hub.safeFor().isPresent();
+            if (leading != dispatcher.leading()) {
                 controlPlane.lead(leading);
-                if (leading == controlPlane.hub().dispatcher().leading()) {
+                if (leading == dispatcher.leading()) {
                     LOG.info(
                             leading
                                     ? "leading: the caches have synced and the stages run"
                                     : "no longer leading: nothing is written");
                 }
             }
-            controlPlane.hub().dispatcher().tick();
+            dispatcher.tick();
         });
-        LeaderElection candidate = election;
-        if (candidate != null) {
-            every(ELECTION_MILLIS, () -> {
-                // A replica that could not act must not keep the lease from one that can.
-                if (installed
-                        && refusal.isEmpty()
-                        && controlPlane.hub().registry().ready()) {
-                    candidate.step();
-                }
-            });
-        }
-    }
-
-    public ControlPlane controlPlane() {
-        return controlPlane;
-    }
-
-    /** The hub as this process's own user, on standbys too. For reviews and for requests made on a caller's behalf. */
-    public ApiServer hubServer() {
-        return server;
+        hub.election()
+                .ifPresent(election -> every(ELECTION_MILLIS, () -> {
+                    // A replica that could not act must not keep the lease from one that can.
+                    if (installed && refusal.isEmpty() && registry.ready()) {
+                        election.step();
+                    }
+                }));
     }
 
     /** Waits until the caches that delivery needs are filled, the hub proves unusable, or the head start is over. */
@@ -146,7 +121,7 @@ public final class Supervisor implements AutoCloseable {
 
     private boolean warm() {
         return installed
-                && controlPlane.hub().registry().states().stream()
+                && registry.states().stream()
                         .allMatch(state -> state.synced() || (!state.essential() && state.lastError() != null));
     }
 
@@ -155,14 +130,14 @@ public final class Supervisor implements AutoCloseable {
         if (!refusal.isEmpty()) {
             return Optional.of(refusal);
         }
-        if (installed && controlPlane.hub().registry().ready()) {
+        if (installed && registry.ready()) {
             return Optional.empty();
         }
         return Optional.of(
                 !hubProblem.isEmpty()
                         ? hubProblem
                         : "waiting for the first list of "
-                                + controlPlane.hub().registry().states().stream()
+                                + registry.states().stream()
                                         .filter(state -> !state.synced() && (state.essential() || !installed))
                                         .map(Informer.State::resource)
                                         .collect(Collectors.joining(", ")));
@@ -173,18 +148,20 @@ public final class Supervisor implements AutoCloseable {
         return Optional.of(hubProblem).filter(problem -> !problem.isEmpty());
     }
 
-    private boolean mayWrite() {
-        return !closed && installed && refusal.isEmpty() && (election == null || election.leading());
+    private synchronized void updatePermission() {
+        hub.permit(!closed && installed && refusal.isEmpty());
     }
 
     private void checkHub() {
         Duration next = HUB_CHECK;
         try {
-            refuse(HubChecks.refusal(server, Instant.now()));
-            if (!hubProblem.isEmpty() && (installed || installer != null)) {
-                // Watches may be frozen, or waiting out a long back-off.
-                server.reconnect();
-                controlPlane.hub().templates().start();
+            refuse(Optional.of(HubChecks.refusal(hub.server(), Instant.now()))
+                    .filter(why -> !why.isEmpty())
+                    .orElseGet(installer::obstacle));
+            if (wasAway) {
+                wasAway = false;
+                hub.server().reconnect();
+                templates.rediscover();
             }
             hubProblem = "";
             if (refusal.isEmpty()) {
@@ -201,28 +178,25 @@ public final class Supervisor implements AutoCloseable {
             }
             hubProblem = failure.getMessage();
             troubled = true;
-            installer = Objects.requireNonNullElseGet(installer, this::newInstaller);
-            next = HUB_CHECK_IN_TROUBLE;
+            // A hub that asks for a pause is there, and listing everything would only add to its load.
+            wasAway |= !failure.throttled();
+            next = Collections.max(List.of(HUB_CHECK_IN_TROUBLE, failure.retryAfter()));
         }
-        hubChecks.addAfter(Names.HUB, next, Lane.USER);
-    }
-
-    private Installer newInstaller() {
-        return new Installer(server, controlPlane.hub().templates());
+        hubCheck.after(next);
     }
 
     private void install() {
-        installer = Objects.requireNonNullElseGet(installer, this::newInstaller);
         if (installer.install()) {
             // The informers on the new kinds have been failing, and are backing off.
-            var unused = timers.schedule(controlPlane.hub().registry()::retryFailing, 500, TimeUnit.MILLISECONDS);
+            var unused = timers.schedule(registry::retryFailing, 500, TimeUnit.MILLISECONDS);
         }
-        if (!installed && HubChecks.runsWorkloadControllers(server)) {
+        if (!installed && HubChecks.runsWorkloadControllers(hub.server())) {
             LOG.warn(
                     "the hub seems to run workload controllers: templates would also run on the hub itself, and their status would be fought over."
                             + " Give its kube-controller-manager only the controllers that docs/architecture.md lists");
         }
         installed = true;
+        updatePermission();
     }
 
     private void refuse(String why) {
@@ -230,6 +204,7 @@ public final class Supervisor implements AutoCloseable {
             LOG.error("refusing to act. {}", why);
         }
         refusal = why;
+        updatePermission();
     }
 
     private void every(long millis, Runnable step) {
@@ -246,25 +221,20 @@ public final class Supervisor implements AutoCloseable {
                 TimeUnit.MILLISECONDS);
     }
 
-    /** Lets running writes finish, and only then frees the lease. */
+    /** Lets running writes finish. While one may still be on its way, the lease is left to run out. */
     @Override
     public synchronized void close() {
-        if (closed) {
-            return;
-        }
+        boolean drained = false;
         try {
-            controlPlane.hub().dispatcher().drain(DRAIN);
+            drained = dispatcher.drain(DRAIN);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
         closed = true;
+        updatePermission();
         timers.shutdownNow();
-        if (election != null && hubProblem.isEmpty()) {
-            election.resign();
+        if (drained && hubProblem.isEmpty()) {
+            hub.election().ifPresent(LeaderElection::resign);
         }
-        controlPlane.close();
-        server.close();
-        workers.close();
-        transport.close();
     }
 }

@@ -1,63 +1,92 @@
 package dev.flotilla.status;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Condition;
-import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.interpreter.ConfigManager;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.kube.cache.Change;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.Discovery;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
+import java.time.InstantSource;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Carries Works' status to their binding, and the binding's to its template. */
-public final class StatusController {
-    private final Hub hub;
-    private final Interpreter interpreter;
-    private final WorkQueue<Key> templates;
+public final class StatusController implements Controller {
+    private final Templates templates;
+    private final Bindings bindings;
+    private final Works works;
+    private final ConfigManager configManager;
+    private final Events events;
+    private final Dispatcher dispatcher;
+    private final InstantSource clock;
 
-    public StatusController(Hub hub, Interpreter interpreter) {
-        this.hub = hub;
+    private final Interpreter interpreter;
+    private final WorkQueue<Key> queue;
+
+    public StatusController(
+            Templates templates,
+            Bindings bindings,
+            Works works,
+            ConfigManager configManager,
+            Events events,
+            Dispatcher dispatcher,
+            InstantSource clock,
+            Interpreter interpreter) {
+        this.templates = templates;
+        this.bindings = bindings;
+        this.works = works;
+        this.configManager = configManager;
+        this.events = events;
+        this.dispatcher = dispatcher;
+        this.clock = clock;
+
         this.interpreter = interpreter;
-        this.templates = hub.dispatcher().queue("template-status", this::writeTemplateStatus);
-        // Works' unwritten status counts too, so that the scheduler's result and the first reports share one write.
-        hub.bindingStatus()
-                .derive(binding -> binding.metadata().terminating()
-                        ? binding
-                        : binding.withStatus(Aggregation.of(binding, hub.currentWorksOf(binding.key()), hub.now())));
-        hub.works()
-                .onChange(change -> change.versions()
-                        .forEach(work -> work.binding()
-                                .ifPresent(key -> hub.bindingStatus().touch(key, change.lane()))));
-        hub.workStatus()
-                .onSubmit(work ->
-                        work.binding().ifPresent(key -> hub.bindingStatus().touch(key, Lane.STATUS)));
-        hub.bindings().onChange(this::onBinding);
-        hub.templates().onChange(change -> {
-            if (change.after() != null) {
-                hub.bindingOf(change.latest().id())
-                        .ifPresent(binding ->
-                                templates.add(binding.key(), change.lane().atMost(Lane.STATUS)));
-            }
-        });
+        this.queue = dispatcher.queue("template-status", this::writeTemplateStatus);
     }
 
-    /** Aggregates every template of a kind again, because what the kind means has changed. */
-    public void reinterpret(Gvk kind) {
-        hub.templates()
-                .cached(kind)
-                .forEach(template ->
-                        hub.bindingOf(template.id()).ifPresent(binding -> templates.add(binding.key(), Lane.BACKLOG)));
+    @Override
+    public void watch() {
+        // Works' unwritten status counts too, so that the scheduler's result and the first reports share one write.
+        bindings.status()
+                .derive(binding -> binding.metadata().terminating()
+                        ? binding
+                        : binding.withStatus(
+                                Aggregation.of(binding, works.currentOf(binding.key()), Timestamps.now(clock))));
+        works.onChange(change -> change.versions()
+                .forEach(work ->
+                        work.binding().ifPresent(key -> bindings.status().touch(key, change.lane()))));
+        works.status()
+                .onSubmit(work ->
+                        work.binding().ifPresent(key -> bindings.status().touch(key, Lane.STATUS)));
+        bindings.onChange(this::onBinding);
+        templates.onChange(change -> {
+            if (change.after() != null) {
+                bindings.of(change.latest().id())
+                        .ifPresent(binding ->
+                                queue.add(binding.key(), change.lane().atMost(Lane.STATUS)));
+            }
+        });
+        configManager.onChange(kind -> templates.cached(kind).stream()
+                .flatMap(template -> bindings.of(template.id()).stream())
+                .forEach(binding -> queue.add(binding.key(), Lane.BACKLOG)));
     }
 
     private void onBinding(Change<Binding> change) {
@@ -65,24 +94,24 @@ public final class StatusController {
             return;
         }
         Key key = change.latest().key();
-        hub.bindingStatus().touch(key, change.lane());
+        bindings.status().touch(key, change.lane());
         if (change.before() != null
                 && change.affects(binding -> binding.status().aggregatedStatus())
-                && hub.dispatcher().leading()) {
-            hub.events().normal(change.latest(), "AggregateStatusSucceed", "its clusters' reports have changed");
+                && dispatcher.leading()) {
+            events.normal(change.latest(), "AggregateStatusSucceed", "its clusters' reports have changed");
         }
         if (change.affects(binding -> List.of(binding.status(), binding.spec().holders()))) {
-            templates.add(key, change.lane().atMost(Lane.STATUS));
+            queue.add(key, change.lane().atMost(Lane.STATUS));
         }
     }
 
-    private void writeTemplateStatus(Key key) {
-        Binding binding = hub.bindings().find(key).orElse(null);
+    private void writeTemplateStatus(Key key, Run run) {
+        Binding binding = bindings.find(key).orElse(null);
         if (binding == null || binding.metadata().terminating()) {
             return;
         }
         ObjectId id = binding.templateId();
-        Unstructured template = hub.templates()
+        Unstructured template = templates
                 .find(id)
                 .filter(found ->
                         found.metadata().uid().equals(binding.spec().resource().uid()))
@@ -91,7 +120,7 @@ public final class StatusController {
                 || interpreter
                         .source(template.gvk(), Operation.AGGREGATE_STATUS)
                         .isEmpty()
-                || hub.templates()
+                || templates
                         .served(id.gvk())
                         .filter(Discovery.Served::hasStatus)
                         .isEmpty()) {
@@ -106,12 +135,12 @@ public final class StatusController {
                     .aggregateStatus(tree, Aggregation.reportsFor(binding))
                     .path("status");
             if (status.isObject()) {
-                hub.templates().store(id.gvk()).writeStatus(template, tree.path("status"), status);
+                templates.store(id.gvk()).writeStatus(template, tree.path("status"), status, run);
             }
         } catch (InterpreterException | ApiException failure) {
             if (!(failure instanceof ApiException refusal
                     && (refusal.conflict() || refusal.notFound() || refusal.serverTrouble()))) {
-                hub.events().warning(binding, "AggregateStatusFailed", failure.getMessage());
+                events.warning(binding, "AggregateStatusFailed", failure.getMessage());
             }
             throw failure;
         }

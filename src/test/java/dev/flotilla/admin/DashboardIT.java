@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.ObjectText;
 import dev.flotilla.cli.ObjectFiles;
 import dev.flotilla.testing.Samples;
 import java.io.IOException;
@@ -31,7 +32,7 @@ class DashboardIT {
         shop = new Tenant("storefront");
         var types = Map.of(
                 "Deployment", Kinds.DEPLOYMENT, "PropagationPolicy", Kinds.POLICY, "OverridePolicy", Kinds.OVERRIDE);
-        for (ObjectFiles.Entry entry :
+        for (ObjectText.Entry entry :
                 ObjectFiles.read(List.of("config/samples/nginx.yaml", "config/samples/nginx-override.yaml"))) {
             entry.object().withObjectProperty("metadata").put("namespace", shop.namespace);
             shop.create(types.get(Gvk.of(entry.object()).kind()), entry.object());

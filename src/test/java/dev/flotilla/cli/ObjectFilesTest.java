@@ -3,6 +3,7 @@ package dev.flotilla.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.api.json.ObjectText;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -71,7 +72,7 @@ class ObjectFilesTest {
         assertThatThrownBy(this::read).hasMessageContaining("aliases repeat more than");
     }
 
-    private List<ObjectFiles.Entry> read() {
+    private List<ObjectText.Entry> read() {
         return ObjectFiles.read(List.of(folder.toString()));
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -12,7 +13,6 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Binding;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.TestFleet;

@@ -8,6 +8,7 @@ import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Fate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,7 +83,7 @@ class MemberObjectsTest {
 
     @Test
     void aReleasedObjectKeepsNoMarkOfOurs() {
-        Meta released = MemberObjects.released(Unstructured.of(desired()).metadata());
+        Meta released = MemberObjects.released(WORK, Unstructured.of(desired()).metadata(), Fate.Spared.PRESERVED);
         assertThat(released.labels()).containsOnlyKeys("tier");
         assertThat(released.annotations()).isEmpty();
     }

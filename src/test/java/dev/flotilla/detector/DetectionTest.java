@@ -12,6 +12,7 @@ import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.detector.Verdict.Activation;
+import dev.flotilla.fate.Needs;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
 import dev.flotilla.testing.Samples;
 import java.util.HashSet;
@@ -83,8 +84,7 @@ class DetectionTest {
     private Detection.Result settle() {
         Detection.Result result = detection.decide(template, binding);
         template = result.template();
-        binding = bindings.decide(result, binding, Dependencies.Needs.NONE, name -> false)
-                .orElse(null);
+        binding = bindings.decide(result, binding, Needs.NONE, name -> false).orElse(null);
         return result;
     }
 

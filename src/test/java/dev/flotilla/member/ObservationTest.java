@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ObservationTest {
     private static final MemberSettings SETTINGS =
-            new MemberSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(20));
+            new MemberSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(20), 1);
 
     private static ClusterStatus status(String ready) {
         return read(ClusterStatus.class, """

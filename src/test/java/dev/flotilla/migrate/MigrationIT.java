@@ -14,6 +14,7 @@ import dev.flotilla.crd.Definitions;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Feed;
 import dev.flotilla.kube.client.Request;
+import dev.flotilla.kube.client.Subscription;
 import dev.flotilla.kube.election.HubChecks;
 import dev.flotilla.testing.TestFleet;
 import java.nio.file.Files;
@@ -188,7 +189,7 @@ class MigrationIT {
         }
 
         @Override
-        public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+        public Subscription follow(ResourceType type, Map<String, String> selectors, Feed feed) {
             throw new UnsupportedOperationException();
         }
 

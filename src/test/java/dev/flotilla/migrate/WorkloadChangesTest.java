@@ -82,7 +82,7 @@ class WorkloadChangesTest {
                         .filter(Objects::nonNull)
                         .toList())
                 .withWorks(plan.outcomes().stream()
-                        .flatMap(outcome -> plan.works(outcome).stream())
+                        .flatMap(outcome -> plan.works(plan.delivery(outcome)).stream())
                         .toList());
     }
 

@@ -179,14 +179,15 @@ class ExplainerTest {
                     .toList();
             assertThat(chosen)
                     .extracting(member -> new TargetCluster(member.name(), member.replicas()))
-                    .isEqualTo(plan.holders(outcome).stream()
+                    .isEqualTo(plan.delivery(outcome).holders().stream()
                             .map(name -> new TargetCluster(name, outcome.share(name)))
                             .toList());
             assertThat(chosen.stream()
                             .filter(member -> member.problem().isEmpty())
                             .map(Explanation.Member::name))
-                    .containsExactlyElementsOf(
-                            plan.works(outcome).stream().map(Work::cluster).toList());
+                    .containsExactlyElementsOf(plan.works(plan.delivery(outcome)).stream()
+                            .map(Work::cluster)
+                            .toList());
         });
     }
 

@@ -53,7 +53,7 @@ final class Hubs {
         Plan plan = PLANNER.plan(Overlay.apply(Snapshot.EMPTY, snapshot(documents)), NOW);
         return plan.settled()
                 .withWorks(plan.outcomes().stream()
-                        .flatMap(outcome -> plan.works(outcome).stream())
+                        .flatMap(outcome -> plan.works(plan.delivery(outcome)).stream())
                         .toList());
     }
 }

@@ -20,6 +20,7 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
@@ -38,8 +39,8 @@ class WorkRendererTest {
     private static final String SECRET =
             "{apiVersion: v1, kind: Secret, metadata: {namespace: shop, name: key}, data: {token: c2VjcmV0}}";
 
-    private final OverrideIndex overrides = new OverrideIndex();
-    private final WorkRenderer renderer = new WorkRenderer(new BuiltinInterpreter(), overrides);
+    private final OverrideIndex overrides = new OverrideIndex(List::of);
+    private final WorkRenderer renderer = new WorkRenderer(new BuiltinInterpreter());
 
     @Test
     void aWorkCarriesTheShareAndKarmadasMarks() {
@@ -221,7 +222,8 @@ class WorkRendererTest {
     void aNamespaceOwnsItsWorkWhichCanKeepAnId() {
         Unstructured namespace =
                 Unstructured.of(Flow.tree("{apiVersion: v1, kind: Namespace, metadata: {name: shop, uid: u2}}"));
-        Rendered rendered = renderer.renderNamespace(namespace, EAST, "work", "kept");
+        Rendered rendered = renderer.renderNamespace(
+                overrides.revisionOf(namespace), new WorkRenderer.Target(EAST, "work", "kept"));
         assertThat(rendered.work().metadata().ownerReferences())
                 .containsExactly(new Meta.Owner("v1", "Namespace", "shop", "u2", true, true));
         assertThat(Json.strings(manifest(rendered).at("/metadata/labels")))
@@ -236,7 +238,10 @@ class WorkRendererTest {
     private Rendered render(String template, String spec) {
         Meta metadata = Meta.named(new Key("shop", "binding")).withLabel(Labels.BINDING_ID, "b1");
         var binding = new Binding(metadata, read(BindingSpec.class, "{resource: {}, " + spec + "}"), null);
-        return renderer.render(binding, Unstructured.of(Flow.tree(template)), EAST, "work");
+        return renderer.render(
+                binding,
+                overrides.revisionOf(Unstructured.of(Flow.tree(template))),
+                new WorkRenderer.Target(EAST, "work", ""));
     }
 
     private static ObjectNode manifest(Rendered rendered) {

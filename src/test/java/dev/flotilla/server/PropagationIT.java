@@ -10,6 +10,7 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.ObjectText;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.bench.Benchmark;
 import dev.flotilla.cli.ObjectFiles;
@@ -35,7 +36,7 @@ class PropagationIT {
 
     @Test
     void theSampleIsDividedBecomesReadyScalesAndGoes() {
-        for (ObjectFiles.Entry entry : ObjectFiles.read(List.of("config/samples/nginx.yaml"))) {
+        for (ObjectText.Entry entry : ObjectFiles.read(List.of("config/samples/nginx.yaml"))) {
             entry.object().withObjectProperty("metadata").put("namespace", scene.namespace);
             hub.create(
                     Gvk.of(entry.object()).equals(Kinds.POLICY.gvk()) ? Kinds.POLICY : Kinds.DEPLOYMENT,

@@ -2,6 +2,7 @@ package dev.flotilla.server;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
@@ -9,7 +10,6 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Work;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.testing.Samples;
 import dev.flotilla.testing.TestFleet;

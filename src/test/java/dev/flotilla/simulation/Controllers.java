@@ -8,29 +8,38 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Kubernetes' own controllers on one server: the garbage collector, namespace deletion and, on a member, rollouts. */
+/** Kubernetes' own controllers on one server: the garbage collector, deleting namespaces and CRDs and, on a member, rollouts. */
 final class Controllers {
     /** One write that a controller is about to make. */
     record Chore(String description, Runnable action) {}
 
+    private final World world;
     private final ObjectStore store;
     private final MemoryServer server;
     private final boolean rollsOut;
     private List<Chore> chores = List.of();
     private long choresVersion;
+    private boolean stalled;
 
-    Controllers(ObjectStore store, boolean rollsOut) {
+    Controllers(World world, ObjectStore store, boolean rollsOut) {
+        this.world = world;
         this.store = store;
         this.server = new MemoryServer(store);
         this.rollsOut = rollsOut;
     }
 
     List<Chore> chores() {
-        if (choresVersion != store.version()) {
+        boolean stalledNow = world.stalled.contains(store.name());
+        if (choresVersion != store.version() || stalled != stalledNow) {
+            stalled = stalledNow;
             choresVersion = store.version();
             chores = findChores();
         }
         return chores;
+    }
+
+    void forget() {
+        choresVersion = -1;
     }
 
     private List<Chore> findChores() {
@@ -40,6 +49,8 @@ final class Controllers {
                 .map(Trees::name)
                 .toList();
         var empty = new ArrayList<>(closing);
+        ObjectNode definition = store.find(Kinds.CRD, Manifests.DEFINITION);
+        boolean undefining = definition != null && Trees.terminating(definition);
         for (ResourceType type : store.types()) {
             for (ObjectNode object : store.all(type)) {
                 Key key = Trees.key(object);
@@ -47,13 +58,19 @@ final class Controllers {
                 if (Trees.terminating(object)) {
                     continue;
                 }
-                if (closing.contains(key.namespace()) || hasLostItsOwners(object)) {
+                if (closing.contains(key.namespace())
+                        || hasLostItsOwners(object)
+                        || (undefining && type.equals(Manifests.WIDGET))) {
                     found.add(chore("collects " + type.plural(), key, () -> server.delete(type, key, "")));
-                } else if (rollsOut && type.equals(Kinds.DEPLOYMENT) && !isRolledOut(object)) {
+                } else if (rollsOut && !stalled && type.equals(Kinds.DEPLOYMENT) && !isRolledOut(object)) {
                     int replicas = object.at("/spec/replicas").asInt();
                     found.add(chore("rolls out", key, () -> Manifests.report(server, object, replicas)));
                 }
             }
+        }
+        if (undefining && store.all(Manifests.WIDGET).isEmpty()) {
+            found.add(chore(
+                    "removes definition", Manifests.DEFINITION, () -> store.remove(Kinds.CRD, Manifests.DEFINITION)));
         }
         empty.stream()
                 .map(Key::clusterScoped)

@@ -73,6 +73,13 @@ final class Convergence {
                 .filter(policy -> claim.equals(Optional.of(Trees.key(policy))))
                 .findFirst();
         require(selecting.isEmpty() ? claim.isEmpty() : holder.isPresent(), "a match was lost", template);
+        holder.ifPresent(policy -> require(
+                selecting.stream().noneMatch(other -> Intent.preempts(other, policy, template)),
+                "a claim is not preempted",
+                template));
+        // A lazy policy that has not placed the template yet holds it in name only.
+        holder = holder.filter(policy -> !Intent.isLazy(policy)
+                || Trees.annotation(template, Annotations.DEFERRED_DIGEST).isEmpty());
         ObjectNode binding = bindingOf(template);
         SortedSet<String> needed = neededBy(template);
         if (binding == null) {
@@ -80,45 +87,66 @@ final class Convergence {
             return;
         }
         require(Intent.binds(binding, template), "a binding is its predecessor's", binding);
-        require(Intent.claimOn(binding).equals(claim), "a binding has another claim than its template", binding);
+        require(
+                Intent.claimOn(binding).equals(holder.map(Trees::key)),
+                "a binding has another claim than its template",
+                binding);
         require(
                 binding.at("/status/schedulerObservedGeneration").equals(binding.at("/metadata/generation")),
                 "a generation is not acknowledged",
                 binding);
-        holder.ifPresent(policy -> checkPlacement(template, policy, binding));
+        holder.ifPresent(policy -> checkPlacement(template, Intent.isLazy(policy) ? binding : policy, binding));
         var required = new TreeSet<String>();
         binding.at("/spec/requiredBy").forEach(parent -> required.addAll(Trees.each(parent.path("clusters"), "name")));
         require(required.containsAll(needed), "a dependency does not follow its workload", binding);
         required.removeAll(needed);
-        require(required.stream().allMatch(this::holdsWorkload), "a dependency outlasts its workload", binding);
+        require(
+                required.stream().allMatch(cluster -> mayBeNeededIn(cluster, template)),
+                "a dependency outlasts its workload",
+                binding);
         // With no policy and no workload behind it, a binding keeps what it has and delivers nothing new.
         if (holder.isPresent() || !needed.isEmpty()) {
             checkCopies(template, binding);
         }
     }
 
-    private boolean holdsWorkload(String cluster) {
-        return world.members.get(cluster).all(Kinds.DEPLOYMENT).stream().anyMatch(Intent::isCopy)
-                || hub.all(Kinds.WORK).stream()
-                        .anyMatch(work -> clusterOf(work).equals(cluster)
-                                && manifestOf(work).has("spec"));
+    /** Whether a workload is held there at content that mounts it, or at content that the hub does not know. */
+    private boolean mayBeNeededIn(String cluster, ObjectNode config) {
+        return hub.all(Kinds.WORK).stream()
+                .filter(work -> Intent.clusterOf(work).equals(cluster) && Intent.isWorkload(Intent.manifestOf(work)))
+                .anyMatch(work -> {
+                    ObjectNode workload = hub.find(Kinds.DEPLOYMENT, Trees.key(Intent.manifestOf(work)));
+                    return Intent.mounts(Intent.manifestOf(work), config)
+                            || !isApplied(work)
+                            || (workload != null && refers(workload, config));
+                });
     }
 
-    /** The clusters of the workloads that mount a ConfigMap. One that no policy holds keeps its last references. */
+    private static boolean isApplied(ObjectNode work) {
+        return Trees.holds(work, "Applied")
+                && work.at("/status/conditions")
+                        .valueStream()
+                        .anyMatch(condition ->
+                                condition.path("observedGeneration").equals(work.at("/metadata/generation")));
+    }
+
+    /** A workload that no policy holds keeps its last references. */
+    private boolean refers(ObjectNode workload, ObjectNode config) {
+        ObjectNode binding = bindingOf(workload);
+        if (binding == null || !binding.at("/spec/propagateDeps").asBoolean(false)) {
+            return false;
+        }
+        return Intent.claimOn(binding).isPresent()
+                ? Intent.mounts(workload, config)
+                : Trees.annotation(binding, Annotations.DEPENDENCIES).contains('"' + Trees.name(config) + '"');
+    }
+
+    /** The clusters of the workloads that mount a ConfigMap. */
     private SortedSet<String> neededBy(ObjectNode template) {
         var needed = new TreeSet<String>();
-        for (ObjectNode parent : hub.all(Kinds.DEPLOYMENT)) {
-            ObjectNode binding = bindingOf(parent);
-            if (binding == null || !binding.at("/spec/propagateDeps").asBoolean(false)) {
-                continue;
-            }
-            boolean refers = Intent.claimOn(parent).isPresent()
-                    ? Intent.mounts(parent, template)
-                    : Trees.annotation(binding, Annotations.DEPENDENCIES).contains('"' + Trees.name(template) + '"');
-            if (refers) {
-                needed.addAll(Intent.holders(binding));
-            }
-        }
+        hub.all(Kinds.DEPLOYMENT).stream()
+                .filter(workload -> refers(workload, template))
+                .forEach(workload -> needed.addAll(Intent.holders(bindingOf(workload))));
         return needed;
     }
 
@@ -129,19 +157,23 @@ final class Convergence {
                 binding.at("/spec/placement/clusterAffinity").equals(affinity)
                         && Intent.divides(binding, template) == Intent.divides(policy, template)
                         && binding.at("/spec/propagateDeps").asBoolean(false)
-                                == policy.at("/spec/propagateDeps").asBoolean()
+                                == policy.at("/spec/propagateDeps").asBoolean(false)
+                        && Intent.spreads(binding) == Intent.spreads(policy)
+                        && binding.at("/spec/suspension").equals(policy.at("/spec/suspension"))
                         && binding.at("/spec/replicas").asInt(0) == replicas,
                 "a binding is behind its policy or template",
                 binding);
         List<String> scheduled = Intent.scheduled(binding);
         require(names(cluster -> true).containsAll(scheduled), "a removed cluster is still scheduled", binding);
-        List<String> fit = names(cluster -> Intent.admits(affinity, cluster) && !Intent.evicts(cluster));
-        if (fit.isEmpty()) {
+        List<String> fit = names(cluster -> Intent.admits(affinity, cluster)
+                && !Intent.evicts(cluster)
+                && (serves(Trees.name(cluster), template) || scheduled.contains(Trees.name(cluster))));
+        if (Intent.evicting(binding).containsAll(fit)) {
             return;
         }
         require(Trees.holds(binding, "Scheduled"), "a binding that fits is not scheduled", binding);
         require(Collections.disjoint(scheduled, names(Intent::evicts)), "an eviction never starts", binding);
-        if (!isObstructed(template)) {
+        if (!isObstructed(template, binding)) {
             require(Intent.evicting(binding).isEmpty(), "an eviction never ends", binding);
         }
         if (Intent.divides(policy, template)) {
@@ -150,6 +182,8 @@ final class Convergence {
                     .mapToInt(target -> target.path("replicas").asInt(0))
                     .sum();
             require(sum == replicas, "the shares do not add up", binding);
+        } else if (Intent.spreads(policy)) {
+            require(scheduled.size() == 1 && fit.containsAll(scheduled), "a spread is not kept", binding);
         } else {
             var expected = new TreeSet<>(fit);
             expected.removeAll(Intent.evicting(binding));
@@ -157,11 +191,37 @@ final class Convergence {
         }
     }
 
-    /** Whether a member has an object of that name that is no copy, so that a replacement may never be placed. */
-    private boolean isObstructed(ObjectNode template) {
-        return world.members.values().stream()
-                .map(member -> member.find(Manifests.typeOf(template), Trees.key(template)))
-                .anyMatch(object -> object != null && !Intent.isCopy(object));
+    private boolean serves(String cluster, ObjectNode template) {
+        return world.members.get(cluster).serves(Manifests.typeOf(template));
+    }
+
+    /** Whether a replacement may never be placed: its name is taken, its kind is not served, or writes are held. */
+    private boolean isObstructed(ObjectNode template, ObjectNode binding) {
+        return isHeldAnywhere(template, binding)
+                || names(cluster -> true).stream().anyMatch(name -> {
+                    ObjectNode object = world.members.get(name).find(Manifests.typeOf(template), Trees.key(template));
+                    return (object != null && !Intent.isCopy(object))
+                            || (Intent.scheduled(binding).contains(name) && !serves(name, template));
+                });
+    }
+
+    private boolean isHeldAnywhere(ObjectNode template, ObjectNode binding) {
+        return clusters.stream().anyMatch(cluster -> isHeld(template, binding, cluster));
+    }
+
+    /** A direct purge that is held holds every other cluster too. */
+    private boolean isHeld(ObjectNode template, ObjectNode binding, ObjectNode cluster) {
+        return Intent.suspends(binding, Trees.name(cluster))
+                || Intent.failsToRender(hub, template, cluster)
+                || Intent.purging(binding).stream()
+                        .anyMatch(name -> !worksOf(template, name).isEmpty() && Intent.suspends(binding, name));
+    }
+
+    private boolean isInUse(ObjectNode template, String cluster) {
+        return Manifests.typeOf(template).equals(Kinds.CRD)
+                && hub.all(Kinds.WORK).stream()
+                        .anyMatch(work -> Intent.clusterOf(work).equals(cluster)
+                                && Manifests.typeOf(Intent.manifestOf(work)).equals(Manifests.WIDGET));
     }
 
     private void checkCopies(ObjectNode template, ObjectNode binding) {
@@ -170,8 +230,14 @@ final class Convergence {
             String name = Trees.name(cluster);
             List<ObjectNode> works = worksOf(template, name);
             ObjectNode copy = world.members.get(name).find(Manifests.typeOf(template), Trees.key(template));
+            if (isHeld(template, binding, cluster) || !serves(name, template)) {
+                continue;
+            }
             if (!Intent.holders(binding).contains(name)) {
-                require(works.isEmpty(), "a Work is left in " + name, binding);
+                boolean unreplaced = clusters.stream()
+                        .anyMatch(other -> Intent.holders(binding).contains(Trees.name(other))
+                                && isHeld(template, binding, other));
+                require(works.isEmpty() || unreplaced || isInUse(template, name), "a Work is left in " + name, binding);
             } else if (!Intent.evicting(binding).contains(name)) {
                 require(works.size() == 1 && Trees.alive(works.get(0)), "there is not one Work in " + name, binding);
                 require(copy != null, "a copy is missing in " + name, works.get(0));
@@ -185,7 +251,7 @@ final class Convergence {
                 }
             }
         }
-        if (template.has("spec") && Intent.evicting(binding).isEmpty()) {
+        if (Intent.isWorkload(template) && Intent.evicting(binding).isEmpty() && !isHeldAnywhere(template, binding)) {
             require(template.at("/status/readyReplicas").asInt(0) == ready, "status has not come back", template);
         }
     }
@@ -200,7 +266,7 @@ final class Convergence {
                         && copy.at("/spec/template").equals(template.at("/spec/template")),
                 "a copy differs from its template",
                 copy);
-        if (template.has("spec")) {
+        if (Intent.isWorkload(template)) {
             int index = Intent.scheduled(binding).indexOf(Trees.name(cluster));
             // A template scaled to zero stops its copies even when no cluster fits and the shares stand still.
             int share = template.at("/spec/replicas").asInt() == 0
@@ -236,13 +302,13 @@ final class Convergence {
 
     private void checkNoOrphans() {
         for (ObjectNode work : hub.all(Kinds.WORK)) {
-            JsonNode manifest = manifestOf(work);
+            JsonNode manifest = Intent.manifestOf(work);
             ObjectNode template = hub.find(Manifests.typeOf(manifest), Trees.key(manifest));
             require(
                     template != null
                             && Trees.uid(template).equals(Intent.templateUid(manifest))
                             && (Manifests.typeOf(manifest).equals(Kinds.NAMESPACE) || bindingOf(template) != null)
-                            && names(each -> true).contains(clusterOf(work)),
+                            && names(each -> true).contains(Intent.clusterOf(work)),
                     "a Work is an orphan",
                     work);
         }
@@ -281,22 +347,14 @@ final class Convergence {
 
     private List<ObjectNode> worksOf(ObjectNode object, String cluster) {
         return hub.all(Kinds.WORK).stream()
-                .filter(work -> clusterOf(work).equals(cluster)
-                        && manifestOf(work).get("kind").equals(object.get("kind"))
-                        && Trees.key(manifestOf(work)).equals(Trees.key(object)))
+                .filter(work -> Intent.clusterOf(work).equals(cluster)
+                        && Intent.manifestOf(work).get("kind").equals(object.get("kind"))
+                        && Trees.key(Intent.manifestOf(work)).equals(Trees.key(object)))
                 .toList();
     }
 
     private List<String> names(Predicate<ObjectNode> test) {
         return clusters.stream().filter(test).map(Trees::name).toList();
-    }
-
-    private static JsonNode manifestOf(ObjectNode work) {
-        return work.at("/spec/workload/manifests/0");
-    }
-
-    private static String clusterOf(ObjectNode work) {
-        return Names.clusterOf(Trees.key(work).namespace());
     }
 
     private static void require(boolean holds, String otherwise, JsonNode object) {

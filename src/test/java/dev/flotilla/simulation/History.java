@@ -1,8 +1,10 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.Kinds;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One seed's story: a fleet is set up, disturbed, left to settle, checked, and restarted. */
 final class History {
@@ -16,16 +18,21 @@ final class History {
     private final Simulation simulation;
     private final List<Runnable> edits;
     private final List<Runnable> faults;
+    private final boolean restores;
     private int disturbancesLeft;
+    private long backup;
 
     private History(long seed, List<String> trace) {
         world = new World(seed, trace);
         dice = world.dice;
-        users = new Users(world);
+        boolean membersRollOut = dice.percent(60);
+        users = new Users(world, membersRollOut);
         oracle = new DeletionOracle(world);
-        simulation = new Simulation(world, oracle, dice.percent(25) ? 2 : 1, dice.percent(60));
+        simulation = new Simulation(world, oracle, dice.percent(25) ? 2 : 1, membersRollOut);
         // Each history leaves some kinds out, so that the others meet more often.
-        edits = someOf(users.edits());
+        edits = someOf(Stream.concat(users.edits().stream(), Stream.<Runnable>of(this::takeAnEditBack))
+                .toList());
+        restores = dice.percent(15);
         faults = someOf(List.of(
                 this::stallWatch,
                 this::stallWatch,
@@ -34,6 +41,8 @@ final class History {
                 this::changeLeader,
                 this::crash,
                 this::crash,
+                simulation.network::landDelayed,
+                this::failACopy,
                 () -> simulation.pass(Duration.ofSeconds(1 + dice.below(25)))));
     }
 
@@ -64,13 +73,23 @@ final class History {
         simulation.lateLists = dice.pick(List.of(10, 25, 50));
         simulation.disturbance = this::disturb;
         disturbancesLeft = 4 + dice.below(20);
+        backup = world.hub.version();
         while (disturbancesLeft > 0) {
+            if (restores && dice.percent(20)) {
+                backUpOrRestore();
+            }
             disturb();
             simulation.run(dice.below(dice.percent(60) ? 12 : 80));
         }
         simulation.heal();
         simulation.settle();
+        if (world.restored) {
+            users.clearStrays();
+            simulation.settle();
+        }
         Convergence.check(world);
+        Agreement.checkCaches(world, simulation.replicas);
+        Agreement.checkPlan(world);
 
         long writes = simulation.network.writes;
         simulation.interleaving = 0;
@@ -89,6 +108,43 @@ final class History {
                 dice.pick(dice.percent(60) ? edits : faults).run();
             }
         }
+    }
+
+    private void backUpOrRestore() {
+        if (dice.percent(30)) {
+            backup = world.hub.version();
+        } else {
+            simulation.restore(backup, dice.percent(50));
+        }
+    }
+
+    /** The control plane acts on the edit, and may hear of its reversal only much later. */
+    private void takeAnEditBack() {
+        Runnable reversal = users.editPolicyForAWhile();
+        simulation.runIfIdle(dice.below(60));
+        simulation.watches().stream()
+                .filter(watch ->
+                        watch.type().gvk().group().equals(Kinds.POLICY.gvk().group()) && dice.percent(60))
+                .forEach(simulation::stall);
+        reversal.run();
+    }
+
+    /** Copies turn unhealthy, and often their member then goes away for a while. */
+    private void failACopy() {
+        if (!users.askForFailover()) {
+            return;
+        }
+        String member = users.breakAMember();
+        simulation.runIfIdle(40);
+        if (dice.percent(50) && world.down.add(member)) {
+            world.note(() -> "down: " + world.down);
+            simulation.runIfIdle(60);
+            simulation.pass(Duration.ofSeconds(8));
+            simulation.runIfIdle(40);
+            world.down.remove(member);
+            world.note(() -> "down: " + world.down);
+        }
+        simulation.pass(Duration.ofSeconds(dice.below(15)));
     }
 
     private List<Runnable> someOf(List<Runnable> all) {

@@ -3,6 +3,7 @@ package dev.flotilla.simulation;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ResourceType;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +42,67 @@ final class Intent {
     }
 
     static boolean divides(JsonNode policy, JsonNode template) {
-        return template.has("spec") && policy.at("/spec/placement").has("replicaScheduling");
+        return isWorkload(template) && policy.at("/spec/placement").has("replicaScheduling");
+    }
+
+    static boolean isWorkload(JsonNode object) {
+        return object.path("kind").asString().equals("Deployment");
+    }
+
+    /** Whether a policy, or a binding, chooses only some of the clusters that fit. */
+    static boolean spreads(JsonNode policy) {
+        return policy.at("/spec/placement").has("spreadConstraints");
+    }
+
+    /** Whether the clusters that fit a policy, or a binding, are just the clusters that have the template. */
+    static boolean copiesToAllThatFit(JsonNode policy, JsonNode template) {
+        return !divides(policy, template)
+                && !spreads(policy)
+                && !policy.at("/spec/failover").has("application");
+    }
+
+    static boolean isLazy(JsonNode policy) {
+        return policy.path("spec").has("activationPreference");
+    }
+
+    static boolean preempts(JsonNode challenger, JsonNode holder, JsonNode template) {
+        boolean byName = challenger
+                .at("/spec/resourceSelectors")
+                .valueStream()
+                .anyMatch(selector -> selector.get("kind").equals(template.get("kind"))
+                        && selector.path("name").asString("").equals(Trees.name(template)));
+        boolean namespaced = Trees.key(challenger).namespaced();
+        return challenger.path("spec").has("preemption")
+                && byName
+                && selects(challenger, template)
+                && (namespaced == Trees.key(holder).namespaced()
+                        ? challenger.at("/spec/priority").asInt()
+                                > holder.at("/spec/priority").asInt()
+                        : namespaced);
+    }
+
+    static boolean suspends(JsonNode binding, String cluster) {
+        return binding.at("/spec/suspension/dispatching").asBoolean(false)
+                || Trees.texts(binding.at("/spec/suspension/dispatchingOnClusters/clusterNames"))
+                        .contains(cluster);
+    }
+
+    /** Whether an override that cannot be applied selects the template for the cluster. */
+    static boolean failsToRender(ObjectStore hub, JsonNode template, JsonNode cluster) {
+        return Stream.of(Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE)
+                .flatMap(type -> hub.all(type).stream())
+                .filter(override -> selects(override, template))
+                .map(override -> override.at("/spec/overrideRules/0"))
+                .anyMatch(rule ->
+                        rule.path("overriders").has("plaintext") && admits(rule.path("targetCluster"), cluster));
+    }
+
+    static JsonNode manifestOf(JsonNode work) {
+        return work.at("/spec/workload/manifests/0");
+    }
+
+    static String clusterOf(JsonNode work) {
+        return Names.clusterOf(Trees.key(work).namespace());
     }
 
     static boolean evicts(JsonNode cluster) {
@@ -90,10 +151,21 @@ final class Intent {
         return Trees.each(binding.at("/spec/gracefulEvictionTasks"), "fromCluster");
     }
 
+    /** The clusters from which it is evicted directly. */
+    static List<String> purging(JsonNode binding) {
+        return binding.at("/spec/gracefulEvictionTasks")
+                .valueStream()
+                .filter(task -> task.path("purgeMode").asString("").equals("Directly"))
+                .map(task -> task.path("fromCluster").asString())
+                .toList();
+    }
+
     /** The clusters in which a binding asks for a copy, for whatever reason. */
     static SortedSet<String> holders(JsonNode binding) {
         var clusters = new TreeSet<>(scheduled(binding));
-        clusters.addAll(evicting(binding));
+        evicting(binding).stream()
+                .filter(cluster -> !purging(binding).contains(cluster))
+                .forEach(clusters::add);
         binding.at("/spec/requiredBy").forEach(parent -> clusters.addAll(Trees.each(parent.path("clusters"), "name")));
         return clusters;
     }

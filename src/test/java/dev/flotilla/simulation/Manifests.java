@@ -7,7 +7,9 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Request;
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -16,9 +18,14 @@ final class Manifests {
     static final ResourceType CONFIG_MAP = ResourceType.namespaced("v1", "ConfigMap", "configmaps");
     static final ResourceType CLUSTER_ROLE =
             ResourceType.clusterScoped("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles");
-    static final List<ResourceType> TEMPLATES = List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE);
-    static final List<ResourceType> SERVED =
-            List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE, Kinds.NAMESPACE, Kinds.SECRET, Kinds.CRD);
+    static final ResourceType WIDGET = ResourceType.namespaced("example.com/v1", "Widget", "widgets");
+    static final Key DEFINITION = Key.clusterScoped(WIDGET.qualifiedName());
+    static final List<ResourceType> TEMPLATES = List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE, WIDGET, Kinds.CRD);
+    static final List<ResourceType> SERVED = Stream.concat(TEMPLATES.stream(), Stream.of(Kinds.NAMESPACE, Kinds.SECRET))
+            .toList();
+
+    /** How long a copy may be unhealthy, where its policy asks for failover. */
+    static final Duration TOLERATION = Duration.ofSeconds(10);
 
     /** The annotation that every template's content is told by. */
     static final String EDITION = "edition";
@@ -49,6 +56,15 @@ final class Manifests {
         object.withObject("/metadata/annotations").put(EDITION, Integer.toString(edition));
         if (type.equals(CONFIG_MAP)) {
             object.putObject("data").put("setting", "value-" + edition);
+        } else if (type.equals(Kinds.CRD)) {
+            ObjectNode spec =
+                    object.putObject("spec").put("group", WIDGET.gvk().group()).put("scope", "Namespaced");
+            spec.putObject("names").put("kind", WIDGET.gvk().kind()).put("plural", WIDGET.plural());
+            spec.putArray("versions")
+                    .addObject()
+                    .put("name", "v1")
+                    .put("served", true)
+                    .put("storage", true);
         } else if (type.equals(Kinds.DEPLOYMENT)) {
             object.putObject("spec").put("replicas", replicas);
             ObjectNode pod = object.withObject("/spec/template/spec");
@@ -81,6 +97,14 @@ final class Manifests {
                 .put("namespace", Names.CLUSTER_NAMESPACE)
                 .put("name", "members");
         return cluster;
+    }
+
+    static void addNode(ObjectStore member) {
+        var server = new MemoryServer(member);
+        ObjectNode node = server.create(Kinds.NODE, named(Key.clusterScoped("node")));
+        node.withObject("/status/allocatable").put("pods", "100");
+        node.withArray("/status/conditions").addObject().put("type", "Ready").put("status", "True");
+        server.replaceStatus(Kinds.NODE, node);
     }
 
     static ObjectNode credentials() {

@@ -1,25 +1,29 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Feed;
 import dev.flotilla.kube.client.Request;
+import dev.flotilla.kube.client.Subscription;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One connection to an {@link ObjectStore}. Its watches deliver nothing until they are stepped. */
-public final class MemoryServer implements ApiServer {
-    private static final Map<String, String> DISCOVERY = Map.of("/api", discovery(true), "/apis", discovery(false));
+public class MemoryServer implements ApiServer {
+    private static final String CORE_APIS = discovery(type -> type.gvk().group().isEmpty());
+    private static final String ALL_APIS = discovery(type -> !type.gvk().group().isEmpty());
+    private static final String BUILT_IN_APIS =
+            discovery(type -> !type.gvk().group().isEmpty() && !type.equals(Manifests.WIDGET));
 
     private final ObjectStore store;
     private final BooleanSupplier reachable;
@@ -47,20 +51,32 @@ public final class MemoryServer implements ApiServer {
         return switch (path) {
             case "/readyz" -> "ok";
             case "/version" -> "{\"gitVersion\":\"v1.34.3\"}";
-            default -> Objects.requireNonNull(DISCOVERY.get(path), path);
+            case "/api" -> CORE_APIS;
+            case "/apis" -> store.serves(Manifests.WIDGET) ? ALL_APIS : BUILT_IN_APIS;
+            default -> throw new IllegalArgumentException(path);
         };
     }
 
     @Override
-    public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+    public Subscription follow(ResourceType type, Map<String, String> selectors, Feed feed) {
         var watch = new Watch(store, type, selectors, feed, reachable);
         watches.add(watch);
-        return () -> watches.remove(watch);
+        return new Subscription() {
+            @Override
+            public void relist() {
+                watch.relist();
+            }
+
+            @Override
+            public void stop() {
+                watches.remove(watch);
+            }
+        };
     }
 
     @Override
     public void reconnect() {
-        watches.forEach(Watch::interrupt);
+        watches.forEach(Watch::relist);
     }
 
     @Override
@@ -84,11 +100,11 @@ public final class MemoryServer implements ApiServer {
         }
     }
 
-    private static String discovery(boolean core) {
+    private static String discovery(Predicate<ResourceType> served) {
         ObjectNode document = Json.object().put("kind", "APIGroupDiscoveryList");
         ArrayNode groups = document.putArray("items");
         Manifests.SERVED.stream()
-                .filter(type -> type.gvk().group().isEmpty() == core)
+                .filter(served)
                 .collect(Collectors.groupingBy(type -> type.gvk().group(), TreeMap::new, Collectors.toList()))
                 .forEach((name, types) -> {
                     ObjectNode group = groups.addObject();

@@ -1,20 +1,25 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Feed;
 import dev.flotilla.kube.client.GuardedApiServer;
 import dev.flotilla.kube.client.Request;
+import dev.flotilla.kube.client.Subscription;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Carries the control plane's calls. It fails them, lets other things happen during them, and has them judged. */
@@ -28,16 +33,23 @@ final class Network {
         }
     }
 
-    /** One running reconcile: the hub's versions at its reads, and the server that it is waiting for. */
-    private static final class Reconcile {
-        final List<Long> reads = new ArrayList<>();
-        ObjectStore waitingFor;
-    }
+    /**
+     * One running reconcile.
+     *
+     * @param reads the hub's versions at its reads
+     * @param membersAtStart the members' versions when it began
+     * @param foundDown when its process had last found each member down, as it began
+     */
+    record Reconcile(List<Long> reads, Map<String, Long> membersAtStart, Map<String, Instant> foundDown) {}
+
+    private record Delayed(ObjectStore member, Request request) {}
 
     private final World world;
     private final DeletionOracle oracle;
     private final Runnable meanwhile;
     private final Deque<Reconcile> running = new ArrayDeque<>();
+
+    private final List<Delayed> delayed = new ArrayList<>();
 
     /** The share of calls that fail, in percent. */
     int failures;
@@ -56,8 +68,10 @@ final class Network {
         this.meanwhile = meanwhile;
     }
 
-    void run(Runnable task) {
-        running.push(new Reconcile());
+    void run(Replica replica, Runnable task) {
+        var versions = new HashMap<String, Long>();
+        world.members.forEach((name, member) -> versions.put(name, member.version()));
+        running.push(new Reconcile(new ArrayList<>(), versions, Map.copyOf(replica.foundDown)));
         try {
             task.run();
         } finally {
@@ -70,8 +84,20 @@ final class Network {
         return running.size();
     }
 
-    boolean inCallTo(ObjectStore store) {
-        return running.stream().anyMatch(reconcile -> store.equals(reconcile.waitingFor));
+    /** The deletions that seemed lost reach their members after all, whoever leads by now. */
+    void landDelayed() {
+        for (Delayed late : delayed) {
+            world.note(() -> "lands late in " + late.member().name() + ": " + late.request());
+            ObjectNode before =
+                    late.member().find(late.request().type(), late.request().key());
+            try {
+                late.member().handle(late.request());
+                oracle.judgeLate(late.member(), before);
+            } catch (ApiException refusal) {
+                world.note(() -> "    refused: " + refusal.getMessage());
+            }
+        }
+        delayed.clear();
     }
 
     ApiServer connect(Replica replica, ObjectStore store) {
@@ -90,7 +116,12 @@ final class Network {
             this.replica = replica;
             this.store = store;
             this.server = server;
-            this.guarded = new GuardedApiServer(server, store.name(), () -> replica.holdsLease, Replica.NO_METERS);
+            this.guarded = new GuardedApiServer(
+                    server,
+                    store.name(),
+                    () -> Optional.of(Duration.ofSeconds(10)).filter(margin -> replica.holdsLease),
+                    world,
+                    Replica.NO_METERS);
         }
 
         @Override
@@ -104,7 +135,7 @@ final class Network {
             if (isEvent) {
                 return request.body();
             }
-            running.element().waitingFor = store;
+
             meanwhile.run();
             try {
                 ObjectNode reply = attempt(request);
@@ -124,7 +155,9 @@ final class Network {
                             : " " + new String(Json.canonical(request.body()), StandardCharsets.UTF_8)));
             boolean write = request.verb() != Request.Verb.GET;
             boolean crash = write && writesUntilCrash > 0 && --writesUntilCrash == 0;
-            boolean fail = world.dice.percent(failures);
+            // Deletions are few, so more of them go astray.
+            boolean deletion = request.verb() == Request.Verb.DELETE && !store.equals(world.hub);
+            boolean fail = world.dice.percent(deletion ? 3 * failures : failures);
             boolean lands = !(crash || fail) || world.dice.percent(50);
             try {
                 if (lands) {
@@ -138,6 +171,9 @@ final class Network {
                     throw refusal;
                 }
             }
+            if (!lands && deletion && replica.holdsLease && request.type().namespaced()) {
+                delayed.add(new Delayed(store, request));
+            }
             world.note(() -> lands ? "    the reply is lost" : "    the request is lost");
             if (crash) {
                 throw new Crash();
@@ -149,14 +185,19 @@ final class Network {
         private ObjectNode deliver(Request request) {
             if (store.equals(world.hub)) {
                 if (request.verb() == Request.Verb.GET) {
-                    running.element().reads.add(store.version());
+                    running.element().reads().add(store.version());
                 }
-                return guarded.send(request);
+                ObjectNode before = store.find(request.type(), request.key());
+                ObjectNode reply = guarded.send(request);
+                if (before != null && request.type().equals(Kinds.BINDING)) {
+                    oracle.judgeEvictions(before, reply, running.element());
+                }
+                return reply;
             }
             ObjectNode before = store.find(request.type(), request.key());
             ObjectNode reply = guarded.send(request);
             if (before != null && !before.equals(store.find(request.type(), request.key()))) {
-                oracle.judge(store, request, before, running.element().reads);
+                oracle.judge(store, request, before, running.element());
             }
             return reply;
         }
@@ -167,6 +208,9 @@ final class Network {
             if (world.dice.percent(failures)) {
                 throw injected(List.of(0, 429, 500));
             }
+            if (path.equals("/readyz") && world.down.contains(store.name())) {
+                replica.foundDown.put(store.name(), world.instant());
+            }
             return server.fetch(path, accept);
         }
 
@@ -176,7 +220,7 @@ final class Network {
         }
 
         @Override
-        public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+        public Subscription follow(ResourceType type, Map<String, String> selectors, Feed feed) {
             return server.follow(type, selectors, feed);
         }
 

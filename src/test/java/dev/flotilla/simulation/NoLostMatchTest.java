@@ -5,12 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.Scope;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.detector.WaitingList;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Threads;
 import dev.flotilla.kube.runtime.WorkerThreads;
 import dev.flotilla.server.ControlPlane;
+import dev.flotilla.server.ControlPlaneConfiguration;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,9 +58,8 @@ class NoLostMatchTest {
                 assertThat(simulation
                                 .replicas
                                 .get(0)
-                                .plane
-                                .detector()
-                                .waitingList()
+                                .beans
+                                .get(WaitingList.class)
                                 .templates())
                         .noneMatch(id -> id.kind().equals("ConfigMap"));
             }
@@ -74,15 +74,18 @@ class NoLostMatchTest {
         ExecutorService threads = Executors.newCachedThreadPool(Threads.named("test"));
         var workers = new WorkerThreads();
         // Nothing ticks this dispatcher, so no retry or timer can make up for a lost wake-up.
-        var dispatcher = new Dispatcher(world, workers, Replica.NO_METERS, 32, 1);
-        var hub = new Hub(server, dispatcher, world, Replica.NO_METERS, Scope.DEFAULT);
-        try (var plane = new ControlPlane(hub, Replica.PROPERTIES, (name, access) -> server)) {
+        Wiring beans = Replica.wire(ControlPlaneConfiguration.class, world, workers, server, (name, access) -> server);
+        Dispatcher dispatcher = beans.get(Dispatcher.class);
+        ControlPlane plane = beans.get(ControlPlane.class);
+        try (beans) {
             plane.start();
             await().until(() -> {
                 server.deliver();
                 plane.lead(true);
                 return dispatcher.leading()
-                        && hub.templates().served(Manifests.CONFIG_MAP.gvk()).isPresent();
+                        && beans.get(Templates.class)
+                                .served(Manifests.CONFIG_MAP.gvk())
+                                .isPresent();
             });
             List<Runnable> arrivals = arrivals(world.hub, pairs);
             server.deliver();

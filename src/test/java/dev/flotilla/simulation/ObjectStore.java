@@ -1,10 +1,10 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.Request;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -39,6 +39,7 @@ public final class ObjectStore {
     private final InstantSource clock;
     private final Map<ResourceType, Shelf> shelves = new LinkedHashMap<>();
     private long version = 1;
+    private long created;
 
     public ObjectStore(String name, InstantSource clock) {
         this.name = name;
@@ -89,10 +90,23 @@ public final class ObjectStore {
             case POST -> create(type, body);
             case PUT -> update(request, body);
             case PATCH -> update(request, merge(existing(request).deepCopy(), body));
-            case DELETE ->
-                delete(type, existing(request), body.at("/preconditions/uid").asString(""));
+            case DELETE -> delete(type, existing(request), body.path("preconditions"));
         };
         return reply.deepCopy();
+    }
+
+    /** Forgets all that came after a version. Unless they are bumped, the versions after it are given out again. */
+    synchronized void restore(long then, boolean bumped) {
+        shelves.forEach((type, shelf) -> {
+            shelf.log().removeIf(revision -> revision.version() > then);
+            shelf.objects().clear();
+            shelf.objects().putAll(at(type, then));
+        });
+        version = bumped ? version + 1000 : then;
+    }
+
+    boolean serves(ResourceType type) {
+        return !type.equals(Manifests.WIDGET) || find(Kinds.CRD, Manifests.DEFINITION) != null;
     }
 
     /** Removes an object whatever its finalizers say. */
@@ -128,6 +142,9 @@ public final class ObjectStore {
 
     private ObjectNode create(ResourceType type, ObjectNode object) {
         Key key = Trees.key(object);
+        if (type.equals(Manifests.WIDGET) && !Trees.alive(find(Kinds.CRD, Manifests.DEFINITION))) {
+            throw new ApiException(404, "NotFound", "the server does not take widgets");
+        }
         if (type.namespaced()) {
             ObjectNode namespace = find(Kinds.NAMESPACE, Key.clusterScoped(key.namespace()));
             if (namespace == null) {
@@ -145,7 +162,8 @@ public final class ObjectStore {
             throw new ApiException(409, "AlreadyExists", key + " already exists");
         }
         metadata.remove(SERVER_METADATA);
-        metadata.put("uid", name + "-" + (version + 1)).put("creationTimestamp", now());
+        created++;
+        metadata.put("uid", name + "-" + created).put("creationTimestamp", now());
         if (!WITHOUT_GENERATION.contains(type.gvk().kind())) {
             metadata.put("generation", 1);
         }
@@ -184,9 +202,11 @@ public final class ObjectStore {
         return record(type, request.key(), next);
     }
 
-    private ObjectNode delete(ResourceType type, ObjectNode stored, String uid) {
-        if (!uid.isEmpty() && !uid.equals(Trees.uid(stored))) {
-            throw new ApiException(409, "Conflict", "the UID in the precondition is another object's");
+    private ObjectNode delete(ResourceType type, ObjectNode stored, JsonNode preconditions) {
+        for (Map.Entry<String, JsonNode> expected : preconditions.properties()) {
+            if (!expected.getValue().equals(stored.path("metadata").path(expected.getKey()))) {
+                throw new ApiException(409, "Conflict", "the precondition on " + expected.getKey() + " failed");
+            }
         }
         if (!lingers(type, stored)) {
             remove(type, Trees.key(stored));
@@ -218,7 +238,9 @@ public final class ObjectStore {
     }
 
     private static boolean lingers(ResourceType type, ObjectNode object) {
-        return type.equals(Kinds.NAMESPACE) || !Trees.finalizers(object).isEmpty();
+        return type.equals(Kinds.NAMESPACE)
+                || type.equals(Kinds.CRD)
+                || !Trees.finalizers(object).isEmpty();
     }
 
     private static ObjectNode withDefaults(ResourceType type, ObjectNode object) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.hub.Bindings;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -17,7 +18,7 @@ class ReadinessTest {
     private final World world = new World(1, null);
     private final Simulation simulation = new Simulation(world, new DeletionOracle(world), 1, true);
     private final Replica replica = simulation.replicas.get(0);
-    private final InformerRegistry registry = replica.plane.hub().registry();
+    private final InformerRegistry registry = replica.beans.get(InformerRegistry.class);
     private final UnexpectedErrors log = new UnexpectedErrors();
 
     @AfterEach
@@ -29,7 +30,7 @@ class ReadinessTest {
 
     @Test
     void anUnreachableHubNeverCountsAsSyncedOrReady() {
-        new Users(world).setUp();
+        new Users(world, false).setUp();
         world.down.add(world.hub.name());
         for (int round = 0; round < 100; round++) {
             simulation.watches().forEach(Watch::expire);
@@ -40,7 +41,7 @@ class ReadinessTest {
             assertThat(registry.ready()).isFalse();
             assertThat(replica.dispatcher.leading()).isFalse();
         }
-        assertThatThrownBy(replica.plane.hub().policies()::all).isInstanceOf(NotReadyException.class);
+        assertThatThrownBy(replica.beans.get(Bindings.class)::all).isInstanceOf(NotReadyException.class);
         assertThat(simulation.network.writes).isZero();
 
         simulation.heal();
@@ -61,7 +62,7 @@ class ReadinessTest {
     @ParameterizedTest
     @MethodSource("essentials")
     void anyOneOfOurOwnKindsHoldsEveryWriteBackUntilItIsListed(long index) {
-        new Users(world).setUp();
+        new Users(world, false).setUp();
         Watch late = simulation.watches().get((int) index);
         late.stalledUntil = Long.MAX_VALUE;
         simulation.settle();
@@ -75,7 +76,7 @@ class ReadinessTest {
 
     @Test
     void everyWatchBelongsToTheRegistry() {
-        new Users(world).setUp();
+        new Users(world, false).setUp();
         simulation.settle();
         assertThat(registry.states().stream().map(state -> state.cluster() + " " + state.resource()))
                 .contains("east nodes", "hub deployments.apps")

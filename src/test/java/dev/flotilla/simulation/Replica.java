@@ -1,14 +1,19 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.api.core.Scope;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Workers;
+import dev.flotilla.member.Connector;
 import dev.flotilla.server.ControlPlane;
+import dev.flotilla.server.ControlPlaneConfiguration;
 import dev.flotilla.server.FlotillaProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -26,17 +31,44 @@ final class Replica {
     final String name;
     final List<Runnable> tasks = new ArrayList<>();
     final List<MemoryServer> connections = new ArrayList<>();
+    final Wiring beans;
     final ControlPlane plane;
     final Dispatcher dispatcher;
     boolean holdsLease;
 
+    /** For each member, when this process last found it down. */
+    final Map<String, Instant> foundDown = new HashMap<>();
+
     Replica(String name, World world, Network network) {
         this.name = name;
-        dispatcher = new Dispatcher(world, tasks::add, NO_METERS, PROPERTIES.hubWorkers(), PROPERTIES.memberWorkers());
-        var hub = new Hub(network.connect(this, world.hub), dispatcher, world, NO_METERS, Scope.DEFAULT);
-        plane = new ControlPlane(
-                hub, PROPERTIES, (cluster, access) -> network.connect(this, world.members.get(cluster)));
+        beans = wire(
+                ControlPlaneConfiguration.class,
+                world,
+                tasks::add,
+                network.connect(this, world.hub),
+                (cluster, access) -> network.connect(this, world.members.get(cluster)));
+        plane = beans.get(ControlPlane.class);
+        dispatcher = beans.get(Dispatcher.class);
         plane.start();
+    }
+
+    static Wiring wire(
+            Class<?> configuration, InstantSource clock, Workers workers, ApiServer hub, Connector connector) {
+        return new Wiring(
+                configuration,
+                Map.of(
+                        InstantSource.class,
+                        clock,
+                        Workers.class,
+                        workers,
+                        ApiServer.class,
+                        hub,
+                        Connector.class,
+                        connector,
+                        MeterRegistry.class,
+                        NO_METERS,
+                        FlotillaProperties.class,
+                        PROPERTIES));
     }
 
     /** What the supervisor's timer does. */

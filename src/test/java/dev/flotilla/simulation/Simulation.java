@@ -1,15 +1,11 @@
 package dev.flotilla.simulation;
 
-import dev.flotilla.kube.runtime.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /** Steps replicas, watches, Kubernetes' controllers and the clock, one at a time, in the order that the dice give. */
 final class Simulation implements AutoCloseable {
@@ -19,7 +15,6 @@ final class Simulation implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(10);
     private static final int MOST_STEPS_TO_SETTLE = 50_000;
     private static final int DEEPEST_INTERLEAVING = 3;
-    private static final ExecutorService WATCH_THREAD = Executors.newSingleThreadExecutor(Threads.named("watch"));
 
     final Network network;
     final List<Replica> replicas = new ArrayList<>();
@@ -43,8 +38,8 @@ final class Simulation implements AutoCloseable {
         this.world = world;
         this.dice = world.dice;
         this.network = new Network(world, oracle, this::meanwhile);
-        controllers.add(new Controllers(world.hub, false));
-        world.members.values().forEach(member -> controllers.add(new Controllers(member, membersRollOut)));
+        controllers.add(new Controllers(world, world.hub, false));
+        world.members.values().forEach(member -> controllers.add(new Controllers(world, member, membersRollOut)));
         for (int count = 0; count < replicaCount; count++) {
             replicas.add(new Replica("replica" + ++started, world, network));
         }
@@ -75,7 +70,7 @@ final class Simulation implements AutoCloseable {
         Replica dead =
                 replicas.stream().filter(each -> each.holdsLease).findFirst().orElse(replicas.get(0));
         world.note(() -> dead.name + " dies");
-        dead.plane.close();
+        dead.beans.close();
         replicas.set(replicas.indexOf(dead), new Replica("replica" + ++started, world, network));
         elect();
     }
@@ -123,6 +118,27 @@ final class Simulation implements AutoCloseable {
         }
     }
 
+    /** Like {@link #run}, but nothing in the middle of a reconcile. */
+    void runIfIdle(int count) {
+        if (network.depth() == 0) {
+            run(count);
+        }
+    }
+
+    /** Takes the hub back to a version. Not during a reconcile. Its watches break, and each lists again in its own time. */
+    void restore(long version, boolean bumped) {
+        world.note(() -> "the hub is restored to " + version + (bumped ? ", with its revision bumped" : ""));
+        world.restored = true;
+        world.hub.restore(version, bumped);
+        controllers.forEach(Controllers::forget);
+        watches().stream().filter(watch -> watch.store().equals(world.hub)).forEach(watch -> {
+            watch.interrupt();
+            if (dice.percent(30)) {
+                stall(watch);
+            }
+        });
+    }
+
     void pass(Duration time) {
         advanceTo(world.instant().plus(time));
     }
@@ -135,6 +151,8 @@ final class Simulation implements AutoCloseable {
         lateLists = 0;
         disturbance = () -> {};
         world.down.clear();
+        world.stalled.clear();
+        network.landDelayed();
         watches().forEach(watch -> watch.stalledUntil = steps);
         if (replicas.stream().noneMatch(replica -> replica.holdsLease)) {
             elect();
@@ -172,7 +190,7 @@ final class Simulation implements AutoCloseable {
 
     @Override
     public void close() {
-        replicas.forEach(replica -> replica.plane.close());
+        replicas.forEach(replica -> replica.beans.close());
     }
 
     private void meanwhile() {
@@ -214,9 +232,9 @@ final class Simulation implements AutoCloseable {
     private boolean runTask() {
         int first = dice.below(replicas.size());
         for (int offset = 0; offset < replicas.size(); offset++) {
-            List<Runnable> tasks = replicas.get((first + offset) % replicas.size()).tasks;
-            if (!tasks.isEmpty()) {
-                network.run(tasks.remove(dice.below(tasks.size())));
+            Replica replica = replicas.get((first + offset) % replicas.size());
+            if (!replica.tasks.isEmpty()) {
+                network.run(replica, replica.tasks.remove(dice.below(replica.tasks.size())));
                 return true;
             }
         }
@@ -239,12 +257,7 @@ final class Simulation implements AutoCloseable {
         Watch watch = dice.pick(pending);
         do {
             world.note(() -> "watch " + watch);
-            if (!watch.store().equals(world.hub) && network.inCallTo(watch.store())) {
-                // Delivery tells the replies to its own writes from a watch's events by their thread.
-                CompletableFuture.runAsync(watch::step, WATCH_THREAD).join();
-            } else {
-                watch.step();
-            }
+            watch.step();
         } while (watch.pending() && dice.percent(70));
         replicas.stream()
                 .filter(replica -> replica.holdsLease && !replica.dispatcher.leading())

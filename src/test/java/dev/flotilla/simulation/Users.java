@@ -1,23 +1,22 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What people do to the hub and to the members. Few names are used, so that their edits collide. */
 final class Users {
-    private static final List<String> TEAMS = List.of("red", "blue");
-    private static final List<String> TIERS = List.of("gold", "gold", "silver");
 
     private final World world;
     private final Dice dice;
@@ -25,22 +24,30 @@ final class Users {
     private final String namespace;
     private final List<ObjectId> templates;
     private final List<Key> policies;
-    private final int preserving;
+    private final PolicyDice policyDice;
+    private final List<String> configs;
     private int edition;
 
-    Users(World world) {
+    /** @param recovers whether the members' copies turn healthy by themselves */
+    Users(World world, boolean recovers) {
         this.world = world;
         this.dice = world.dice;
         this.hub = new MemoryServer(world.hub);
-        this.preserving = dice.pick(List.of(0, 0, 0, 0, 30, 100));
+
         this.namespace = dice.percent(35) ? "shop" : "default";
-        this.templates = List.of(
-                        ObjectId.of(Kinds.DEPLOYMENT.gvk(), new Key(namespace, "web")),
-                        ObjectId.of(Manifests.CONFIG_MAP.gvk(), new Key(namespace, "config")),
-                        dice.percent(50)
-                                ? ObjectId.of(Kinds.DEPLOYMENT.gvk(), new Key(namespace, "api"))
-                                : ObjectId.of(Manifests.CLUSTER_ROLE.gvk(), Key.clusterScoped("reader")))
-                .subList(0, 1 + dice.below(3));
+        ObjectId web = ObjectId.of(Kinds.DEPLOYMENT.gvk(), new Key(namespace, "web"));
+        ObjectId config = ObjectId.of(Manifests.CONFIG_MAP.gvk(), new Key(namespace, "config"));
+        this.templates = dice.pick(List.of(
+                List.of(web),
+                List.of(web, config),
+                List.of(web, config, ObjectId.of(Manifests.CONFIG_MAP.gvk(), new Key(namespace, "other"))),
+                List.of(web, config, ObjectId.of(Kinds.DEPLOYMENT.gvk(), new Key(namespace, "api"))),
+                List.of(web, config, ObjectId.of(Manifests.CLUSTER_ROLE.gvk(), Key.clusterScoped("reader"))),
+                List.of(
+                        ObjectId.of(Kinds.CRD.gvk(), Manifests.DEFINITION),
+                        ObjectId.of(Manifests.WIDGET.gvk(), new Key(namespace, "thing")))));
+        this.configs = List.of("config", "config", templates.size() > 2 ? "other" : "config", "");
+        this.policyDice = new PolicyDice(dice, templates, recovers);
         this.policies = List.of(new Key(namespace, "first"), new Key(namespace, "second"), Key.clusterScoped("wide"));
     }
 
@@ -49,6 +56,9 @@ final class Users {
         createNamespace();
         templates.forEach(this::writeTemplate);
         writePolicy(dice.pick(policies));
+        if (templates.get(0).gvk().equals(Kinds.CRD.gvk())) {
+            writePolicy(Key.clusterScoped("wide"));
+        }
     }
 
     /** Every kind of edit. Those that are listed more than once happen more often. */
@@ -87,12 +97,12 @@ final class Users {
     private void writeTemplate(ObjectId id) {
         ResourceType type = Manifests.typeOf(Json.tree(id));
         String team = dice.percent(75) ? "red" : "blue";
-        String config = dice.percent(75) ? "config" : "";
+        String config = dice.pick(configs);
         apply(type, Manifests.template(type, id.key(), team, ++edition, dice.below(5), config));
     }
 
     private void deleteTemplate() {
-        ObjectId id = dice.pick(templates);
+        ObjectId id = anyButDefinition();
         delete(world.hub, Manifests.typeOf(Json.tree(id)), id.key());
         if (dice.percent(50)) {
             writeTemplate(id);
@@ -100,44 +110,50 @@ final class Users {
     }
 
     private void writePolicy(Key key) {
-        ObjectNode policy = Manifests.named(key);
-        ObjectNode spec =
-                policy.putObject("spec").put("propagateDeps", dice.percent(65)).put("priority", dice.below(3));
-        ArrayNode selectors = spec.putArray("resourceSelectors");
-        selectors.add(selector(templates.get(0)));
-        templates.stream()
-                .skip(1)
-                .filter(id -> (id.key().namespaced() || !key.namespaced()) && dice.percent(40))
-                .forEach(id -> selectors.add(selector(id)));
-        if (dice.percent(preserving)) {
-            spec.put("preserveResourcesOnDeletion", true);
-        }
-        ObjectNode placement = spec.putObject("placement");
-        if (dice.percent(35)) {
-            placement.withObject("/clusterAffinity/labelSelector/matchLabels").put("tier", dice.pick(TIERS));
-        } else if (dice.percent(60)) {
-            ArrayNode names = placement.putObject("clusterAffinity").putArray("clusterNames");
-            Stream.of(dice.pick(World.CLUSTERS), dice.pick(World.CLUSTERS))
-                    .distinct()
-                    .forEach(names::add);
-        }
-        if (dice.percent(35)) {
-            placement
-                    .putObject("replicaScheduling")
-                    .put("replicaSchedulingType", "Divided")
-                    .put("replicaDivisionPreference", "Weighted");
-        }
-        apply(key.namespaced() ? Kinds.POLICY : Kinds.CLUSTER_POLICY, policy);
+        apply(key.namespaced() ? Kinds.POLICY : Kinds.CLUSTER_POLICY, policyDice.policy(key));
     }
 
-    private ObjectNode selector(ObjectId id) {
-        ObjectNode selector = Manifests.selector(Manifests.typeOf(Json.tree(id)));
-        if (dice.percent(30)) {
-            selector.put("name", id.name());
-        } else if (dice.percent(40)) {
-            selector.withObject("/labelSelector/matchLabels").put("team", dice.percent(60) ? "red" : dice.pick(TEAMS));
-        }
-        return selector;
+    /** Edits a policy, and returns what takes the edit back. */
+    Runnable editPolicyForAWhile() {
+        return dice.any(Intent.policies(world.hub))
+                .<Runnable>map(earlier -> {
+                    Key key = Trees.key(earlier);
+                    writePolicy(key);
+                    ObjectNode reversal = Manifests.named(key).set("spec", earlier.get("spec"));
+                    return () -> apply(key.namespaced() ? Kinds.POLICY : Kinds.CLUSTER_POLICY, reversal);
+                })
+                .orElse(() -> {});
+    }
+
+    boolean askForFailover() {
+        return policyDice.failsOver();
+    }
+
+    /** Makes the copies in one member unhealthy until the faults stop, and returns its name. */
+    String breakAMember() {
+        ObjectStore member = dice.any(world.members.values().stream()
+                        .filter(each -> !each.all(Kinds.DEPLOYMENT).isEmpty())
+                        .toList())
+                .orElse(world.members.get(World.CLUSTERS.get(0)));
+        world.note(() -> "nothing is ready in " + member.name());
+        world.stalled.add(member.name());
+        member.all(Kinds.DEPLOYMENT).forEach(deployment -> Manifests.report(new MemoryServer(member), deployment, 0));
+        return member.name();
+    }
+
+    /** After a restore, members may hold copies of which the hub knows nothing. Their administrators clear them. */
+    void clearStrays() {
+        world.members.forEach((name, member) -> {
+            Set<String> known = world.hub.all(Kinds.WORK).stream()
+                    .filter(work -> Intent.clusterOf(work).equals(name))
+                    .map(work -> Intent.templateUid(Intent.manifestOf(work)))
+                    .collect(Collectors.toSet());
+            for (ResourceType type : Manifests.SERVED) {
+                member.all(type).stream()
+                        .filter(copy -> Intent.isCopy(copy) && !known.contains(Intent.templateUid(copy)))
+                        .forEach(copy -> delete(member, type, Trees.key(copy)));
+            }
+        });
     }
 
     /** Each override sets an annotation of its own name, on one cluster or one tier. */
@@ -149,10 +165,10 @@ final class Users {
             return;
         }
         ObjectNode override = Manifests.named(key);
-        override.withArray("/spec/resourceSelectors").add(selector(templates.get(0)));
+        override.withArray("/spec/resourceSelectors").add(policyDice.selector(templates.get(0), false));
         ObjectNode rule = override.withArray("/spec/overrideRules").addObject();
         if (dice.percent(50)) {
-            rule.withObject("/targetCluster/labelSelector/matchLabels").put("tier", dice.pick(TIERS));
+            rule.withObject("/targetCluster/labelSelector/matchLabels").put("tier", dice.pick(PolicyDice.TIERS));
         } else {
             rule.withArray("/targetCluster/clusterNames").add(dice.pick(World.CLUSTERS));
         }
@@ -161,6 +177,12 @@ final class Users {
                 .put("operator", "add")
                 .putObject("value")
                 .put(key.name(), "value-" + ++edition);
+        if (dice.percent(25)) {
+            rule.withArray("/overriders/plaintext")
+                    .addObject()
+                    .put("operator", "remove")
+                    .put("path", "/missing");
+        }
         apply(type, override);
     }
 
@@ -199,7 +221,7 @@ final class Users {
         for (ResourceType type : Manifests.SERVED) {
             member.all(type).stream().filter(Intent::isCopy).forEach(copy -> delete(member, type, Trees.key(copy)));
         }
-        apply(Kinds.CLUSTER, Manifests.cluster(name, dice.pick(TIERS)));
+        apply(Kinds.CLUSTER, Manifests.cluster(name, dice.pick(PolicyDice.TIERS)));
     }
 
     private void deleteOrCreateNamespace() {
@@ -216,9 +238,16 @@ final class Users {
         return missing;
     }
 
+    /** Nobody but the control plane deletes a CRD, so that every loss with one is its doing. */
+    private ObjectId anyButDefinition() {
+        return dice.pick(templates.stream()
+                .filter(id -> !id.gvk().equals(Kinds.CRD.gvk()))
+                .toList());
+    }
+
     private void drift() {
         ObjectStore member = world.members.get(dice.pick(World.CLUSTERS));
-        ResourceType type = Manifests.typeOf(Json.tree(dice.pick(templates)));
+        ResourceType type = Manifests.typeOf(Json.tree(anyButDefinition()));
         switch (dice.below(4)) {
             case 0 -> dice.any(member.all(type)).ifPresent(object -> delete(member, type, Trees.key(object)));
             case 1 ->
@@ -242,7 +271,8 @@ final class Users {
     /** Takes a template's name in a member, if need be by deleting the copy first. */
     private void createMembersOwn() {
         ObjectStore member = world.members.get(dice.pick(World.CLUSTERS));
-        ObjectId id = dice.pick(templates);
+        ObjectId template = anyButDefinition();
+        ObjectId id = dice.percent(30) ? ObjectId.of(template.gvk(), new Key(template.namespace(), "local")) : template;
         ResourceType type = Manifests.typeOf(Json.tree(id));
         delete(member, type, id.key());
         attempt(() -> member.name() + " creates its own " + id, () -> {

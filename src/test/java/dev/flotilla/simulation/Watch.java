@@ -1,5 +1,6 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.kube.client.Feed;
 import java.util.List;
@@ -12,7 +13,7 @@ final class Watch {
     private enum Phase {
         UNLISTED,
         LIST_IN_FLIGHT,
-        DISCONNECTED,
+        LISTED,
         WATCHING
     }
 
@@ -76,10 +77,10 @@ final class Watch {
             case UNLISTED -> read();
             case LIST_IN_FLIGHT -> {
                 deliverPage();
+                phase = Phase.LISTED;
                 feed.listed(listedVersion);
-                phase = Phase.DISCONNECTED;
             }
-            case DISCONNECTED -> {
+            case LISTED -> {
                 feed.watching();
                 phase = Phase.WATCHING;
             }
@@ -87,22 +88,26 @@ final class Watch {
         }
     }
 
-    /** The connection breaks, and the watch resumes where it was. */
-    void interrupt() {
-        feed.failed("the connection broke");
-        phase = phase == Phase.UNLISTED || phase == Phase.LIST_IN_FLIGHT ? Phase.UNLISTED : Phase.DISCONNECTED;
+    void relist() {
+        phase = Phase.UNLISTED;
     }
 
-    /** The watch expires, or the list fails after its first page. Undelivered events are lost. */
+    /** The connection breaks. Undelivered events are lost. */
+    void interrupt() {
+        feed.failed(new ApiException(0, "Unreachable", "the connection broke"));
+        relist();
+    }
+
+    /** The watch expires, or the list fails after its first page. */
     void expire() {
         if (phase == Phase.LIST_IN_FLIGHT) {
             deliverPage();
         }
-        feed.failed("too old resource version");
-        phase = Phase.UNLISTED;
+        interrupt();
     }
 
     private void read() {
+        feed.listing();
         synchronized (store) {
             listed = store.all(type);
             listedVersion = store.version();
@@ -112,10 +117,9 @@ final class Watch {
     }
 
     private void deliverPage() {
-        feed.page(listed.stream()
+        listed.stream()
                 .filter(object -> Trees.selected(selectors, object))
-                .map(ObjectNode::deepCopy)
-                .toList());
+                .forEach(object -> feed.item(object.deepCopy()).run());
     }
 
     private void deliverEvent() {

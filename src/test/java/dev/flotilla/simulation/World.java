@@ -26,6 +26,12 @@ final class World implements InstantSource {
     /** The names of the servers that do not answer. */
     final Set<String> down = new TreeSet<>();
 
+    /** The members in which no rollout makes progress. */
+    final Set<String> stalled = new TreeSet<>();
+
+    /** Whether the hub has been taken back in time, so that members may be ahead of it. */
+    boolean restored;
+
     /** The UIDs of the objects that members made themselves. */
     final Set<String> membersOwn = new HashSet<>();
 
@@ -37,7 +43,10 @@ final class World implements InstantSource {
         this.dice = new Dice(seed);
         this.trace = trace;
         CLUSTERS.forEach(name -> members.put(name, new ObjectStore(name, this)));
-        members.values().forEach(member -> addNamespace(member, "default"));
+        members.values().forEach(member -> {
+            addNamespace(member, "default");
+            Manifests.addNode(member);
+        });
         List.of("default", Names.CLUSTER_NAMESPACE).forEach(name -> addNamespace(hub, name));
         new MemoryServer(hub).create(Kinds.SECRET, Manifests.credentials());
     }

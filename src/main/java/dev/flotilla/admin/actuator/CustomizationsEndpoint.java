@@ -3,7 +3,6 @@ package dev.flotilla.admin.actuator;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Source;
 import dev.flotilla.interpreter.Usage;
-import dev.flotilla.server.ControlPlane;
 import java.util.List;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -39,8 +38,8 @@ final class CustomizationsEndpoint {
 
     private final Interpreters interpreters;
 
-    CustomizationsEndpoint(ControlPlane controlPlane) {
-        this.interpreters = controlPlane.interpreters();
+    CustomizationsEndpoint(Interpreters interpreters) {
+        this.interpreters = interpreters;
     }
 
     @ReadOperation

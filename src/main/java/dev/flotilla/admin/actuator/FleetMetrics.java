@@ -5,9 +5,11 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Names;
+import dev.flotilla.detector.WaitingList;
 import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.cache.InformerRegistry;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.server.Supervisor;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -29,7 +31,9 @@ final class FleetMetrics {
             "watching", informer -> informer.synced() && informer.watching(),
             "stale", informer -> informer.synced() && !informer.watching());
 
-    private final Hub hub;
+    private final Clusters clusters;
+    private final InformerRegistry registry;
+
     private final MeterRegistry meters;
 
     /** So that one scrape walks the registry once, and not once for each series. */
@@ -37,13 +41,20 @@ final class FleetMetrics {
             Caffeine.newBuilder()
                     .expireAfterWrite(Duration.ofMillis(500))
                     .executor(Runnable::run)
-                    .build(registry ->
-                            registry.states().stream().collect(Collectors.groupingBy(Informer.State::cluster)));
+                    .build(walked -> walked.states().stream().collect(Collectors.groupingBy(Informer.State::cluster)));
 
-    FleetMetrics(Supervisor supervisor, MeterRegistry meters) {
-        this.hub = supervisor.controlPlane().hub();
+    FleetMetrics(
+            Supervisor supervisor,
+            Clusters clusters,
+            InformerRegistry registry,
+            Dispatcher dispatcher,
+            WaitingList waitingList,
+            MeterRegistry meters) {
+        this.clusters = clusters;
+        this.registry = registry;
+
         this.meters = meters;
-        flag("flotilla.leader", "Whether this process runs the stages", hub.dispatcher()::leading);
+        flag("flotilla.leader", "Whether this process runs the stages", dispatcher::leading);
         flag(
                 "flotilla.ready",
                 "Whether this process is ready",
@@ -52,27 +63,25 @@ final class FleetMetrics {
                 "flotilla.hub.reachable",
                 "Whether the hub answered the last check",
                 () -> supervisor.hubProblem().isEmpty());
-        Gauge.builder(
-                        "flotilla.waiting.templates",
-                        supervisor.controlPlane().detector().waitingList()::length)
+        Gauge.builder("flotilla.waiting.templates", waitingList::length)
                 .description("Templates that no policy holds")
                 .register(meters);
         informerGauges(Names.HUB);
-        hub.clusters().onChange(change -> {
+        clusters.onChange(change -> {
             if (change.before() == null || change.after() == null) {
                 follow(change.latest().key());
             }
         });
-        hub.clusters().cached().forEach(cluster -> follow(cluster.key()));
+        clusters.cached().forEach(cluster -> follow(cluster.key()));
     }
 
     /** Gives a cluster its gauges, or takes away every series of one that is gone, whichever stage made it. */
     private synchronized void follow(Key cluster) {
-        if (hub.clusters().peek(cluster).isPresent()) {
+        if (clusters.peek(cluster).isPresent()) {
             flag(
                     "flotilla.cluster.ready",
                     "Whether the member's Ready condition holds",
-                    () -> hub.clusters().peek(cluster).filter(Cluster::ready).isPresent(),
+                    () -> clusters.peek(cluster).filter(Cluster::ready).isPresent(),
                     CLUSTER,
                     cluster.name());
             informerGauges(cluster.name());
@@ -101,7 +110,7 @@ final class FleetMetrics {
     }
 
     private Stream<Informer.State> informersOf(String cluster) {
-        return informersByCluster.get(hub.registry()).getOrDefault(cluster, List.of()).stream();
+        return informersByCluster.get(registry).getOrDefault(cluster, List.of()).stream();
     }
 
     private void flag(String name, String description, BooleanSupplier holds, String... tags) {

@@ -2,7 +2,6 @@ package dev.flotilla.admin.actuator;
 
 import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.cache.InformerRegistry;
-import dev.flotilla.server.ControlPlane;
 import java.util.List;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -16,8 +15,8 @@ final class InformersEndpoint {
 
     private final InformerRegistry registry;
 
-    InformersEndpoint(ControlPlane controlPlane) {
-        this.registry = controlPlane.hub().registry();
+    InformersEndpoint(InformerRegistry registry) {
+        this.registry = registry;
     }
 
     @ReadOperation

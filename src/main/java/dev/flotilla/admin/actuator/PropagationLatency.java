@@ -3,11 +3,14 @@ package dev.flotilla.admin.actuator;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.delivery.WorkApplier;
+import dev.flotilla.detector.Claims;
 import dev.flotilla.detector.Detection;
 import dev.flotilla.kube.cache.Change;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
-import dev.flotilla.server.ControlPlane;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
@@ -22,26 +25,33 @@ final class PropagationLatency {
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
-    private final Hub hub;
+    private final Bindings bindings;
+    private final Dispatcher dispatcher;
+
     private final Detection detection;
     private final Timer timer;
     private final PendingChanges changes = new PendingChanges();
 
-    PropagationLatency(ControlPlane controlPlane, MeterRegistry meters) {
-        hub = controlPlane.hub();
-        detection = controlPlane.detector().detection();
+    PropagationLatency(
+            Templates templates,
+            Bindings bindings,
+            Claims claims,
+            WorkApplier applier,
+            Dispatcher dispatcher,
+            MeterRegistry meters) {
+        this.bindings = bindings;
+        this.dispatcher = dispatcher;
+        detection = claims.detection();
         timer = Timer.builder("flotilla.propagation.latency")
                 .description("From a change of a template that a policy selects to its first delivery")
                 .serviceLevelObjectives(BUCKETS)
                 .register(meters);
-        hub.templates().onChange(this::changed);
-        controlPlane.delivery().onDelivered(this::delivered);
+        templates.onChange(this::changed);
+        applier.onDelivered(this::delivered);
     }
 
     private void changed(Change<Unstructured> change) {
-        if (change.lane() == Lane.BACKLOG
-                || change.statusOnly()
-                || !hub.dispatcher().leading()) {
+        if (change.lane() == Lane.BACKLOG || change.statusOnly() || !dispatcher.leading()) {
             return;
         }
         long now = System.nanoTime();
@@ -56,7 +66,7 @@ final class PropagationLatency {
 
     private void delivered(Work work) {
         work.binding()
-                .flatMap(hub.bindings()::peek)
+                .flatMap(bindings::peek)
                 .flatMap(binding -> changes.delivered(
                         binding.templateId(),
                         binding.metadata().annotation(Annotations.TEMPLATE_DIGEST),

@@ -3,7 +3,6 @@ package dev.flotilla.admin.actuator;
 import dev.flotilla.admin.rest.Page;
 import dev.flotilla.admin.rest.Waiting;
 import dev.flotilla.detector.WaitingList;
-import dev.flotilla.server.ControlPlane;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
@@ -18,8 +17,8 @@ final class WaitingListEndpoint {
 
     private final WaitingList list;
 
-    WaitingListEndpoint(ControlPlane controlPlane) {
-        this.list = controlPlane.detector().waitingList();
+    WaitingListEndpoint(WaitingList list) {
+        this.list = list;
     }
 
     @ReadOperation

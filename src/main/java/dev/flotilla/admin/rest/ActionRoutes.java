@@ -5,8 +5,8 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.hub.Hub;
-import dev.flotilla.server.Supervisor;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.server.HubConnection;
 import java.security.Principal;
 import java.time.InstantSource;
 import java.util.function.Function;
@@ -24,12 +24,13 @@ import org.springframework.web.bind.annotation.RestController;
 final class ActionRoutes {
     private static final Logger LOG = LoggerFactory.getLogger(ActionRoutes.class);
 
-    private final Hub hub;
+    private final Bindings bindings;
+
     private final Actions actions;
 
-    ActionRoutes(Supervisor supervisor) {
-        this.hub = supervisor.controlPlane().hub();
-        this.actions = new Actions(supervisor.hubServer(), InstantSource.system());
+    ActionRoutes(Bindings bindings, HubConnection hub, InstantSource clock) {
+        this.bindings = bindings;
+        this.actions = new Actions(hub.server(), clock);
     }
 
     @PostMapping("/clusters/{name}/cordon")
@@ -58,7 +59,7 @@ final class ActionRoutes {
         view.require(Right.on("patch", View.bindingType(template.namespace()), new Key(template.namespace(), "")));
         return logged(
                 caller,
-                actions.reschedule(hub.bindingOf(template)
+                actions.reschedule(bindings.of(template)
                         .filter(binding -> binding.key().namespace().equals(template.namespace()))
                         .orElseThrow(() -> Actions.unbound(template))));
     }

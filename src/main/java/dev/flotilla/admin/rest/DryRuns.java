@@ -1,16 +1,16 @@
 package dev.flotilla.admin.rest;
 
+import dev.flotilla.api.config.Customization;
 import dev.flotilla.api.config.InterpreterWebhooks;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.plan.Planner;
 import dev.flotilla.scheduler.Placer;
-import dev.flotilla.server.FlotillaProperties;
-import dev.flotilla.server.Supervisor;
+import dev.flotilla.server.HubConnection;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -29,16 +29,20 @@ final class DryRuns implements AutoCloseable {
     private static final int MOST_AT_ONCE = 2;
     private static final int PATIENCE_SECONDS = 5;
 
-    private final Supervisor supervisor;
-    private final Hub hub;
+    private final HubConnection hub;
+    private final Templates templates;
+    private final Store<Customization> customizations;
+    private final Scope scope;
     private final Placer placer;
     private final Semaphore turns = new Semaphore(MOST_AT_ONCE, true);
     private @Nullable Interpreters interpreters;
 
-    DryRuns(Supervisor supervisor, FlotillaProperties properties) {
-        this.supervisor = supervisor;
-        this.hub = supervisor.controlPlane().hub();
-        this.placer = new Placer(properties.enableEmptyWorkloadPropagation());
+    DryRuns(HubConnection hub, Templates templates, Store<Customization> customizations, Scope scope, Placer placer) {
+        this.hub = hub;
+        this.templates = templates;
+        this.customizations = customizations;
+        this.scope = scope;
+        this.placer = placer;
     }
 
     <T> T run(Function<Planner, T> dryRun) throws InterruptedException {
@@ -47,10 +51,10 @@ final class DryRuns implements AutoCloseable {
                     HttpStatus.TOO_MANY_REQUESTS, "Other plans are being worked out. Try again in a moment.");
         }
         try {
-            List<InterpreterWebhooks> webhooks = supervisor.hubServer().list(Kinds.INTERPRETER_WEBHOOK, "").stream()
+            List<InterpreterWebhooks> webhooks = hub.server().list(Kinds.INTERPRETER_WEBHOOK, "").stream()
                     .map(tree -> Json.read(tree, InterpreterWebhooks.class))
                     .toList();
-            return dryRun.apply(new Planner(configured(webhooks), hub.scope(), placer));
+            return dryRun.apply(new Planner(configured(webhooks), scope, placer));
         } finally {
             turns.release();
         }
@@ -58,13 +62,9 @@ final class DryRuns implements AutoCloseable {
 
     private synchronized Interpreters configured(List<InterpreterWebhooks> webhooks) {
         if (interpreters == null) {
-            interpreters = new Interpreters(
-                    key -> hub.templates()
-                            .find(ObjectId.of(Kinds.SERVICE.gvk(), key))
-                            .map(Unstructured::tree),
-                    null);
+            interpreters = new Interpreters(templates::service, null);
         }
-        interpreters.configure(hub.customizations().all(), webhooks);
+        interpreters.configure(customizations.readable(), webhooks, customizations.unreadable());
         return interpreters;
     }
 

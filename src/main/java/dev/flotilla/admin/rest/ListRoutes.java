@@ -6,9 +6,9 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.detector.WaitingList;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.plan.Explanation;
-import dev.flotilla.server.ControlPlane;
 import java.security.Principal;
 import java.util.Comparator;
 import java.util.function.Predicate;
@@ -28,12 +28,15 @@ import org.springframework.web.bind.annotation.RestController;
 final class ListRoutes {
     record Identity(String username) {}
 
-    private final Hub hub;
+    private final Clusters clusters;
+    private final Bindings bindings;
+
     private final WaitingList waitingList;
 
-    ListRoutes(ControlPlane controlPlane) {
-        this.hub = controlPlane.hub();
-        this.waitingList = controlPlane.detector().waitingList();
+    ListRoutes(Clusters clusters, Bindings bindings, WaitingList waitingList) {
+        this.clusters = clusters;
+        this.bindings = bindings;
+        this.waitingList = waitingList;
     }
 
     @GetMapping("/whoami")
@@ -52,7 +55,7 @@ final class ListRoutes {
     Page<ClusterSummary> clusters(View view, Page.Window window) {
         view.require(Right.list(Kinds.CLUSTER, ""));
         return window.of(
-                hub.clusters().all().stream()
+                clusters.readable().stream()
                         .sorted(Comparator.comparing(Cluster::name))
                         .toList(),
                 ClusterSummary::of);
@@ -68,11 +71,11 @@ final class ListRoutes {
         view.requirePlacements(filter.namespaceOrAll());
         Predicate<ObjectId> shown = filter.matcher().and(view::sees);
         // Anyone who may write bindings can make one name a template of another namespace.
-        Stream<Binding> bindings = hub.bindings().all().stream()
+        Stream<Binding> visible = bindings.readable().stream()
                 .filter(binding ->
                         binding.key().namespace().equals(binding.templateId().namespace()))
                 .filter(binding -> shown.test(binding.templateId()));
-        return WorkloadPage.of(bindings, cluster, state, window);
+        return WorkloadPage.of(visible, cluster, state, window);
     }
 
     @GetMapping("/waitinglist")

@@ -7,18 +7,21 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.ObjectText;
 import dev.flotilla.kube.client.Discovery;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Explainer;
 import dev.flotilla.plan.Explanation;
 import dev.flotilla.plan.Inputs;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.plan.WhatIf;
-import dev.flotilla.server.ControlPlane;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +39,6 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Explanations and what-ifs, over the caches and within the caller's rights. Neither writes anything. */
 @RestController
@@ -44,16 +46,26 @@ import tools.jackson.databind.node.ObjectNode;
 final class PlanRoutes {
     private static final int MOST_PROBLEMS = 20;
     private static final Map<String, ResourceType> OWN_KINDS = Stream.of(
-                    Kinds.CLUSTER, Kinds.POLICY, Kinds.CLUSTER_POLICY, Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE)
+                    Kinds.CLUSTER,
+                    Kinds.POLICY,
+                    Kinds.CLUSTER_POLICY,
+                    Kinds.OVERRIDE,
+                    Kinds.CLUSTER_OVERRIDE,
+                    Kinds.QUOTA)
             .collect(Collectors.toMap(type -> type.gvk().groupKind(), type -> type));
 
-    private final Hub hub;
+    private final Templates templates;
+    private final Clusters clusters;
+    private final InstantSource clock;
+
     private final Snapshots snapshots;
     private final DryRuns dryRuns;
 
-    PlanRoutes(ControlPlane controlPlane, DryRuns dryRuns) {
-        this.hub = controlPlane.hub();
-        this.snapshots = new Snapshots(hub);
+    PlanRoutes(Templates templates, Clusters clusters, InstantSource clock, Snapshots snapshots, DryRuns dryRuns) {
+        this.templates = templates;
+        this.clusters = clusters;
+        this.clock = clock;
+        this.snapshots = snapshots;
         this.dryRuns = dryRuns;
     }
 
@@ -66,13 +78,13 @@ final class PlanRoutes {
             throws InterruptedException {
         ObjectId id = view.template(kind, namespace, name);
         view.require(Right.list(View.bindingType(id.namespace()), id.namespace()));
-        Unstructured template = hub.templates()
+        Unstructured template = templates
                 .find(id)
                 .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "The hub has no " + id + "."));
         Snapshot snapshot = snapshots.around(template, view);
         return Redaction.of(
                 dryRuns.run(planner -> new Explainer(planner)
-                        .explain(snapshot, template.id(), hub.now())
+                        .explain(snapshot, template.id(), Timestamps.now(clock))
                         .orElseThrow()),
                 view);
     }
@@ -93,51 +105,73 @@ final class PlanRoutes {
             HttpServletRequest request)
             throws IOException, InterruptedException {
         view.requirePlacements("");
-        List<ObjectNode> objects =
-                PlanBody.objects(BodyLimitFilter.read(request), MediaType.APPLICATION_JSON.isCompatibleWith(format));
+        List<ObjectText.Entry> objects =
+                objectsIn(BodyLimitFilter.read(request), MediaType.APPLICATION_JSON.isCompatibleWith(format));
         if (objects.isEmpty() && withoutCluster.isEmpty()) {
-            throw PlanBody.refusal("Send objects in the body, or name a cluster in withoutCluster.");
+            throw refusal("Send objects in the body, or name a cluster in withoutCluster.");
         }
         Snapshot changes = admit(objects, namespace);
         var touched = new HashSet<String>();
-        for (ObjectNode object : objects) {
-            ObjectId id = ObjectId.of(object);
+        for (ObjectText.Entry entry : objects) {
+            ObjectId id = ObjectId.of(entry.object());
             // The difference tells what the hub holds under that name.
             view.require(Right.list(typeOf(id.gvk()), id.namespace()));
             touched.add(id.namespace());
         }
         for (String cluster : withoutCluster) {
             view.require(Right.list(Kinds.CLUSTER, ""));
-            if (hub.clusters().find(Key.clusterScoped(cluster)).isEmpty()) {
-                throw PlanBody.refusal("There is no cluster named " + cluster + ".");
+            if (clusters.find(Key.clusterScoped(cluster)).isEmpty()) {
+                throw refusal("There is no cluster named " + cluster + ".");
             }
             touched.add("");
         }
         touched.stream().filter(each -> !each.isEmpty()).forEach(view::requirePlacements);
         Snapshot present =
                 snapshots.of(each -> (touched.contains("") || touched.contains(each)) && view.seesPlacements(each));
-        Difference difference =
-                dryRuns.run(planner -> new WhatIf(planner).predict(present, changes, withoutCluster, hub.now()));
+        Difference difference = dryRuns.run(
+                planner -> new WhatIf(planner).predict(present, changes, withoutCluster, Timestamps.now(clock)));
         return Redaction.of(difference, present.overrides(), view);
     }
 
     /** Also gives each object its namespace. An answer about only the valid part would mislead, so there is none. */
-    private Snapshot admit(List<ObjectNode> objects, String namespace) {
+    private Snapshot admit(List<ObjectText.Entry> objects, String namespace) {
         var inputs = new Inputs(kind -> typeOf(kind).namespaced(), namespace);
-        for (int index = 0; index < objects.size(); index++) {
-            inputs.add("object " + (index + 1), objects.get(index));
-        }
+        objects.forEach(entry -> inputs.add(entry.origin(), entry.object()));
         if (!inputs.problems().isEmpty()) {
-            throw PlanBody.refusal(
-                    inputs.problems().stream().limit(MOST_PROBLEMS).collect(Collectors.joining("; ")));
+            throw refusal(inputs.problems().stream().limit(MOST_PROBLEMS).collect(Collectors.joining("; ")));
         }
         return inputs.snapshot();
     }
 
     private ResourceType typeOf(Gvk kind) {
         return Optional.ofNullable(OWN_KINDS.get(kind.groupKind()))
-                .or(() -> hub.templates().served(kind).map(Discovery.Served::type))
-                .orElseThrow(() -> PlanBody.refusal(
-                        kind + " is not a template kind of this hub, a policy, an override or a Cluster."));
+                .or(() -> templates.served(kind).map(Discovery.Served::type))
+                .orElseThrow(() -> refusal(
+                        kind + " is not a template kind of this hub, a policy, an override, a quota or a Cluster."));
+    }
+
+    static List<ObjectText.Entry> objectsIn(byte[] body, boolean json) {
+        List<ObjectText.Entry> entries;
+        try {
+            entries = ObjectText.read("The body", body, json);
+        } catch (IllegalArgumentException malformed) {
+            throw refusal(malformed.getMessage() + ".");
+        }
+        for (ObjectText.Entry entry : entries) {
+            if (!entry.object().path("apiVersion").isString()
+                    || !entry.object().path("kind").isString()) {
+                throw refusal("Each object needs an apiVersion and a kind.");
+            }
+            Gvk kind = Gvk.of(entry.object());
+            if (kind.group().equals(Kinds.CUSTOMIZATION.gvk().group())) {
+                throw refusal("A plan sent over REST may not bring Lua or webhooks, so leave out the " + kind.kind()
+                        + ". The command flotilla plan runs customizations on your own machine.");
+            }
+        }
+        return entries;
+    }
+
+    private static ResponseStatusException refusal(String why) {
+        return new ResponseStatusException(HttpStatus.BAD_REQUEST, why);
     }
 }

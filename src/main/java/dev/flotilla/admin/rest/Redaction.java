@@ -76,6 +76,7 @@ final class Redaction {
                         .toList(),
                 member.problem(),
                 member.copy(),
+                member.fate(),
                 member.eviction());
     }
 

@@ -4,13 +4,23 @@ import dev.flotilla.admin.security.Right;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.detector.PolicyIndex;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.fate.Containers;
+import dev.flotilla.feature.quota.Quotas;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
 import dev.flotilla.plan.Snapshot;
 import java.util.List;
 import java.util.Optional;
@@ -18,19 +28,40 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
 
 /** Takes snapshots of the caches that hold nothing of a namespace that the question is not about. */
+@Component
 final class Snapshots {
-    private final Hub hub;
+    private final Quotas quotas;
+    private final Templates templates;
+    private final Clusters clusters;
+    private final Store<Policy> policies;
+    private final Store<OverridePolicy> overrides;
+    private final Bindings bindings;
+    private final Works works;
 
-    Snapshots(Hub hub) {
-        this.hub = hub;
+    Snapshots(
+            Templates templates,
+            Clusters clusters,
+            Store<Policy> policies,
+            Store<OverridePolicy> overrides,
+            Bindings bindings,
+            Works works,
+            Quotas quotas) {
+        this.quotas = quotas;
+        this.templates = templates;
+        this.clusters = clusters;
+        this.policies = policies;
+        this.overrides = overrides;
+        this.bindings = bindings;
+        this.works = works;
     }
 
     /** What explains one template. A policy that the caller may not list is there only if it bears on the decision. */
     Snapshot around(Unstructured template, View view) {
         String namespace = template.key().namespace();
-        Optional<Binding> own = hub.bindingOf(template.id())
+        Optional<Binding> own = bindings.of(template.id())
                 .filter(binding -> binding.key().namespace().equals(namespace));
         Set<Key> parents = own.stream()
                 .flatMap(binding -> binding.spec().requiredBy().stream())
@@ -38,58 +69,81 @@ final class Snapshots {
                 .collect(Collectors.toSet());
         Optional<Key> claimant = Claim.on(template.metadata()).map(Claim::policy);
         var selecting = new PolicyIndex();
-        List<Policy> policies = hub.policies().all().stream()
+        List<Policy> reaching = policies.readable().stream()
                 .filter(policy -> reaches(policy, namespace::equals) || view.may(Right.list(Kinds.POLICY, "")))
                 .toList();
-        policies.stream().filter(policy -> !Redaction.mayRead(view, policy)).forEach(selecting::put);
+        reaching.stream().filter(policy -> !Redaction.mayRead(view, policy)).forEach(selecting::put);
         Set<Key> deciding = Stream.concat(
                         selecting.ranked(template).stream()
                                 .map(match -> match.policy().key()),
                         claimant.stream())
                 .collect(Collectors.toSet());
+        List<Quota> limits = quotasIn(namespace::equals);
+        Predicate<Binding> bearsOnIt = binding -> binding.templateId().equals(template.id())
+                || parents.contains(binding.key())
+                || binding.spec().workloadAffinityGroups() != null
+                || !limits.isEmpty();
+        // Only their number shows: they decide whether a CRD or a Namespace may leave a cluster.
+        Predicate<ObjectId> content =
+                Containers.isContainer(template.id()) ? Containers.contentOf(template.tree()) : object -> false;
         return new Snapshot(
-                hub.clusters().all(),
-                policies.stream()
+                clusters.readable(),
+                reaching.stream()
                         .filter(policy -> deciding.contains(policy.key()) || Redaction.mayRead(view, policy))
                         .toList(),
-                hub.overrides().all().stream()
+                overrides.readable().stream()
                         .filter(override -> reaches(override, namespace::equals))
                         .toList(),
                 List.of(),
                 Stream.concat(Stream.of(template), priorityClasses()).distinct().toList(),
-                hub.bindings().all().stream()
-                        .filter(binding -> binding.key().namespace().equals(namespace))
-                        .filter(binding -> binding.templateId().equals(template.id())
-                                || parents.contains(binding.key())
-                                || binding.spec().workloadAffinityGroups() != null)
+                bindings.readable().stream()
+                        .filter(binding -> content.test(binding.templateId())
+                                || (binding.key().namespace().equals(namespace) && bearsOnIt.test(binding)))
                         .toList(),
-                hub.worksHolding(template.id()));
+                works.holding(template.id()),
+                limits,
+                setAside(namespace::equals));
     }
 
     /** @param namespaces those to take in; the empty one stands for cluster-scoped templates */
     Snapshot of(Predicate<String> namespaces) {
-        Stream<Unstructured> templates = hub.templates().cached().stream()
+        Stream<Unstructured> within = templates.cached().stream()
                 .filter(template -> namespaces.test(template.key().namespace()));
         return new Snapshot(
-                hub.clusters().all(),
-                hub.policies().all().stream()
+                clusters.readable(),
+                policies.readable().stream()
                         .filter(policy -> reaches(policy, namespaces))
                         .toList(),
-                hub.overrides().all().stream()
+                overrides.readable().stream()
                         .filter(override -> reaches(override, namespaces))
                         .toList(),
                 List.of(),
                 namespaces.test("")
-                        ? templates.toList()
-                        : Stream.concat(templates, priorityClasses()).toList(),
-                hub.bindings().all().stream()
+                        ? within.toList()
+                        : Stream.concat(within, priorityClasses()).toList(),
+                bindings.readable().stream()
                         .filter(binding -> namespaces.test(binding.key().namespace()))
                         .toList(),
-                List.of());
+                List.of(),
+                quotasIn(namespaces),
+                setAside(namespaces));
+    }
+
+    private List<Quota> quotasIn(Predicate<String> namespaces) {
+        return quotas.readable().stream()
+                .filter(quota -> namespaces.test(quota.key().namespace()))
+                .toList();
+    }
+
+    private List<Unreadable> setAside(Predicate<String> namespaces) {
+        return Stream.concat(policies.unreadable().stream(), overrides.unreadable().stream())
+                .filter(odd -> odd.id().namespace().isEmpty()
+                        || namespaces.test(odd.id().namespace()))
+                .toList();
     }
 
     private Stream<Unstructured> priorityClasses() {
-        return hub.templates().cached(Kinds.PRIORITY_CLASS.gvk()).stream();
+        return templates.cached(Kinds.PRIORITY_CLASS.gvk()).stream();
     }
 
     private static boolean reaches(ApiObject policy, Predicate<String> namespaces) {

@@ -7,7 +7,7 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.kube.client.KindNames;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Templates;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -19,12 +19,14 @@ import org.springframework.web.server.ResponseStatusException;
  * what exists.
  */
 public final class View {
-    private final Hub hub;
+    private final Templates templates;
+
     private final Predicate<Right> review;
     private final Map<Right, Boolean> answers = new HashMap<>();
 
-    View(Hub hub, Predicate<Right> review) {
-        this.hub = hub;
+    View(Templates templates, Predicate<Right> review) {
+        this.templates = templates;
+
         this.review = review;
     }
 
@@ -48,7 +50,7 @@ public final class View {
     /** Whether a template may appear in a list, a count or a what-if. */
     boolean sees(ObjectId template) {
         return seesPlacements(template.namespace())
-                && hub.templates()
+                && templates
                         .served(template.gvk())
                         .filter(served -> may(Right.list(served.type(), template.namespace())))
                         .isPresent();
@@ -73,7 +75,7 @@ public final class View {
 
     /** The template that a request names, which need not exist. The caller must have the right to get it. */
     ObjectId template(String kind, String namespace, String name) {
-        ResourceType type = KindNames.resolve(hub.templates().kinds(), kind)
+        ResourceType type = KindNames.resolve(templates.kinds(), kind)
                 .orElseThrow(() -> new ResponseStatusException(
                         HttpStatus.NOT_FOUND, "The hub serves no kind called " + kind + " that can be propagated."));
         if (name.isEmpty() || (type.namespaced() && namespace.isEmpty())) {
@@ -93,7 +95,7 @@ public final class View {
     private boolean seesAnyPlacements() {
         return may(Right.list(Kinds.BINDING, ""))
                 || seesPlacements("")
-                || hub.templates().store(Kinds.NAMESPACE.gvk()).all().stream()
+                || templates.store(Kinds.NAMESPACE.gvk()).readable().stream()
                         .map(Unstructured::name)
                         .anyMatch(this::seesPlacements);
     }

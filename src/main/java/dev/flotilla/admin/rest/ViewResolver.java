@@ -3,8 +3,8 @@ package dev.flotilla.admin.rest;
 import dev.flotilla.admin.security.Caller;
 import dev.flotilla.admin.security.Reviews;
 import dev.flotilla.api.core.NotReadyException;
-import dev.flotilla.kube.hub.Hub;
-import dev.flotilla.server.ControlPlane;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.hub.Templates;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
@@ -19,11 +19,15 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** Hands each route its caller's {@link View}, once the caches can answer: unsynced is not empty. */
 @Component
 final class ViewResolver implements WebMvcConfigurer, HandlerMethodArgumentResolver {
-    private final Hub hub;
+    private final InformerRegistry registry;
+    private final Templates templates;
+
     private final Reviews reviews;
 
-    ViewResolver(ControlPlane controlPlane, Reviews reviews) {
-        this.hub = controlPlane.hub();
+    ViewResolver(InformerRegistry registry, Templates templates, Reviews reviews) {
+        this.registry = registry;
+        this.templates = templates;
+
         this.reviews = reviews;
     }
 
@@ -47,9 +51,9 @@ final class ViewResolver implements WebMvcConfigurer, HandlerMethodArgumentResol
                 && who.getPrincipal() instanceof Caller caller)) {
             throw new IllegalStateException("a route that needs a caller was reached without one");
         }
-        if (!hub.registry().ready() || hub.templates().kinds().isEmpty()) {
+        if (!registry.ready() || templates.kinds().isEmpty()) {
             throw new NotReadyException("Flotilla is still reading the hub. Try again in a moment.");
         }
-        return new View(hub, right -> reviews.allows(caller, right));
+        return new View(templates, right -> reviews.allows(caller, right));
     }
 }

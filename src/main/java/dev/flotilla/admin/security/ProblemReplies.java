@@ -1,8 +1,8 @@
 package dev.flotilla.admin.security;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.springframework.http.HttpStatus;

@@ -27,6 +27,15 @@ public final class Annotations {
     /** On a binding: the {@link Unstructured#digest()} of the template that it was last refreshed from. */
     public static final String TEMPLATE_DIGEST = "flotilla.dev/template-digest";
 
+    /** On a binding: the dependencies that a user's script or webhook last gave, which outlive it. */
+    public static final String SCRIPTED_DEPENDENCIES = "flotilla.dev/scripted-dependencies";
+
+    /** On a member's object that was left behind: the execution namespace whose Works may take it up again. */
+    public static final String LEFT_BY = "flotilla.dev/left-by";
+
+    /** On a member's Namespace: objects were left in it on purpose, so it must outlive the hub's. */
+    public static final String HOLDS_PRESERVED = "flotilla.dev/holds-preserved-objects";
+
     /** On a template that a lazy policy claims but has not yet placed: its digest at the claim. Never delivered. */
     public static final String DEFERRED_DIGEST = "flotilla.dev/deferred-digest";
 

@@ -3,6 +3,9 @@ package dev.flotilla.api.core;
 import static dev.flotilla.api.core.ResourceType.clusterScoped;
 import static dev.flotilla.api.core.ResourceType.namespaced;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** The kinds that Flotilla knows without discovery. */
 public final class Kinds {
     private static final String POLICY_API = "policy.karmada.io/v1alpha1";
@@ -36,6 +39,10 @@ public final class Kinds {
     public static final ResourceType REMEDY = clusterScoped("remedy.karmada.io/v1alpha1", "Remedy", "remedies");
 
     public static final ResourceType NAMESPACE = clusterScoped("v1", "Namespace", "namespaces");
+    public static final ResourceType ADMISSION_POLICY = clusterScoped(
+            "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
+    public static final ResourceType ADMISSION_BINDING = clusterScoped(
+            "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
     public static final ResourceType SECRET = namespaced("v1", "Secret", "secrets");
     public static final ResourceType SERVICE = namespaced("v1", "Service", "services");
     public static final ResourceType EVENT = namespaced("v1", "Event", "events");
@@ -50,6 +57,12 @@ public final class Kinds {
             clusterScoped("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
     public static final ResourceType API_SERVICE =
             clusterScoped("apiregistration.k8s.io/v1", "APIService", "apiservices");
+
+    /** The kinds that a pod template can refer to. */
+    public static final List<Gvk> POD_DEPENDENCIES = Stream.of(
+                    "ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
+            .map(kind -> new Gvk("v1", kind))
+            .toList();
 
     private Kinds() {}
 }

@@ -16,5 +16,8 @@ public final class Labels {
     public static final String CLAIMED_BY = "resourcetemplate.karmada.io/claimed-by";
     public static final String SKIP_NAMESPACE = "namespace.karmada.io/skip-auto-propagation";
 
+    /** On a member's object that was no longer wanted, but not safe to delete: why. */
+    public static final String LEFT_BEHIND = "flotilla.dev/left-behind";
+
     private Labels() {}
 }

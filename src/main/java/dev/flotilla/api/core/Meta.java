@@ -53,9 +53,7 @@ public record Meta(
 
     /** Whether the object certainly differs from that earlier version in nothing but status. */
     public boolean onlyStatusChangedSince(Meta earlier) {
-        return generation > 0
-                && generation == earlier.generation
-                && equals(earlier.withResourceVersion(resourceVersion));
+        return generation > 0 && equals(earlier.withResourceVersion(resourceVersion));
     }
 
     /** Empty if absent. */

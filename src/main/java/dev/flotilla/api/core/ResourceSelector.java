@@ -27,4 +27,8 @@ public record ResourceSelector(
     public Gvk gvk() {
         return new Gvk(apiVersion, kind);
     }
+
+    public ResourceSelector withoutLabels() {
+        return new ResourceSelector(apiVersion, kind, namespace, name, null);
+    }
 }

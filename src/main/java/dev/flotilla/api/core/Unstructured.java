@@ -6,6 +6,7 @@ import dev.flotilla.api.json.Json;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -33,6 +34,10 @@ public final class Unstructured implements ApiObject {
         ObjectNode metadata = tree.withObjectProperty("metadata");
         metadata.remove("managedFields");
         Gvk gvk = Gvk.of(tree);
+        // In one place, so that an object is equal whether it came in a list or alone.
+        for (String field : List.of("apiVersion", "kind")) {
+            Optional.ofNullable(tree.remove(field)).ifPresent(value -> tree.set(field, value));
+        }
         return new Unstructured(
                 new Gvk(gvk.apiVersion().intern(), gvk.kind().intern()),
                 Json.read(metadata, Meta.class),

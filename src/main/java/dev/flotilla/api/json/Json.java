@@ -9,6 +9,9 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
@@ -20,14 +23,27 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The one JSON configuration for API objects, and small conveniences on trees. */
 public final class Json {
+    /** A hub accepts ten times as much, which would overflow the stack of whatever walks such a tree. */
+    public static final int DEEPEST_NESTING = 1000;
+
     public static final JsonMapper MAPPER = mapper();
     private static final ObjectWriter SORTED = MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
     private static final int DIGEST_BYTES = 12;
 
+    /** An object is nested deeper than {@link #DEEPEST_NESTING}. */
+    public static final class TooDeepException extends IllegalArgumentException {
+        private static final long serialVersionUID = 1;
+
+        TooDeepException() {
+            super("is nested more than " + DEEPEST_NESTING + " levels deep");
+        }
+    }
+
     private Json() {}
 
     private static JsonMapper mapper() {
-        var builder = JsonMapper.builder()
+        // With room for the lists and reports in which an object of the greatest depth is wrapped.
+        var builder = JsonMapper.builder(factory(2 * DEEPEST_NESTING))
                 .disable(
                         DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
                         DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
@@ -51,6 +67,44 @@ public final class Json {
                 override -> override.setIncludeAsProperty(
                         JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS)));
         return builder.addModule(SharedValues.module()).build();
+    }
+
+    /** Takes names and texts of any length: a hub limits only the size of the whole object. */
+    public static JsonFactory factory(int deepest) {
+        return JsonFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(deepest)
+                        .maxNameLength(Integer.MAX_VALUE)
+                        .maxStringLength(Integer.MAX_VALUE)
+                        .build())
+                .streamWriteConstraints(StreamWriteConstraints.builder()
+                        .maxNestingDepth(deepest)
+                        .build())
+                .build();
+    }
+
+    /**
+     * Returns the tree.
+     *
+     * @throws TooDeepException if it is too deep to be worked on
+     */
+    public static ObjectNode requireShallow(ObjectNode tree) {
+        if (isDeeperThan(DEEPEST_NESTING, tree)) {
+            throw new TooDeepException();
+        }
+        return tree;
+    }
+
+    public static boolean isDeeperThan(int levels, JsonNode tree) {
+        if (levels == 0) {
+            return tree.isContainer();
+        }
+        for (JsonNode child : tree) {
+            if (child.isContainer() && isDeeperThan(levels - 1, child)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public static ObjectNode object() {

@@ -1,6 +1,7 @@
 package dev.flotilla.api.work;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Kinds;
@@ -9,6 +10,8 @@ import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.Claim;
 import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Objects;
@@ -57,6 +60,20 @@ public record Binding(
     public boolean claimed() {
         return Stream.of(Labels.POLICY_ID, Labels.CLUSTER_POLICY_ID, Labels.BINDING_MANAGED_BY)
                 .anyMatch(label -> !metadata.label(label).isEmpty());
+    }
+
+    /**
+     * Whether it was decided for the template as it is now. If not, the detector is about to refresh it, or cannot, or no
+     * policy holds it any more.
+     */
+    public boolean follows(Unstructured template) {
+        String digest = metadata.annotation(Annotations.TEMPLATE_DIGEST);
+        return digest.isEmpty() ? Claim.on(metadata).isEmpty() : digest.equals(template.digest());
+    }
+
+    /** Whether it is for that very template. One that was written by hand may name no UID. */
+    public boolean isFor(String templateUid) {
+        return spec.resource().uid().isEmpty() || spec.resource().uid().equals(templateUid);
     }
 
     /** Whether Flotilla's scheduler places it, as opposed to another one or none. */

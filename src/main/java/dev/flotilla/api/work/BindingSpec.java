@@ -13,7 +13,9 @@ import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedSet;
@@ -177,6 +179,13 @@ public record BindingSpec(
 
     public Optional<TargetCluster> target(String cluster) {
         return clusters.stream().filter(target -> target.name().equals(cluster)).findFirst();
+    }
+
+    /** The replicas by cluster. */
+    public Map<String, Integer> shares() {
+        var shares = new HashMap<String, Integer>();
+        clusters.forEach(target -> shares.put(target.name(), target.replicas()));
+        return shares;
     }
 
     public Optional<EvictionTask> evictionFrom(String cluster) {

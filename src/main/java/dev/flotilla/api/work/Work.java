@@ -10,15 +10,14 @@ import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.RawJson;
-import dev.flotilla.api.policy.Claim;
 import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The objects that one member cluster must hold, and what it reports of them. */
@@ -34,6 +33,8 @@ public record Work(
         implements ApiObject.WithStatus, WorkBuilder.With {
     public static final String APPLIED = "Applied";
     public static final String DISPATCHING = "Dispatching";
+
+    private static final Pattern SHARE = Pattern.compile("[0-9]{1,9}");
 
     public Work {
         status = Objects.requireNonNullElse(status, Status.EMPTY);
@@ -112,6 +113,10 @@ public record Work(
         return Names.clusterOf(metadata.namespace());
     }
 
+    public Work withFlags(boolean suspended, boolean preserved) {
+        return withSpec(new Spec(spec.workload(), suspended, preserved));
+    }
+
     public List<Manifest> manifests() {
         return spec.workload().manifests();
     }
@@ -156,19 +161,35 @@ public record Work(
                 : annotated;
     }
 
-    /** Whether it was rendered from that very template, which is alive and which a policy holds. */
-    public boolean isClaimedBy(Unstructured template) {
-        Meta meta = template.metadata();
-        return meta.uid().equals(templateUid())
-                && !meta.terminating()
-                && Claim.on(meta).isPresent();
+    /** The replicas that it was rendered for; negative if it does not say. */
+    public int share() {
+        String share = metadata.annotation(Annotations.SHARE);
+        return SHARE.matcher(share).matches() ? Integer.parseInt(share) : -1;
     }
 
     /** Whether it stands, and was rendered for the replicas that the binding now gives its cluster. */
     public boolean carriesShareOf(Binding binding) {
-        int share =
-                binding.spec().target(cluster()).map(TargetCluster::replicas).orElse(0);
-        return !metadata.terminating() && metadata.annotation(Annotations.SHARE).equals(String.valueOf(share));
+        return !metadata.terminating()
+                && share()
+                        == binding.spec()
+                                .target(cluster())
+                                .map(TargetCluster::replicas)
+                                .orElse(0);
+    }
+
+    /** Empty unless a copy is reported as unhealthy. */
+    public Optional<Instant> unhealthySince() {
+        return status.manifestStatuses().stream()
+                .map(ManifestStatus::unhealthySince)
+                .filter(Objects::nonNull)
+                .findFirst();
+    }
+
+    /** Whether the last try to deliver it failed. */
+    public boolean refused() {
+        return Condition.find(status.conditions(), APPLIED)
+                .filter(applied -> !applied.holds())
+                .isPresent();
     }
 
     /** Whether the member holds the spec as it is now, and not only an earlier one. */

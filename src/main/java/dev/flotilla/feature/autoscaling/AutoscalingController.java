@@ -7,7 +7,11 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.cache.Index;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
 import java.util.Optional;
@@ -16,26 +20,32 @@ import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Labels the targets of propagated HorizontalPodAutoscalers, and sets their replicas, as {@link Retention} decides. */
-public final class AutoscalingController {
-    private final Hub hub;
+public final class AutoscalingController implements Controller {
+    private final Templates templates;
+    private final Bindings bindings;
+
     private final Index<Unstructured, String, ObjectId> autoscalersByTarget;
     private final WorkQueue<ObjectId> queue;
 
     /** Identities of the templates that have lost an autoscaler since they were last looked at. */
     private final Set<String> released = ConcurrentHashMap.newKeySet();
 
-    public AutoscalingController(Hub hub) {
-        this.hub = hub;
-        autoscalersByTarget = hub.templates()
-                .index(object -> Retention.targetOf(object).map(ObjectId::identity).stream()
-                        .toList());
-        queue = hub.dispatcher().queue("autoscaling", this::reconcile);
-        hub.templates().onChange(this::onTemplate);
-        hub.bindings()
-                .onChange(change -> hub.templates()
-                        .peek(change.latest().templateId())
-                        .filter(template -> Retention.retains(template.metadata()))
-                        .ifPresent(template -> queue.add(template.id(), change.lane())));
+    public AutoscalingController(Templates templates, Bindings bindings, Dispatcher dispatcher) {
+        this.templates = templates;
+        this.bindings = bindings;
+
+        autoscalersByTarget = templates.index(object ->
+                Retention.targetOf(object).map(ObjectId::identity).stream().toList());
+        queue = dispatcher.queue("autoscaling", this::reconcile);
+    }
+
+    @Override
+    public void watch() {
+        templates.onChange(this::onTemplate);
+        bindings.onChange(change -> templates
+                .peek(change.latest().templateId())
+                .filter(template -> Retention.retains(template.metadata()))
+                .ifPresent(template -> queue.add(template.id(), change.lane())));
     }
 
     private void onTemplate(Change<Unstructured> change) {
@@ -56,44 +66,44 @@ public final class AutoscalingController {
         }
     }
 
-    private void reconcile(ObjectId id) {
+    private void reconcile(ObjectId id, Run run) {
         boolean lostOne = released.contains(id.identity());
         // A template whose kind is not watched yet is woken by its arrival.
-        hub.templates()
+        templates
                 .peek(id)
                 .filter(template -> !template.metadata().terminating())
-                .map(template -> label(template, lostOne))
+                .map(template -> label(template, lostOne, run))
                 .filter(template -> template.gvk().equals(Kinds.DEPLOYMENT.gvk()))
-                .ifPresent(this::followMembers);
+                .ifPresent(deployment -> followMembers(deployment, run));
         if (lostOne) {
             released.remove(id.identity());
         }
     }
 
-    private Unstructured label(Unstructured template, boolean lostOne) {
-        if (hub.templates().served(Retention.AUTOSCALER).isEmpty()) {
+    private Unstructured label(Unstructured template, boolean lostOne, Run run) {
+        if (templates.served(Retention.AUTOSCALER).isEmpty()) {
             return template;
         }
-        if (!hub.templates().store(Retention.AUTOSCALER).synced()) {
+        if (!templates.store(Retention.AUTOSCALER).synced()) {
             throw new NotReadyException("the autoscalers have not been listed");
         }
         List<Meta> autoscalers = autoscalersByTarget.get(template.id().identity()).stream()
-                .flatMap(autoscaler -> hub.templates().peek(autoscaler).stream())
+                .flatMap(autoscaler -> templates.peek(autoscaler).stream())
                 .map(Unstructured::metadata)
                 .toList();
-        Meta marks = Retention.marks(template.metadata(), autoscalers, lostOne);
-        return marks.equals(template.metadata())
+        Meta wanted = Retention.labelled(template.metadata(), autoscalers, lostOne);
+        return wanted.equals(template.metadata())
                 ? template
-                : hub.templates().store(template.gvk()).update(template, template.withMetadata(marks));
+                : templates.store(template.gvk()).update(template, template.withMetadata(wanted), run);
     }
 
-    private void followMembers(Unstructured deployment) {
-        hub.bindingOf(deployment.id())
+    private void followMembers(Unstructured deployment, Run run) {
+        bindings.of(deployment.id())
                 .flatMap(binding -> Retention.replicas(deployment, binding))
                 .ifPresent(replicas -> {
                     ObjectNode resized = deployment.tree();
                     resized.withObjectProperty("spec").put("replicas", replicas);
-                    hub.templates().store(deployment.gvk()).update(deployment, Unstructured.of(resized));
+                    templates.store(deployment.gvk()).update(deployment, Unstructured.of(resized), run);
                 });
     }
 }

@@ -44,7 +44,7 @@ public final class Retention {
      * @param autoscalers those that target the template
      * @param released whether one has just stopped doing so
      */
-    public static Meta marks(Meta template, List<Meta> autoscalers, boolean released) {
+    public static Meta labelled(Meta template, List<Meta> autoscalers, boolean released) {
         if (!retains(template)
                 && autoscalers.stream()
                         .anyMatch(autoscaler -> Claim.on(autoscaler).isPresent())) {

@@ -4,19 +4,30 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Replacement;
 import dev.flotilla.feature.failover.Evictions.Cause;
-import dev.flotilla.feature.failover.Evictions.Replacement;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
+import dev.flotilla.member.Observations;
+import dev.flotilla.scheduler.RefusedException;
 import dev.flotilla.scheduler.Scheduler;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -28,10 +39,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Starts and ends evictions. One starts only if the scheduler has somewhere else for the workload to go. */
-public final class EvictionController {
+public final class EvictionController implements Controller {
     private static final String AUTHOR = "failover";
 
-    private final Hub hub;
+    private final Bindings bindings;
+    private final Works works;
+    private final Clusters clusters;
+    private final Observations observations;
+    private final Events events;
+    private final MeterRegistry meters;
+    private final InstantSource clock;
+
     private final Scheduler scheduler;
     private final FailoverSettings settings;
     private final WorkQueue<Key> queue;
@@ -40,31 +58,53 @@ public final class EvictionController {
 
     private final Pacing pacing;
 
-    public EvictionController(Hub hub, Scheduler scheduler, FailoverSettings settings) {
-        this.hub = hub;
+    public EvictionController(
+            Bindings bindings,
+            Works works,
+            Clusters clusters,
+            Observations observations,
+            Events events,
+            MeterRegistry meters,
+            InstantSource clock,
+            Dispatcher dispatcher,
+            Scheduler scheduler,
+            FailoverSettings settings) {
+        this.bindings = bindings;
+        this.works = works;
+        this.clusters = clusters;
+        this.observations = observations;
+        this.events = events;
+        this.meters = meters;
+        this.clock = clock;
+
         this.scheduler = scheduler;
         this.settings = settings;
         this.pacing = new Pacing(settings.pace());
-        this.queue = hub.dispatcher().queue("failover", this::reconcile);
-        hub.bindings().onChange(change -> {
+        this.queue = dispatcher.queue("failover", this::reconcile);
+    }
+
+    @Override
+    public void watch() {
+        bindings.onChange(change -> {
             if (watched.contains(change.latest().key()) || isConcerned(change.latest())) {
                 queue.add(change.latest().key(), change.lane());
             }
         });
-        hub.clusters().onChange(change -> {
+        clusters.onChange(change -> {
             if (change.versions().stream().anyMatch(EvictionController::evicts)
                     && change.affects(cluster -> cluster.spec().taints())) {
                 queue.addAll(
-                        hub.bindingsOn(change.latest().name()).stream()
+                        bindings.on(change.latest().name()).stream()
                                 .map(Binding::key)
                                 .toList(),
                         change.lane());
             }
             queue.addAll(watched.stream().sorted().toList(), Lane.STATUS);
         });
-        hub.bindingStatus().onSubmit(binding -> wakeIfWatched(binding.key()));
-        hub.workStatus().onSubmit(work -> work.binding().ifPresent(this::wakeIfWatched));
-        hub.works().onChange(change -> change.latest().binding().ifPresent(this::wakeIfWatched));
+        observations.onContactChange(cluster -> bindings.on(cluster).forEach(binding -> wakeIfWatched(binding.key())));
+        bindings.status().onSubmit(binding -> wakeIfWatched(binding.key()));
+        works.status().onSubmit(work -> work.binding().ifPresent(this::wakeIfWatched));
+        works.onChange(change -> change.latest().binding().ifPresent(this::wakeIfWatched));
     }
 
     private void wakeIfWatched(Key binding) {
@@ -79,8 +119,7 @@ public final class EvictionController {
                 || Condition.find(binding.status().conditions(), BindingStatus.EVICTION_BLOCKED)
                         .isPresent()
                 || binding.spec().clusters().stream()
-                        .anyMatch(target -> hub.clusters()
-                                .peek(Key.clusterScoped(target.name()))
+                        .anyMatch(target -> clusters.peek(Key.clusterScoped(target.name()))
                                 .filter(EvictionController::evicts)
                                 .isPresent());
     }
@@ -89,10 +128,10 @@ public final class EvictionController {
         return cluster.spec().taints().stream().anyMatch(taint -> taint.effect().equals(Taint.NO_EXECUTE));
     }
 
-    private void reconcile(Key key) {
+    private void reconcile(Key key, Run run) {
         // Before anything is read, so that no change in between is missed.
         watched.add(key);
-        Binding binding = hub.bindingStatus()
+        Binding binding = bindings.status()
                 .view(key)
                 .filter(found -> !found.metadata().terminating() && isConcerned(found))
                 .orElse(null);
@@ -101,13 +140,13 @@ public final class EvictionController {
             pacing.release(key);
             return;
         }
-        List<Work> works = hub.currentWorksOf(key);
-        Replacement replacement = Evictions.replacement(
-                binding, works, name -> cluster(name).filter(Cluster::ready).isPresent());
-        if (advanceTasks(binding, replacement)) {
+        List<Work> copies = works.currentOf(key);
+        Replacement replacement = Replacement.of(
+                binding, copies, name -> cluster(name).filter(Cluster::ready).isPresent());
+        if (advanceTasks(binding, replacement, run)) {
             return;
         }
-        String obstacle = evictWhatIsDue(binding, works);
+        String obstacle = evictWhatIsDue(binding, copies, run);
         if (obstacle.isEmpty()
                 && replacement == Replacement.NONE
                 && !binding.spec().gracefulEvictionTasks().isEmpty()) {
@@ -117,13 +156,13 @@ public final class EvictionController {
     }
 
     /** Ends, cancels or dates the binding's tasks. Returns whether that wrote it, which wakes it again. */
-    private boolean advanceTasks(Binding binding, Replacement replacement) {
-        Instant now = hub.now();
+    private boolean advanceTasks(Binding binding, Replacement replacement, Run run) {
+        Instant now = Timestamps.now(clock);
         Binding next = binding;
         var ended = new ArrayList<String>();
         for (EvictionTask task : binding.spec().gracefulEvictionTasks()) {
             Optional<Cluster> from = cluster(task.fromCluster());
-            if (from.isEmpty() || Evictions.isOver(task, replacement, settings.gracePeriod(), now)) {
+            if (from.isEmpty() || replacement.ends(task, settings.gracePeriod(), now)) {
                 next = next.withSpec(
                         next.spec().withGracefulEvictionTasks(Evictions.without(next.spec(), task.fromCluster())));
                 ended.add(task.fromCluster());
@@ -137,21 +176,21 @@ public final class EvictionController {
                                 .map(each -> each.equals(task) ? each.withCreationTimestamp(now) : each)
                                 .toList()));
             } else {
-                wakeAt(binding.key(), Evictions.graceEnd(task, settings.gracePeriod(), now));
+                wakeAt(binding.key(), Replacement.graceEnd(task, settings.gracePeriod(), now));
             }
         }
         if (next.equals(binding)) {
             return false;
         }
-        Binding written = scheduler.write(binding, next);
-        ended.forEach(cluster -> hub.events()
-                .normal(written, "EvictWorkloadFromClusterSucceed", "the eviction from " + cluster + " is over"));
+        Binding written = scheduler.write(binding, next, run);
+        ended.forEach(cluster ->
+                events.normal(written, "EvictWorkloadFromClusterSucceed", "the eviction from " + cluster + " is over"));
         return true;
     }
 
     /** Returns why a due eviction cannot start; empty if none is blocked. */
-    private String evictWhatIsDue(Binding binding, List<Work> works) {
-        List<Cause> due = dueCauses(binding, works);
+    private String evictWhatIsDue(Binding binding, List<Work> copies, Run run) {
+        List<Cause> due = dueCauses(binding, copies);
         if (due.isEmpty()) {
             pacing.release(binding.key());
             return "";
@@ -165,37 +204,45 @@ public final class EvictionController {
         Binding evicted = binding;
         try {
             for (Cause cause : due) {
-                evicted = Evictions.begin(evicted, cause, hub.now());
+                evicted = Evictions.begin(evicted, cause, Timestamps.now(clock));
             }
         } catch (PreservedState.Missing missing) {
             return stays + missing.getMessage() + ".";
         }
-        Optional<String> obstacle = scheduler.obstacle(binding, evicted);
+        Optional<String> obstacle = obstacle(binding, evicted);
         if (obstacle.isPresent()) {
             return stays + "there is nowhere else for it to go: " + obstacle.get();
         }
         if (due.stream().allMatch(cause -> cause.reason().equals(Evictions.TAINT))
-                && wakeAt(
-                        binding.key(), pacing.turnOf(binding.key(), hub.clock().instant()))) {
+                && wakeAt(binding.key(), pacing.turnOf(binding.key(), clock.instant()))) {
             return "";
         }
-        scheduler.write(binding, evicted);
+        scheduler.write(binding, evicted, run);
         pacing.release(binding.key());
-        due.forEach(cause -> hub.meters()
-                .counter("flotilla.evictions", "cluster", cause.cluster(), "reason", cause.reason())
+        due.forEach(cause -> meters.counter("flotilla.evictions", "cluster", cause.cluster(), "reason", cause.reason())
                 .increment());
         return "";
     }
 
-    private List<Cause> dueCauses(Binding binding, List<Work> works) {
+    private Optional<String> obstacle(Binding binding, Binding evicted) {
+        try {
+            return scheduler.preview(binding, evicted).obstacle();
+        } catch (RefusedException refused) {
+            return Optional.ofNullable(refused.getMessage());
+        }
+    }
+
+    private List<Cause> dueCauses(Binding binding, List<Work> copies) {
         var due = new ArrayList<Cause>();
         for (TargetCluster target : binding.spec().clusters()) {
             cluster(target.name())
                     .flatMap(cluster -> Stream.concat(
                                     Evictions.byTaint(binding, cluster).stream(),
-                                    works.stream()
+                                    copies.stream()
                                             .filter(work -> work.cluster().equals(cluster.name()))
-                                            .flatMap(work -> Evictions.byHealth(binding, cluster, work).stream()))
+                                            .flatMap(work -> Evictions.byHealth(
+                                                    binding, cluster, observations.contact(cluster.name()), work)
+                                                    .stream()))
                             .min(Comparator.comparing(Cause::dueAt)))
                     .filter(cause -> !wakeAt(binding.key(), cause.dueAt()))
                     .ifPresent(due::add);
@@ -205,7 +252,7 @@ public final class EvictionController {
 
     /** Returns whether that time is yet to come. */
     private boolean wakeAt(Key binding, Instant time) {
-        Duration wait = Duration.between(hub.clock().instant(), time);
+        Duration wait = Duration.between(clock.instant(), time);
         boolean ahead = wait.compareTo(Duration.ZERO) > 0;
         if (ahead) {
             queue.addAfter(binding, wait, Lane.USER);
@@ -214,21 +261,26 @@ public final class EvictionController {
     }
 
     private void report(Binding binding, String obstacle) {
-        Condition blocked = Condition.of(BindingStatus.EVICTION_BLOCKED, true, "NoReplacement", obstacle, hub.now());
+        Condition blocked =
+                Condition.of(BindingStatus.EVICTION_BLOCKED, true, "NoReplacement", obstacle, Timestamps.now(clock));
         UnaryOperator<Binding> change = stored -> stored.withStatus(stored.status()
                 .withConditions(
                         obstacle.isEmpty()
                                 ? Condition.without(stored.status().conditions(), BindingStatus.EVICTION_BLOCKED)
                                 : blocked.setIn(stored.status().conditions())));
         if (!change.apply(binding).equals(binding)) {
-            hub.bindingStatus().submit(binding, AUTHOR, change);
+            bindings.status().submit(binding, AUTHOR, change);
             if (!obstacle.isEmpty()) {
-                hub.events().warning(binding, "EvictWorkloadFromClusterFailed", obstacle);
+                events.warning(binding, "EvictWorkloadFromClusterFailed", obstacle);
             }
         }
     }
 
     private Optional<Cluster> cluster(String name) {
-        return hub.clusters().find(Key.clusterScoped(name));
+        Optional<Cluster> cluster = clusters.named(name);
+        if (cluster.isEmpty()) {
+            clusters.requireCaughtUp();
+        }
+        return cluster;
     }
 }

@@ -1,6 +1,7 @@
 package dev.flotilla.feature.failover;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterStatus;
 import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.policy.Failover;
@@ -9,27 +10,30 @@ import dev.flotilla.api.policy.PurgeMode;
 import dev.flotilla.api.policy.Toleration;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
-import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.EvictionTask;
-import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.matching.Tolerations;
+import dev.flotilla.member.Observations;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when a workload leaves a cluster, and when its old copy may go. Every clock is read off the hub's objects. */
+/** Decides when a workload begins to leave a cluster. Every clock is read off the hub's objects. */
 final class Evictions {
     static final String TAINT = "TaintUntolerated";
     static final String APPLICATION = "ApplicationFailure";
+
+    /** After a start the clock goes on from the hub, but not before delivery has had time to see whether the copy recovered. */
+    private static final Duration FIRST_LOOK = Duration.ofSeconds(30);
 
     /** An eviction that is or will be due, unless its cause goes away first. */
     record Cause(String cluster, String reason, String message, Instant dueAt) {}
@@ -60,23 +64,30 @@ final class Evictions {
                 : Optional.of(added.plusSeconds(Math.max(0, Math.min(seconds, Integer.MAX_VALUE))));
     }
 
-    /** Health that was last seen before an outage, or under an earlier spec, proves nothing. */
-    static Optional<Cause> byHealth(Binding binding, Cluster cluster, Work work) {
+    /**
+     * Only time in which the cluster could be seen counts, and only under the present spec.
+     *
+     * @param contact empty while our probes fail; a cluster with an agent of its own has none
+     */
+    static Optional<Cause> byHealth(
+            Binding binding, Cluster cluster, Optional<Observations.Contact> contact, Work work) {
         Failover.OfApplication policy = applicationPolicy(binding);
-        if (policy == null || !cluster.ready() || !work.upToDate() || !work.carriesShareOf(binding)) {
+        Instant unhealthy = work.unhealthySince().orElse(null);
+        boolean seen = cluster.ready() && (contact.isPresent() || !cluster.pushed());
+        if (policy == null || unhealthy == null || !seen || !work.upToDate() || !work.carriesShareOf(binding)) {
             return Optional.empty();
         }
         int seconds = policy.decisionConditions().tolerationSeconds();
-        return work.status().manifestStatuses().stream()
-                .map(Work.ManifestStatus::unhealthySince)
-                .filter(Objects::nonNull)
-                .findFirst()
-                // The date is in whole seconds, and the toleration must have passed in full.
-                .map(since -> new Cause(
-                        cluster.name(),
-                        APPLICATION,
-                        "unhealthy for more than " + seconds + " s",
-                        since.plusSeconds(seconds + 1L)));
+        // The dates are in whole seconds, and the toleration must have passed in full.
+        Duration toleration = Duration.ofSeconds(seconds + 1L);
+        var earliest = new ArrayList<>(List.of(unhealthy.plus(toleration)));
+        Condition.find(cluster.status().conditions(), ClusterStatus.READY)
+                .map(Condition::lastTransitionTime)
+                .ifPresent(returned -> earliest.add(returned.plus(toleration)));
+        contact.ifPresent(unbroken -> earliest.add(unbroken.since()
+                .plus(unbroken.first() ? Collections.min(List.of(toleration, FIRST_LOOK)) : toleration)));
+        return Optional.of(new Cause(
+                cluster.name(), APPLICATION, "unhealthy for more than " + seconds + " s", Collections.max(earliest)));
     }
 
     static Failover.@Nullable OfApplication applicationPolicy(Binding binding) {
@@ -143,60 +154,5 @@ final class Evictions {
         return spec.gracefulEvictionTasks().stream()
                 .filter(task -> !task.fromCluster().equals(cluster))
                 .toList();
-    }
-
-    /** How far the copies that replace the evicted ones have come. */
-    enum Replacement {
-        NONE,
-        PENDING,
-        PLACED,
-        HEALTHY
-    }
-
-    /** @param ready whether a cluster is up, so that what it last reported still holds */
-    static Replacement replacement(Binding binding, List<Work> works, Predicate<String> ready) {
-        BindingSpec spec = binding.spec();
-        BindingStatus status = binding.status();
-        if (status.schedulerObservedGeneration() != binding.metadata().generation()) {
-            return Replacement.PENDING;
-        }
-        if (!Condition.holds(status.conditions(), BindingStatus.SCHEDULED)) {
-            return Replacement.NONE;
-        }
-        boolean healthy = true;
-        for (TargetCluster target : spec.clusters()) {
-            Optional<Work> applied = works.stream()
-                    .filter(work ->
-                            work.cluster().equals(target.name()) && work.carriesShareOf(binding) && work.upToDate())
-                    .findFirst();
-            if (applied.isEmpty()) {
-                return Replacement.PENDING;
-            }
-            List<Work.ManifestStatus> reports = applied.get().status().manifestStatuses();
-            healthy &= ready.test(target.name())
-                    && !reports.isEmpty()
-                    && reports.stream().allMatch(report -> report.health() == Health.HEALTHY);
-        }
-        if (!spec.clusters().isEmpty()
-                && spec.clusters().stream().map(TargetCluster::name).noneMatch(ready)) {
-            return Replacement.PENDING;
-        }
-        return healthy ? Replacement.HEALTHY : Replacement.PLACED;
-    }
-
-    static boolean isOver(EvictionTask task, Replacement replacement, Duration defaultGrace, Instant now) {
-        Boolean suppressed = task.suppressDeletion();
-        if (suppressed != null) {
-            return !suppressed;
-        }
-        return replacement == Replacement.HEALTHY
-                || (replacement == Replacement.PLACED
-                        && !graceEnd(task, defaultGrace, now).isAfter(now));
-    }
-
-    static Instant graceEnd(EvictionTask task, Duration defaultGrace, Instant now) {
-        Integer seconds = task.gracePeriodSeconds();
-        return Objects.requireNonNullElse(task.creationTimestamp(), now)
-                .plus(seconds == null ? defaultGrace : Duration.ofSeconds(seconds));
     }
 }

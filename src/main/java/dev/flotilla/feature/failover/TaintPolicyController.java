@@ -7,12 +7,19 @@ import dev.flotilla.api.cluster.TaintPolicy.ConditionMatch;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Timestamps;
+import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.matching.ClusterAffinities;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,21 +27,37 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Adds and removes the taints that ClusterTaintPolicies tie to clusters' conditions. */
-public final class TaintPolicyController {
+public final class TaintPolicyController implements Controller {
     private static final Comparator<TaintPolicy> OLDEST_FIRST = Comparator.<TaintPolicy, Instant>comparing(
                     policy -> Objects.requireNonNullElse(policy.metadata().creationTimestamp(), Instant.EPOCH))
             .thenComparing(TaintPolicy::name);
 
-    private final Hub hub;
-    private final Store<TaintPolicy> policies;
+    private final Clusters clusters;
+    private final Events events;
+    private final InstantSource clock;
 
-    public TaintPolicyController(Hub hub) {
-        this.hub = hub;
-        this.policies = hub.store(TaintPolicy.class, Kinds.TAINT_POLICY);
-        WorkQueue<Key> queue = hub.dispatcher().queue("taint-policy", this::reconcile);
-        hub.clusters().onChange(change -> queue.add(change.latest().key(), change.lane()));
-        policies.onChange(
-                change -> hub.clusters().cached().forEach(cluster -> queue.add(cluster.key(), change.lane())));
+    private final Store<TaintPolicy> policies;
+    private final WorkQueue<Key> queue;
+
+    public TaintPolicyController(
+            Clusters clusters,
+            Events events,
+            InstantSource clock,
+            ApiServer hub,
+            InformerRegistry registry,
+            Dispatcher dispatcher) {
+        this.clusters = clusters;
+        this.events = events;
+        this.clock = clock;
+
+        this.policies = new Store<>(hub, registry, TaintPolicy.class, Kinds.TAINT_POLICY);
+        this.queue = dispatcher.queue("taint-policy", this::reconcile);
+    }
+
+    @Override
+    public void watch() {
+        clusters.onChange(change -> queue.add(change.latest().key(), change.lane()));
+        policies.onChange(change -> clusters.cached().forEach(cluster -> queue.add(cluster.key(), change.lane())));
     }
 
     /** The taints that the cluster must have. */
@@ -73,21 +96,16 @@ public final class TaintPolicyController {
                                 .isPresent());
     }
 
-    private void reconcile(Key key) {
-        hub.clusters()
-                .find(key)
-                .filter(cluster -> !cluster.metadata().terminating())
-                .ifPresent(cluster -> {
-                    List<Taint> taints = taints(cluster, policies.all(), hub.now());
-                    if (!taints.equals(cluster.spec().taints())) {
-                        hub.clusters()
-                                .update(cluster, cluster.withSpec(cluster.spec().withTaints(taints)));
-                        hub.events()
-                                .normal(
-                                        Events.Subject.of(Kinds.CLUSTER, cluster),
-                                        "TaintClusterSucceed",
-                                        "its taints are now " + taints);
-                    }
-                });
+    private void reconcile(Key key, Run run) {
+        clusters.find(key).filter(cluster -> !cluster.metadata().terminating()).ifPresent(cluster -> {
+            List<Taint> taints = taints(cluster, policies.readable(), Timestamps.now(clock));
+            if (!taints.equals(cluster.spec().taints())) {
+                clusters.update(cluster, cluster.withSpec(cluster.spec().withTaints(taints)), run);
+                events.normal(
+                        Events.Subject.of(Kinds.CLUSTER, cluster),
+                        "TaintClusterSucceed",
+                        "its taints are now " + taints);
+            }
+        });
     }
 }

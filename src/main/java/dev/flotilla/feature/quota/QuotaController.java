@@ -1,42 +1,58 @@
 package dev.flotilla.feature.quota;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.policy.Quota;
-import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.kube.cache.Index;
-import dev.flotilla.kube.cache.Store;
-import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Keeps each quota's Works and status up to date, and gives the scheduler its gate. */
-public final class QuotaController {
-    private final Hub hub;
-    private final Store<Quota> quotas;
-    private final Index<Quota, String, Key> quotasByNamespace;
-    private final Index<Binding, String, Key> workloadsByNamespace;
+/** Keeps each quota's Works and status up to date. */
+public final class QuotaController implements Controller {
+    private final Bindings bindings;
+    private final Works works;
+    private final Clusters clusters;
+    private final Scheduler scheduler;
+    private final Events events;
+
+    private final Quotas quotas;
     private final Index<Work, Key, Key> worksByQuota;
     private final WorkQueue<Key> queue;
 
-    public QuotaController(Hub hub, Scheduler scheduler) {
-        this.hub = hub;
-        quotas = hub.store(Quota.class, Kinds.QUOTA);
-        quotasByNamespace = quotas.index(quota -> List.of(quota.key().namespace()));
-        workloadsByNamespace = hub.bindings()
-                .index(binding ->
-                        binding.spec().workload() ? List.of(binding.key().namespace()) : List.of());
-        worksByQuota =
-                hub.works().index(work -> QuotaWorks.quotaOf(work).stream().toList());
-        queue = hub.dispatcher().queue("quota", this::reconcile);
-        scheduler.add(new QuotaGate(namespace -> quotas.peek(quotasByNamespace.get(namespace)), this::workloadsIn));
+    public QuotaController(
+            Bindings bindings,
+            Works works,
+            Clusters clusters,
+            Scheduler scheduler,
+            Events events,
+            Dispatcher dispatcher,
+            Quotas quotas) {
+        this.bindings = bindings;
+        this.works = works;
+        this.clusters = clusters;
+        this.scheduler = scheduler;
+        this.events = events;
+
+        this.quotas = quotas;
+        worksByQuota = works.index(work -> QuotaWorks.quotaOf(work).stream().toList());
+        queue = dispatcher.queue("quota", this::reconcile);
+    }
+
+    @Override
+    public void watch() {
 
         quotas.onChange(change -> {
             queue.add(change.latest().key(), change.lane());
@@ -44,34 +60,28 @@ public final class QuotaController {
                 scheduler.retryUnplaced(change.latest().key().namespace()::equals);
             }
         });
-        hub.bindings().onChange(change -> {
+        bindings.onChange(change -> {
             String namespace = change.latest().key().namespace();
-            if (quotasByNamespace.count(namespace) > 0 && change.affects(binding -> Accounting.usage(binding.spec()))) {
-                queue.addAll(quotasByNamespace.get(namespace), change.lane());
+            if (!quotas.keysIn(namespace).isEmpty() && change.affects(binding -> Accounting.usage(binding.spec()))) {
+                queue.addAll(quotas.keysIn(namespace), change.lane());
                 if (change.before() != null) {
                     scheduler.retryUnplaced(namespace::equals);
                 }
             }
         });
-        hub.works()
-                .onChange(
-                        change -> QuotaWorks.quotaOf(change.latest()).ifPresent(key -> queue.add(key, change.lane())));
-        hub.clusters().onChange(change -> {
+        works.onChange(change -> QuotaWorks.quotaOf(change.latest()).ifPresent(key -> queue.add(key, change.lane())));
+        clusters.onChange(change -> {
             if (change.before() == null) {
                 queue.addAll(quotas.cached().stream().map(Quota::key).toList(), change.lane());
             }
         });
     }
 
-    private List<Binding> workloadsIn(String namespace) {
-        return hub.bindings().peek(workloadsByNamespace.get(namespace));
-    }
-
     private List<Work> worksOf(Key quota) {
-        return hub.works().peek(worksByQuota.get(quota));
+        return works.peek(worksByQuota.get(quota));
     }
 
-    private void reconcile(Key key) {
+    private void reconcile(Key key, Run run) {
         Optional<Quota> quota =
                 quotas.find(key).filter(found -> !found.metadata().terminating());
         List<String> assigned = quota.stream()
@@ -80,34 +90,31 @@ public final class QuotaController {
                 .toList();
         worksOf(key).stream()
                 .filter(work -> !work.metadata().terminating() && !assigned.contains(work.cluster()))
-                .forEach(hub.works()::delete);
+                .forEach(work -> works.delete(work, run));
         quota.ifPresent(found -> {
-            report(found);
-            assign(found);
+            report(found, run);
+            assign(found, run);
         });
     }
 
-    private void assign(Quota quota) {
+    private void assign(Quota quota, Run run) {
         var subject = Events.Subject.of(Kinds.QUOTA, quota);
         List<String> overassigned = Accounting.overassigned(quota.spec());
         if (!overassigned.isEmpty()) {
-            hub.events()
-                    .warning(
-                            subject,
-                            "Overassigned",
-                            "staticAssignments hand out more than spec.overall has of "
-                                    + String.join(", ", overassigned));
+            events.warning(
+                    subject,
+                    "Overassigned",
+                    "staticAssignments hand out more than spec.overall has of " + String.join(", ", overassigned));
         }
         var failures = new ArrayList<ApiException>();
         for (Quota.Assignment assignment : quota.spec().staticAssignments()) {
             try {
-                if (write(quota, assignment)) {
-                    hub.events().normal(subject, "SyncWorkSucceed", "limits sent to " + assignment.clusterName());
+                if (write(quota, assignment, run)) {
+                    events.normal(subject, "SyncWorkSucceed", "limits sent to " + assignment.clusterName());
                 }
             } catch (ApiException failure) {
                 if (!failure.conflict()) {
-                    hub.events()
-                            .warning(subject, "SyncWorkFailed", assignment.clusterName() + ": " + failure.getMessage());
+                    events.warning(subject, "SyncWorkFailed", assignment.clusterName() + ": " + failure.getMessage());
                 }
                 failures.add(failure);
             }
@@ -118,12 +125,9 @@ public final class QuotaController {
     }
 
     /** Returns whether anything was written. */
-    private boolean write(Quota quota, Quota.Assignment assignment) {
+    private boolean write(Quota quota, Quota.Assignment assignment, Run run) {
         String cluster = assignment.clusterName();
-        if (hub.clusters()
-                .find(Key.clusterScoped(cluster))
-                .filter(found -> !found.metadata().terminating())
-                .isEmpty()) {
+        if (clusters.staying(cluster).isEmpty()) {
             return false;
         }
         Work existing = worksOf(quota.key()).stream()
@@ -131,41 +135,37 @@ public final class QuotaController {
                 .findFirst()
                 .orElse(null);
         if (existing == null) {
-            hub.works()
-                    .create(QuotaWorks.create(
+            works.create(
+                    QuotaWorks.create(
                             quota,
                             assignment,
-                            name -> hub.works()
-                                    .find(new Key(Names.executionNamespace(cluster), name))
-                                    .isPresent()));
+                            name -> works.find(new Key(Names.executionNamespace(cluster), name))
+                                    .isPresent()),
+                    run);
             return true;
         }
         // A Work that is being deleted must go first; its deletion wakes the quota.
         return !existing.metadata().terminating()
-                && !hub.works()
-                        .update(existing, QuotaWorks.update(existing, assignment))
+                && !works.update(existing, QuotaWorks.update(existing, assignment), run)
                         .equals(existing);
     }
 
-    private void report(Quota quota) {
+    private void report(Quota quota, Run run) {
         List<Quota.ClusterUsage> members = worksOf(quota.key()).stream()
                 .filter(work -> !work.metadata().terminating())
                 .flatMap(work -> QuotaWorks.report(work).stream())
                 .toList();
         Quota.Status before = quota.status();
-        Quota.Status after = Accounting.status(quota, workloadsIn(quota.key().namespace()), members);
-        quotas.updateStatus(quota, new Quota(quota.metadata(), quota.spec(), after));
+        Quota.Status after =
+                Accounting.status(quota, quotas.workloadsIn(quota.key().namespace()), members);
+        quotas.updateStatus(quota, new Quota(quota.metadata(), quota.spec(), after), run);
         var subject = Events.Subject.of(Kinds.QUOTA, quota);
         if (!after.aggregatedStatus().equals(before.aggregatedStatus())) {
-            hub.events()
-                    .normal(subject, "AggregateStatusSucceed", "clusters that report their usage: " + members.size());
+            events.normal(subject, "AggregateStatusSucceed", "clusters that report their usage: " + members.size());
         }
         if (!after.overall().equals(before.overall()) || !after.overallUsed().equals(before.overallUsed())) {
-            hub.events()
-                    .normal(
-                            subject,
-                            "CollectOverallStatusSucceed",
-                            "using " + after.overallUsed() + " of " + after.overall());
+            events.normal(
+                    subject, "CollectOverallStatusSucceed", "using " + after.overallUsed() + " of " + after.overall());
         }
     }
 }

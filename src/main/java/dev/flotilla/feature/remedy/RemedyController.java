@@ -6,28 +6,39 @@ import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.policy.ClusterNames;
+import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
-import dev.flotilla.kube.hub.Hub;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
 
 /** Lists on each Cluster the actions that Remedy objects call for. Carrying them out is for other controllers. */
-public final class RemedyController {
-    private final Hub hub;
-    private final Store<Remedy> remedies;
+public final class RemedyController implements Controller {
+    private final Clusters clusters;
 
-    public RemedyController(Hub hub) {
-        this.hub = hub;
-        this.remedies = hub.store(Remedy.class, Kinds.REMEDY);
-        WorkQueue<Key> queue = hub.dispatcher().queue("remedy", this::reconcile);
-        hub.clusters().onChange(change -> {
+    private final Store<Remedy> remedies;
+    private final WorkQueue<Key> queue;
+
+    public RemedyController(Clusters clusters, ApiServer hub, InformerRegistry registry, Dispatcher dispatcher) {
+        this.clusters = clusters;
+
+        this.remedies = new Store<>(hub, registry, Remedy.class, Kinds.REMEDY);
+        this.queue = dispatcher.queue("remedy", this::reconcile);
+    }
+
+    @Override
+    public void watch() {
+        clusters.onChange(change -> {
             if (change.affects(cluster ->
                     List.of(cluster.status().conditions(), cluster.status().remedyActions()))) {
                 queue.add(change.latest().key(), change.lane());
             }
         });
-        remedies.onChange(
-                change -> hub.clusters().cached().forEach(cluster -> queue.add(cluster.key(), change.lane())));
+        remedies.onChange(change -> clusters.cached().forEach(cluster -> queue.add(cluster.key(), change.lane())));
     }
 
     /** Sorted, without repeats. */
@@ -56,13 +67,11 @@ public final class RemedyController {
                         .isPresent();
     }
 
-    private void reconcile(Key key) {
-        hub.clusters()
-                .find(key)
-                .ifPresent(cluster -> hub.clusters()
-                        .updateStatus(
-                                cluster,
-                                cluster.withStatus(
-                                        cluster.status().withRemedyActions(actions(cluster, remedies.all())))));
+    private void reconcile(Key key, Run run) {
+        clusters.find(key)
+                .ifPresent(cluster -> clusters.updateStatus(
+                        cluster,
+                        cluster.withStatus(cluster.status().withRemedyActions(actions(cluster, remedies.all()))),
+                        run));
     }
 }

@@ -56,12 +56,16 @@ final class HostLauncher {
 
     /** The child needs {@code scratch}, an empty private directory, only until it has said hello. */
     static Process start(Path scratch) throws IOException {
+        return start(scratch, SHELL);
+    }
+
+    static Process start(Path scratch, Path shell) throws IOException {
+        if (!Files.isExecutable(shell)) {
+            throw new IOException("Lua needs " + shell + " to limit the memory of its process");
+        }
         Path jar = scratch.resolve("lua-host.jar");
         writeJar(jar);
-        var command = new ArrayList<String>();
-        if (Files.isExecutable(SHELL)) {
-            command.addAll(List.of(SHELL.toString(), "-c", UNDER_LIMITS, "flotilla-lua"));
-        }
+        var command = new ArrayList<>(List.of(shell.toString(), "-c", UNDER_LIMITS, "flotilla-lua"));
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
         command.addAll(List.of("-Djava.io.tmpdir=" + scratch, "-cp", jar.toString(), LuaHost.class.getName()));

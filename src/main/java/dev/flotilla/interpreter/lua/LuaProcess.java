@@ -45,8 +45,9 @@ final class LuaProcess {
                 FileSystemUtils.deleteRecursively(scratch);
             }
         } catch (IOException failure) {
-            throw RuleFailure.fault("the Lua process did not start (it needs a temporary directory that is writable and"
-                    + " allows execution): " + failure.getMessage());
+            throw RuleFailure.fault(
+                    "the Lua process did not start (it needs /bin/sh, and a temporary directory that is writable and"
+                            + " allows execution): " + failure.getMessage());
         }
     }
 

@@ -1,15 +1,21 @@
 package dev.flotilla.kube.cache;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unreadable;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.Feed;
+import dev.flotilla.kube.client.Subscription;
 import dev.flotilla.kube.client.Versions;
-import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,14 +24,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -35,8 +42,14 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class Informer<T> {
     private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
+    private static final Duration TIME_TO_LIST = Duration.ofSeconds(1);
+    private static final long DELETED = 0;
+    private static final long NOT_WRITTEN = -1;
 
     private record Entry<T>(long version, String uid, T value) {}
+
+    /** A list on its way, and the objects that we have written since it was asked for, of which it may not know. */
+    private record Listing<T>(Map<Key, Entry<T>> entries, Map<Key, Unreadable> unreadable, Set<Key> writtenSince) {}
 
     /** What the actuator shows. */
     public record State(
@@ -52,29 +65,35 @@ public final class Informer<T> {
     private final ResourceType type;
     private final boolean essential;
     private final Function<ObjectNode, T> decoder;
+    private final Consumer<Unreadable> onUnreadable;
     private final Map<Key, Entry<T>> entries = new ConcurrentHashMap<>();
-    private final Map<Key, String> malformed = new ConcurrentHashMap<>();
-    private final List<Consumer<Change<T>>> indexers = new CopyOnWriteArrayList<>();
-    private final List<Consumer<Change<T>>> listeners = new CopyOnWriteArrayList<>();
+    private final Map<Key, Unreadable> unreadable = new ConcurrentSkipListMap<>();
     private final List<Runnable> syncListeners = new CopyOnWriteArrayList<>();
 
     // Guarded by this.
-    private final Set<String> deletedByUs = new HashSet<>();
-    private Map<Key, Optional<Entry<T>>> listing = new LinkedHashMap<>();
+    private final Announcer<T> announcer;
+    private final Term term = new Term();
+    private final Map<String, Key> deletedByUs = new HashMap<>();
+    private @Nullable Listing<T> listing;
     private long watchedVersion;
-
-    /** The version of our first write since we last began to lead. */
-    private volatile long firstWrite = Long.MAX_VALUE;
 
     private volatile boolean synced;
     private volatile boolean watching;
-    private volatile @Nullable String lastError;
+    private volatile @Nullable ApiException failure;
+    private volatile @Nullable Subscription subscription;
 
-    Informer(String cluster, ResourceType type, boolean essential, Function<ObjectNode, T> decoder) {
+    Informer(
+            String cluster,
+            ResourceType type,
+            boolean essential,
+            Function<ObjectNode, T> decoder,
+            Consumer<Unreadable> onUnreadable) {
         this.cluster = cluster;
         this.type = type;
         this.essential = essential;
         this.decoder = decoder;
+        this.onUnreadable = onUnreadable;
+        this.announcer = new Announcer<>(type.qualifiedName() + " in " + cluster);
     }
 
     public ResourceType type() {
@@ -86,34 +105,47 @@ public final class Informer<T> {
         return synced;
     }
 
+    /** Why the list or the watch last broke; empty once it works again. */
+    public Optional<ApiException> failure() {
+        return Optional.ofNullable(failure);
+    }
+
     public State state() {
-        String error = malformed.values().stream().findAny().orElse(lastError);
+        String error = unreadable.values().stream()
+                .map(Unreadable::problem)
+                .findFirst()
+                .or(() -> failure().map(ApiException::getMessage))
+                .orElse(null);
         return new State(cluster, type.qualifiedName(), essential, synced, watching, entries.size(), error);
     }
 
     /**
      * The cached object.
      *
-     * @throws NotReadyException if it is not known whether the object exists
+     * @throws NotReadyException if it is not known whether the object exists, or what it says
      */
     public Optional<T> find(Key key) {
         requireSynced();
-        Optional<T> found = peek(key);
-        String problem = found.isEmpty() ? malformed.get(key) : null;
-        if (problem != null) {
-            throw new NotReadyException(problem);
+        Unreadable odd = unreadable.get(key);
+        if (odd != null) {
+            throw new NotReadyException(odd.problem());
         }
-        return found;
+        return peek(key);
     }
 
     /**
-     * Every cached object.
+     * Every object that has a readable version. Whoever concludes that another is absent must ask {@link #unreadable}.
      *
      * @throws NotReadyException before the first list
      */
-    public List<T> all() {
+    public List<T> readable() {
         requireSynced();
         return cached();
+    }
+
+    /** The objects that are set aside. The last good version of one, if any, is still cached and indexed. */
+    public List<Unreadable> unreadable() {
+        return unreadable.isEmpty() ? List.of() : List.copyOf(unreadable.values());
     }
 
     /** What is cached so far. Good for waking work up, never for concluding that something is absent. */
@@ -127,12 +159,12 @@ public final class Informer<T> {
     }
 
     public void onChange(Consumer<Change<T>> listener) {
-        listeners.add(listener);
+        announcer.addListener(listener);
     }
 
     /** Like {@link #onChange}, but runs ahead of every listener. */
     public void indexWith(Consumer<Change<T>> indexer) {
-        indexers.add(indexer);
+        announcer.addIndexer(indexer);
     }
 
     /** Runs after every completed list. */
@@ -140,184 +172,271 @@ public final class Informer<T> {
         syncListeners.add(listener);
     }
 
-    void requireSynced() {
+    void follow(Subscription following) {
+        subscription = following;
+    }
+
+    void relist() {
+        Optional.ofNullable(subscription).ifPresent(Subscription::relist);
+    }
+
+    void stop() {
+        Optional.ofNullable(subscription).ifPresent(Subscription::stop);
+    }
+
+    private void requireSynced() {
         if (!synced) {
             throw new NotReadyException(type.qualifiedName() + " of " + cluster + " have not been listed yet");
         }
     }
 
-    T decode(ObjectNode object) {
-        return decoder.apply(object);
-    }
-
-    /** Announces everything as new, as after a start. */
-    synchronized void replay() {
-        firstWrite = Long.MAX_VALUE;
-        entries.values().forEach(entry -> announce(listeners, new Change<>(null, entry.value(), Lane.BACKLOG)));
+    /** See {@link Store#requireCaughtUp}. */
+    void requireCaughtUp() {
+        boolean mustList;
+        synchronized (this) {
+            if (term.isCaughtUp(watchedVersion)) {
+                return;
+            }
+            mustList = term.askForList();
+        }
+        if (mustList) {
+            relist();
+        }
+        throw new NotReadyException(type.qualifiedName() + " may be behind what the last leader wrote", TIME_TO_LIST);
     }
 
     /** Whether a version was written while we led, so that no earlier leader can have overtaken it. */
-    boolean isOfOurTerm(long version) {
-        return version >= firstWrite;
+    synchronized boolean isOfOurTerm(long version) {
+        return term.includes(version);
     }
 
-    /** Takes in the reply to our own write, and returns it decoded. */
-    T written(ObjectNode object) {
-        Key key = ObjectId.of(object).key();
+    /** @param replay whether to announce everything as new, as after a start */
+    synchronized void beginTerm(boolean replay) {
+        term.begin();
+        if (replay) {
+            entries.values().forEach(entry -> announcer.repeat(new Change<>(null, entry.value(), Lane.BACKLOG)));
+        }
+    }
+
+    /**
+     * Decodes an object that did not come through the watch.
+     *
+     * @throws NotReadyException if it cannot be read
+     */
+    T decode(ObjectNode object) {
+        try {
+            return decoder.apply(Json.requireShallow(object));
+        } catch (RuntimeException odd) {
+            throw new NotReadyException(Unreadable.of(object, odd).problem());
+        }
+    }
+
+    /** Makes a write, takes its reply in, and returns that decoded. */
+    T write(Key key, Run run, Supplier<ObjectNode> request) {
+        hold(key);
+        long written = NOT_WRITTEN;
+        try {
+            ObjectNode reply = request.get();
+            Entry<T> entry = entryOf(key, reply);
+            written = takeReply(key, entry, isFinalized(reply));
+            if (written != DELETED && !entries.containsKey(key)) {
+                // A list has passed over its whole life, so no change will ever tell of its deletion.
+                run.repeat();
+            }
+            return entry.value();
+        } finally {
+            release(key, run, written);
+        }
+    }
+
+    /** Like {@link #write}. The request returns the object if it lingers. */
+    void delete(Key key, String uid, Run run, Supplier<Optional<ObjectNode>> request) {
+        hold(key);
+        long written = NOT_WRITTEN;
+        try {
+            written = request.get()
+                    .map(lingering -> takeReply(key, entryOf(key, lingering), isFinalized(lingering)))
+                    .orElseGet(() -> forget(key, uid));
+        } finally {
+            release(key, run, written);
+        }
+    }
+
+    private synchronized void hold(Key key) {
+        announcer.hold(key);
+    }
+
+    private synchronized void release(Key key, Run run, long written) {
+        announcer.release(key, run, written);
+    }
+
+    private Entry<T> entryOf(Key key, ObjectNode reply) {
         Entry<T> known = entries.get(key);
-        Entry<T> entry = known != null && known.version() > 0 && known.version() == Versions.of(object)
+        long version = Versions.of(reply);
+        // The watch has often brought it already.
+        return known != null
+                        && version > 0
+                        && known.version() == version
+                        && known.uid().equals(uidOf(reply))
                 ? known
-                : entryOf(object);
-        JsonNode metadata = object.path("metadata");
-        boolean finalized = metadata.has("deletionTimestamp")
+                : new Entry<>(version, uidOf(reply), decode(reply));
+    }
+
+    private boolean isFinalized(ObjectNode reply) {
+        JsonNode metadata = reply.path("metadata");
+        return metadata.has("deletionTimestamp")
                 && metadata.path("finalizers").isEmpty()
                 && metadata.path("deletionGracePeriodSeconds").asLong(0) == 0
                 && !type.equals(Kinds.NAMESPACE);
-        synchronized (this) {
-            if (finalized) {
-                deletedByUs(key, entry.uid());
-            } else if (entry.version() > watchedVersion) {
-                if (isNews(key, entry.version(), entry.uid())) {
-                    firstWrite = Math.min(firstWrite, entry.version());
-                }
-                put(key, entry, Dispatcher.currentLane());
-            }
+    }
+
+    private synchronized long takeReply(Key key, Entry<T> entry, boolean finalized) {
+        if (finalized) {
+            return forget(key, entry.uid());
         }
-        return entry.value();
+        if (entry.version() > watchedVersion && isNews(key, entry.version(), entry.uid())) {
+            term.wrote(entry.version());
+            noteWrite(key);
+            put(key, entry, Lane.USER, true);
+        }
+        return entry.version();
     }
 
     /** Forgets an object ahead of the watch, which may yet bring older versions of it. */
-    synchronized void deletedByUs(Key key, String uid) {
+    private synchronized long forget(Key key, String uid) {
         Entry<T> known = entries.get(key);
         if (known != null && known.uid().equals(uid)) {
-            deletedByUs.add(uid);
-            remove(key, known.value(), Dispatcher.currentLane());
+            deletedByUs.put(uid, key);
+            noteWrite(key);
+            remove(key, known.value(), Lane.USER);
         }
+        return DELETED;
     }
 
-    private Entry<T> entryOf(ObjectNode object) {
-        return new Entry<>(Versions.of(object), uidOf(object), decoder.apply(object));
+    private void noteWrite(Key key) {
+        if (listing != null) {
+            listing.writtenSince().add(key);
+        }
     }
 
     private static String uidOf(ObjectNode object) {
         return object.path("metadata").path("uid").asString("");
     }
 
-    /** Empty if the object is malformed. Its last good version, if any, then stays in force. */
-    private Optional<Entry<T>> tryEntryOf(Key key, ObjectNode object) {
-        try {
-            Entry<T> entry = entryOf(object);
-            malformed.remove(key);
-            return Optional.of(entry);
-        } catch (RuntimeException failure) {
-            String where = failure instanceof JacksonException mapping
-                    ? mapping.getPath().stream()
-                            .map(JacksonException.Reference::getPropertyName)
-                            .filter(Objects::nonNull)
-                            .collect(Collectors.joining("."))
-                    : "";
-            String problem = type.gvk().kind() + " " + key + " is malformed" + (where.isEmpty() ? "" : " at " + where);
-            if (!problem.equals(malformed.put(key, problem))) {
-                LOG.warn("{}: {}", cluster, problem);
-            }
-            return Optional.empty();
-        }
-    }
-
     private boolean isNews(Key key, long version, String uid) {
         Entry<T> known = entries.get(key);
-        return !deletedByUs.contains(uid) && (known == null || version == 0 || version > known.version());
+        return !deletedByUs.containsKey(uid) && (known == null || version == 0 || version > known.version());
     }
 
-    private void put(Key key, Entry<T> entry, Lane lane) {
-        if (isNews(key, entry.version(), entry.uid())) {
-            Entry<T> known = entries.put(key, entry);
-            // A version of zero is from before a restore, since when a generation may have been given out again.
-            boolean statusOnly = known != null
-                    && known.version() > 0
-                    && known.value() instanceof ApiObject before
-                    && entry.value() instanceof ApiObject after
-                    && after.metadata().onlyStatusChangedSince(before.metadata());
-            publish(new Change<>(known == null ? null : known.value(), entry.value(), lane, statusOnly));
-        }
+    /** @param successive whether it certainly follows the cached version, which after a restore it may not */
+    private void put(Key key, Entry<T> entry, Lane lane, boolean successive) {
+        Entry<T> known = entries.put(key, entry);
+        unreadable.remove(key);
+        boolean statusOnly = successive
+                && known != null
+                && known.value() instanceof ApiObject before
+                && entry.value() instanceof ApiObject after
+                && after.metadata().onlyStatusChangedSince(before.metadata());
+        announcer.publish(
+                key,
+                entry.version(),
+                new Change<>(known == null ? null : known.value(), entry.value(), lane, statusOnly, null));
     }
 
     private void remove(Key key, T last, Lane lane) {
         entries.remove(key);
-        publish(new Change<>(last, null, lane));
+        announcer.publish(key, DELETED, new Change<>(last, null, lane));
     }
 
-    private void publish(Change<T> change) {
-        announce(indexers, change);
-        announce(listeners, change);
-    }
-
-    private void announce(List<Consumer<Change<T>>> audience, Change<T> change) {
-        for (Consumer<Change<T>> listener : audience) {
-            try {
-                listener.accept(change);
-            } catch (RuntimeException failure) {
-                LOG.error("a listener of {} in {} failed", type.qualifiedName(), cluster, failure);
-            }
+    private void setAside(Key key, Unreadable odd) {
+        if (!odd.equals(unreadable.put(key, odd))) {
+            LOG.warn("{}: {}, and is set aside", cluster, odd.problem());
+            onUnreadable.accept(odd);
         }
     }
 
+    /** The list is believed, whatever its versions are: after a restore they may be lower, or given out again. */
     private synchronized void takeListing(long version) {
-        if (version < watchedVersion) {
-            // The store was restored from a backup, so the versions that we hold mean nothing.
-            entries.replaceAll((key, entry) -> new Entry<>(0, entry.uid(), entry.value()));
-            deletedByUs.clear();
-        }
+        Listing<T> list = Objects.requireNonNull(listing);
+        listing = null;
+        term.listed(version < watchedVersion);
         watchedVersion = version;
+        deletedByUs.values().retainAll(list.writtenSince());
+        Predicate<Key> oursIsNewer = key -> list.writtenSince().contains(key)
+                && Optional.ofNullable(entries.get(key))
+                        .filter(ours -> ours.version() > version)
+                        .isPresent();
         Lane lane = synced ? Lane.USER : Lane.BACKLOG;
-        var listedUids = new HashSet<String>();
-        listing.forEach((key, listed) -> listed.ifPresent(entry -> {
-            listedUids.add(entry.uid());
-            put(key, entry, lane);
-        }));
+        list.unreadable().forEach(this::setAside);
+        unreadable.keySet().retainAll(list.unreadable().keySet());
+        list.entries().forEach((key, entry) -> {
+            if (!entry.equals(entries.get(key)) && !deletedByUs.containsKey(entry.uid()) && !oursIsNewer.test(key)) {
+                put(key, entry, lane, false);
+            }
+        });
         entries.forEach((key, entry) -> {
-            // An entry newer than the list is a write of ours that came after it.
-            if (!listing.containsKey(key) && entry.version() <= version) {
+            if (!list.entries().containsKey(key) && !list.unreadable().containsKey(key) && !oursIsNewer.test(key)) {
                 remove(key, entry.value(), lane);
             }
         });
-        deletedByUs.retainAll(listedUids);
-        malformed.keySet().retainAll(listing.keySet());
-        listing = new LinkedHashMap<>();
         synced = true;
     }
 
-    private synchronized void takeEvent(ObjectNode object, boolean deleted) {
+    private synchronized void takeChange(ObjectNode object) {
         Key key = ObjectId.of(object).key();
         long version = Versions.of(object);
         watchedVersion = Math.max(watchedVersion, version);
-        if (!deleted) {
-            if (isNews(key, version, uidOf(object))) {
-                tryEntryOf(key, object).ifPresent(entry -> put(key, entry, Lane.USER));
-            }
-            return;
+        if (isNews(key, version, uidOf(object))) {
+            read(object, entry -> put(key, entry, Lane.USER, true), odd -> setAside(key, odd))
+                    .run();
         }
+    }
+
+    private synchronized void takeDeletion(ObjectNode object) {
+        Key key = ObjectId.of(object).key();
+        long version = Versions.of(object);
+        watchedVersion = Math.max(watchedVersion, version);
         deletedByUs.remove(uidOf(object));
-        malformed.remove(key);
+        unreadable.remove(key);
         Entry<T> known = entries.get(key);
         if (known != null && known.version() <= version) {
             remove(key, known.value(), Lane.USER);
         }
     }
 
+    /** Decodes now, and hands the result to one of the two when run. */
+    private Runnable read(ObjectNode object, Consumer<Entry<T>> ifReadable, Consumer<Unreadable> otherwise) {
+        try {
+            var entry = new Entry<>(Versions.of(object), uidOf(object), decoder.apply(Json.requireShallow(object)));
+            return () -> ifReadable.accept(entry);
+        } catch (RuntimeException cause) {
+            Unreadable odd = Unreadable.of(object, cause);
+            return () -> otherwise.accept(odd);
+        }
+    }
+
+    private synchronized Listing<T> listing() {
+        return Objects.requireNonNull(listing);
+    }
+
     Feed feed() {
         return new Feed() {
             @Override
-            public void page(List<ObjectNode> objects) {
-                for (ObjectNode object : objects) {
-                    Key key = ObjectId.of(object).key();
-                    Entry<T> known = entries.get(key);
-                    boolean unchanged = known != null && known.version() > 0 && known.version() == Versions.of(object);
-                    Optional<Entry<T>> entry = unchanged ? Optional.ofNullable(known) : tryEntryOf(key, object);
-                    synchronized (Informer.this) {
-                        listing.put(key, entry);
-                    }
+            public void listing() {
+                watching = false;
+                synchronized (Informer.this) {
+                    term.listing();
+                    listing = new Listing<>(new LinkedHashMap<>(), new LinkedHashMap<>(), new HashSet<>());
                 }
+            }
+
+            @Override
+            public Runnable item(ObjectNode object) {
+                Key key = ObjectId.of(object).key();
+                return read(
+                        object,
+                        entry -> Informer.this.listing().entries().put(key, entry),
+                        odd -> Informer.this.listing().unreadable().put(key, odd));
             }
 
             @Override
@@ -329,25 +448,25 @@ public final class Informer<T> {
             @Override
             public void watching() {
                 watching = true;
-                lastError = null;
+                failure = null;
             }
 
             @Override
             public void changed(ObjectNode object) {
-                takeEvent(object, false);
+                takeChange(object);
             }
 
             @Override
             public void deleted(ObjectNode object) {
-                takeEvent(object, true);
+                takeDeletion(object);
             }
 
             @Override
-            public void failed(String why) {
+            public void failed(ApiException cause) {
                 watching = false;
-                lastError = why;
+                failure = cause;
                 synchronized (Informer.this) {
-                    listing = new LinkedHashMap<>();
+                    term.interrupted();
                 }
             }
         };

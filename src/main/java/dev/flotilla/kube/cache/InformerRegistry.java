@@ -2,6 +2,7 @@ package dev.flotilla.kube.cache;
 
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import java.util.Comparator;
@@ -11,30 +12,18 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The only maker of informers. Starting, stopping, readiness and the actuator all walk this one list. */
 public final class InformerRegistry {
 
-    private static final class Registration {
-        final Informer<?> informer;
-        final ApiServer server;
-        final Map<String, String> selectors;
+    private record Source(ApiServer server, Map<String, String> selectors) {}
 
-        @Nullable
-        Runnable stop;
-
-        Registration(Informer<?> informer, ApiServer server, Map<String, String> selectors) {
-            this.informer = informer;
-            this.server = server;
-            this.selectors = selectors;
-        }
-    }
-
-    private final Map<Informer<?>, Registration> registrations = new LinkedHashMap<>();
+    private final Map<Informer<?>, Source> sources = new LinkedHashMap<>();
     private final List<Informer<?>> essentials = new CopyOnWriteArrayList<>();
     private final List<Runnable> readyListeners = new CopyOnWriteArrayList<>();
+    private final List<Runnable> startListeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Unreadable>> unreadableListeners = new CopyOnWriteArrayList<>();
     private boolean started;
 
     /** An informer on one of Flotilla's own kinds. Readiness waits for it. Only before {@link #start()}. */
@@ -43,14 +32,14 @@ public final class InformerRegistry {
             throw new IllegalStateException(
                     "an essential informer on " + type.qualifiedName() + " came after the start");
         }
-        var informer = new Informer<>(Names.HUB, type, true, object -> Json.read(object, shape));
+        var informer = new Informer<>(Names.HUB, type, true, object -> Json.read(object, shape), this::announce);
         informer.onSync(() -> {
             if (ready()) {
                 readyListeners.forEach(Runnable::run);
             }
         });
         essentials.add(informer);
-        registrations.put(informer, new Registration(informer, hub, Map.of()));
+        sources.put(informer, new Source(hub, Map.of()));
         return informer;
     }
 
@@ -62,13 +51,14 @@ public final class InformerRegistry {
             Map<String, String> selectors,
             Function<ObjectNode, T> decoder,
             Consumer<Informer<T>> wire) {
-        var informer = new Informer<>(cluster, type, false, decoder);
+        var informer =
+                new Informer<>(cluster, type, false, decoder, cluster.equals(Names.HUB) ? this::announce : odd -> {});
         wire.accept(informer);
-        var registration = new Registration(informer, server, selectors);
+        var source = new Source(server, selectors);
         synchronized (this) {
-            registrations.put(informer, registration);
+            sources.put(informer, source);
             if (started) {
-                run(registration);
+                run(informer, source);
             }
         }
         return informer;
@@ -76,20 +66,30 @@ public final class InformerRegistry {
 
     /** Stops an informer for good. Its listeners hear nothing of this: its objects are unknown, not deleted. */
     public void close(Informer<?> informer) {
-        Registration registration;
         synchronized (this) {
-            registration = registrations.remove(informer);
+            sources.remove(informer);
         }
-        if (registration != null && registration.stop != null) {
-            registration.stop.run();
-        }
+        informer.stop();
     }
 
-    public synchronized void start() {
-        if (!started) {
+    public void start() {
+        synchronized (this) {
+            if (started) {
+                return;
+            }
             started = true;
-            registrations.values().forEach(InformerRegistry::run);
+            sources.forEach(InformerRegistry::run);
         }
+        startListeners.forEach(Runnable::run);
+    }
+
+    public void onStart(Runnable listener) {
+        startListeners.add(listener);
+    }
+
+    /** Hears of each object on the hub that is set aside. */
+    public void onUnreadable(Consumer<Unreadable> listener) {
+        unreadableListeners.add(listener);
     }
 
     public void stop() {
@@ -110,20 +110,19 @@ public final class InformerRegistry {
     }
 
     /** Has the hub's informers that are backing off try again now. */
-    public synchronized void retryFailing() {
-        for (Registration registration : registrations.values()) {
-            Runnable stop = registration.stop;
-            if (stop != null && registration.informer.state().essential() && !registration.informer.synced()) {
-                stop.run();
-                registration.informer.feed().failed("retrying");
-                run(registration);
-            }
-        }
+    public void retryFailing() {
+        essentials.stream()
+                .filter(informer -> !informer.synced() && informer.failure().isPresent())
+                .forEach(Informer::relist);
     }
 
-    /** Announces every cached object as new. */
-    public void replay() {
-        informers().forEach(Informer::replay);
+    /**
+     * Notes that this process begins to lead.
+     *
+     * @param replay whether to announce every cached object as new
+     */
+    public void beginTerm(boolean replay) {
+        informers().forEach(informer -> informer.beginTerm(replay));
     }
 
     public List<Informer.State> states() {
@@ -134,11 +133,14 @@ public final class InformerRegistry {
     }
 
     private synchronized List<Informer<?>> informers() {
-        return List.copyOf(registrations.keySet());
+        return List.copyOf(sources.keySet());
     }
 
-    private static void run(Registration registration) {
-        registration.stop = registration.server.follow(
-                registration.informer.type(), registration.selectors, registration.informer.feed());
+    private void announce(Unreadable odd) {
+        unreadableListeners.forEach(listener -> listener.accept(odd));
+    }
+
+    private static void run(Informer<?> informer, Source source) {
+        informer.follow(source.server().follow(informer.type(), source.selectors(), informer.feed()));
     }
 }

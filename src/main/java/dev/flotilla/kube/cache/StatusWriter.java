@@ -4,6 +4,7 @@ import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,14 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
         this.store = store;
         this.delay = delay;
         this.queue = dispatcher.queue(stage, this::flush);
+        store.indexWith(change -> {
+            // The hub was restored, and what waits here describes a generation that it has not reached.
+            if (change.before() != null
+                    && change.latest().metadata().generation()
+                            < change.before().metadata().generation()) {
+                pending.remove(change.latest().key());
+            }
+        });
     }
 
     /** The cached object with the changes that have not been written yet. */
@@ -62,9 +71,9 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
         submitListeners.forEach(listener -> listener.accept(object));
     }
 
-    /** Whether a change waits or is being written, so that a new status in the cache is, or will soon be, ours. */
-    public boolean isWriting(Key key) {
-        return pending.containsKey(key);
+    /** Whether a change to the cache is a status that was written here. */
+    public boolean wrote(Change<T> change) {
+        return change.writtenBy(queue);
     }
 
     public void onSubmit(Consumer<T> listener) {
@@ -91,7 +100,7 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
         pending.clear();
     }
 
-    private void flush(Key key) {
+    private void flush(Key key, Run run) {
         Pending<T> waiting = pending.get(key);
         store.find(key).ifPresent(stored -> {
             T wanted = apply(waiting, stored);
@@ -99,7 +108,7 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
                 wanted = derivation.apply(wanted);
             }
             if (!wanted.status().equals(stored.status())) {
-                store.replaceStatus(stored, wanted.status());
+                store.replaceStatus(stored, wanted.status(), run);
             }
         });
         if (waiting != null) {

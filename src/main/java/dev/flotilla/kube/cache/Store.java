@@ -1,23 +1,25 @@
 package dev.flotilla.kube.cache;
 
 import dev.flotilla.api.core.ApiObject;
-import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.kube.client.Request.Verb;
 import dev.flotilla.kube.client.Versions;
+import dev.flotilla.kube.runtime.Run;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -25,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Cached reads and guarded writes of one kind, or of a namespaced kind and its cluster-scoped twin. A write's reply
  * is in the cache when the call returns, and every change carries the version that it was computed from.
  */
-public final class Store<T extends ApiObject> {
+public class Store<T extends ApiObject> {
     private final ApiServer server;
     private final List<Informer<T>> informers;
 
@@ -33,6 +35,15 @@ public final class Store<T extends ApiObject> {
     public Store(ApiServer server, List<Informer<T>> informers) {
         this.server = server;
         this.informers = informers;
+    }
+
+    /** A store of one of Flotilla's own kinds, or of twins with the namespaced one first. Only before the start. */
+    public Store(ApiServer hub, InformerRegistry registry, Class<T> shape, ResourceType... types) {
+        this(
+                hub,
+                Stream.of(types)
+                        .map(type -> registry.essential(hub, type, shape))
+                        .toList());
     }
 
     public ResourceType typeOf(Key key) {
@@ -63,13 +74,41 @@ public final class Store<T extends ApiObject> {
     }
 
     /**
-     * Every cached object.
+     * Every object.
      *
-     * @throws NotReadyException before the first list
+     * @throws NotReadyException before the first list, or if one is unreadable
      */
     public List<T> all() {
-        informers.forEach(Informer::requireSynced);
-        return cached();
+        List<T> objects = readable();
+        List<Unreadable> odd = unreadable();
+        if (!odd.isEmpty()) {
+            throw new NotReadyException(odd.get(0).problem());
+        }
+        return objects;
+    }
+
+    /** See {@link Informer#readable}. */
+    public List<T> readable() {
+        return informers.stream()
+                .flatMap(informer -> informer.readable().stream())
+                .toList();
+    }
+
+    /** See {@link Informer#unreadable}. */
+    public List<Unreadable> unreadable() {
+        return informers.stream()
+                .flatMap(informer -> informer.unreadable().stream())
+                .toList();
+    }
+
+    /**
+     * Call it before giving something up because of what the cache lacks. A new leader's cache may be behind the last
+     * one's writes; if nothing shows that it is not, it is listed again, once.
+     *
+     * @throws NotReadyException until then
+     */
+    public void requireCaughtUp() {
+        informers.forEach(Informer::requireCaughtUp);
     }
 
     /** See {@link Informer#cached}. */
@@ -118,97 +157,95 @@ public final class Store<T extends ApiObject> {
         return index;
     }
 
-    public T create(T object) {
-        return create(withoutStatus(object));
+    public T create(T object, Run run) {
+        return create(withoutStatus(object), run);
     }
 
-    public T create(ObjectNode object) {
-        Informer<T> informer = informerOf(ObjectId.of(object).key());
-        return informer.written(server.create(informer.type(), object));
+    public T create(ObjectNode object, Run run) {
+        return write(ObjectId.of(object).key(), run, type -> server.create(type, object));
     }
 
     /** Writes the whole object, which must carry the resource version that it replaces. */
-    public T replace(T object) {
-        return replace(withoutStatus(object));
+    public T replace(T object, Run run) {
+        return replace(withoutStatus(object), run);
     }
 
-    public T replace(ObjectNode object) {
-        Informer<T> informer = informerOf(ObjectId.of(object).key());
-        return informer.written(server.replace(informer.type(), object));
+    public T replace(ObjectNode object, Run run) {
+        return write(ObjectId.of(object).key(), run, type -> server.replace(type, object));
     }
 
     /** Writes the difference outside status, if there is any. */
-    public T update(T before, T after) {
+    public T update(T before, T after, Run run) {
         return before.equals(after)
                 ? before
-                : patch(before, "", MergePatch.between(withoutStatus(before), withoutStatus(after)));
+                : patch(before, "", MergePatch.between(withoutStatus(before), withoutStatus(after)), run);
     }
 
     /** Writes the difference in status, if there is any. */
-    public T updateStatus(T before, T after) {
+    public T updateStatus(T before, T after, Run run) {
         if (before.equals(after)) {
             return before;
         }
-        return patch(
-                before,
-                "status",
-                MergePatch.between(
-                        Json.tree(before).retain("status"), Json.tree(after).retain("status")));
+        ObjectNode difference = MergePatch.between(
+                Json.tree(before).retain("status"), Json.tree(after).retain("status"));
+        return patch(before, "status", difference, run);
     }
 
     /**
      * Writes the whole status of a kind that Flotilla defines. The spec is left out, since the server would ignore it,
      * and so this costs the server less than a patch, for which it must print and parse the stored object.
      */
-    void replaceStatus(T object, Record status) {
-        Informer<T> informer = informerOf(object.key());
-        Gvk kind = informer.type().gvk();
-        ObjectNode body = Json.object().put("apiVersion", kind.apiVersion()).put("kind", kind.kind());
-        body.set("metadata", Json.tree(object.metadata()));
+    void replaceStatus(T object, Record status, Run run) {
+        ObjectNode body = Json.object().set("metadata", Json.tree(object.metadata()));
         body.set("status", Json.tree(status));
-        informer.written(server.send(
-                Request.of(Verb.PUT, informer.type(), object.key(), body).on("status")));
+        write(object.key(), run, type -> server.replaceStatus(type, body));
     }
 
     /** Writes the difference in labels, annotations, finalizers and owners, if there is any. */
-    public T updateMetadata(T object, Meta wanted) {
+    public T updateMetadata(T object, Meta wanted, Run run) {
         if (wanted.equals(object.metadata())) {
             return object;
         }
         ObjectNode difference = MergePatch.between(Json.tree(object.metadata()), Json.tree(wanted));
-        return patch(object, "", Json.object().set("metadata", difference));
+        return patch(object, "", Json.object().set("metadata", difference), run);
     }
 
     /** Like {@link #updateStatus}, for a caller that has the trees at hand. */
-    public void writeStatus(T object, JsonNode before, JsonNode after) {
+    public void writeStatus(T object, JsonNode before, JsonNode after, Run run) {
         ObjectNode difference = MergePatch.between(before, after);
         if (!difference.isEmpty()) {
-            patch(object, "status", Json.object().set("status", difference));
+            patch(object, "status", Json.object().set("status", difference), run);
         }
     }
 
     /** Deletes that very object, and not a successor of the same name. */
-    public void delete(T object) {
+    public void delete(T object, Run run) {
         Informer<T> informer = informerOf(object.key());
-        Optional<ObjectNode> lingering = server.delete(
-                        informer.type(), object.key(), object.metadata().uid())
-                .filter(reply -> reply.path("metadata").has("deletionTimestamp"));
-        if (lingering.isPresent()) {
-            informer.written(lingering.get());
-        } else {
-            informer.deletedByUs(object.key(), object.metadata().uid());
-        }
+        String uid = object.metadata().uid();
+        informer.delete(
+                object.key(),
+                uid,
+                run,
+                () -> server.delete(informer.type(), object.key(), uid)
+                        .filter(reply -> reply.path("metadata").has("deletionTimestamp")));
     }
 
-    private T patch(T before, String subresource, ObjectNode patch) {
+    private T patch(T before, String subresource, ObjectNode patch, Run run) {
         if (patch.isEmpty()) {
             return before;
         }
-        Informer<T> informer = informerOf(before.key());
         patch.withObjectProperty("metadata")
                 .put("resourceVersion", before.metadata().resourceVersion());
-        return informer.written(server.send(
-                Request.of(Verb.PATCH, informer.type(), before.key(), patch).on(subresource)));
+        return write(
+                before.key(),
+                run,
+                type -> server.send(
+                        Request.of(Verb.PATCH, type, before.key(), patch).on(subresource)));
+    }
+
+    private T write(Key key, Run run, Function<ResourceType, ObjectNode> request) {
+        Informer<T> informer = informerOf(key);
+        return informer.write(key, run, () -> request.apply(informer.type()));
     }
 
     private ObjectNode withoutStatus(T object) {

@@ -1,11 +1,10 @@
 package dev.flotilla.kube.client;
 
-import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.client.Request.Verb;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,10 +23,10 @@ public interface ApiServer extends AutoCloseable {
     /** Reads something that is not a resource, such as {@code /readyz}. */
     String fetch(String path, String accept);
 
-    /** Keeps a feed up to date until the result is run. Only the {@link InformerRegistry} may call this. */
-    Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed);
+    /** Keeps a feed up to date. Only the informer registry may call this. */
+    Subscription follow(ResourceType type, Map<String, String> selectors, Feed feed);
 
-    /** Drops and renews every watch now, for when the connections may be frozen or the server is known to be back. */
+    /** Lists everything again now: after an outage, watches may be frozen, and the server restored from a backup. */
     void reconnect();
 
     @Override
@@ -53,14 +52,9 @@ public interface ApiServer extends AutoCloseable {
 
     /** Pages through a consistent list, which unlike a cached one never goes back in time. Returns its version. */
     default String list(Request collection, Consumer<ObjectNode> objects) {
-        Gvk kind = collection.type().gvk();
         String next = "";
         while (true) {
-            // The items of a built-in kind's list do not say what they are.
-            JsonNode metadata = page(
-                    collection.with("limit", String.valueOf(PAGE_SIZE)).with("continue", next),
-                    item -> objects.accept(
-                            item.put("apiVersion", kind.apiVersion()).put("kind", kind.kind())));
+            JsonNode metadata = page(collection, next, objects);
             next = metadata.path("continue").asString("");
             if (next.isEmpty()) {
                 return metadata.path("resourceVersion").asString("");
@@ -68,7 +62,15 @@ public interface ApiServer extends AutoCloseable {
         }
     }
 
-    /** Reads one page of a list, and returns its metadata. */
+    /** Reads the page that a continue token leads to, or the first, and returns its metadata. */
+    default JsonNode page(Request collection, String token, Consumer<ObjectNode> items) {
+        // The items of a built-in kind's list do not say what they are.
+        return page(
+                collection.with("limit", String.valueOf(PAGE_SIZE)).with("continue", token),
+                item -> items.accept(typed(collection.type(), item)));
+    }
+
+    /** Reads a list's reply as it is, and returns its metadata. */
     default JsonNode page(Request request, Consumer<ObjectNode> items) {
         ObjectNode page = send(request);
         page.path("items").forEach(item -> items.accept((ObjectNode) item));
@@ -83,6 +85,11 @@ public interface ApiServer extends AutoCloseable {
         return send(Request.of(Verb.PUT, type, ObjectId.of(object).key(), typed(type, object)));
     }
 
+    default ObjectNode replaceStatus(ResourceType type, ObjectNode object) {
+        return send(Request.of(Verb.PUT, type, ObjectId.of(object).key(), typed(type, object))
+                .on("status"));
+    }
+
     default ObjectNode patch(ResourceType type, Key key, ObjectNode mergePatch) {
         return send(Request.of(Verb.PATCH, type, key, mergePatch));
     }
@@ -94,9 +101,17 @@ public interface ApiServer extends AutoCloseable {
      * @return the object if it lingers for its finalizers; otherwise possibly a Status
      */
     default Optional<ObjectNode> delete(ResourceType type, Key key, String uid) {
+        return delete(type, key, uid, "");
+    }
+
+    /** Like {@link #delete(ResourceType, Key, String)}, but refused if anyone has written it since that version. */
+    default Optional<ObjectNode> delete(ResourceType type, Key key, String uid, String resourceVersion) {
         ObjectNode options = Json.object().put("propagationPolicy", "Background");
         if (!uid.isEmpty()) {
-            options.putObject("preconditions").put("uid", uid);
+            options.withObjectProperty("preconditions").put("uid", uid);
+        }
+        if (!resourceVersion.isEmpty()) {
+            options.withObjectProperty("preconditions").put("resourceVersion", resourceVersion);
         }
         try {
             return Optional.of(send(Request.of(Verb.DELETE, type, key, options)));

@@ -1,5 +1,6 @@
 package dev.flotilla.kube.client;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;

@@ -1,19 +1,19 @@
 package dev.flotilla.kube.client;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.Request.Verb;
-import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -23,10 +23,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -39,14 +37,12 @@ final class HttpApiServer implements ApiServer {
     private static final String VALIDATION = "fieldValidation";
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
-    private static final Duration THROTTLE_PAUSE = Duration.ofSeconds(1);
 
     private final HttpClient client;
     private final String base;
     private final Transport transport;
-    private final Set<ListAndWatch> watches = ConcurrentHashMap.newKeySet();
+    private final Set<SharedInformerFeed> feeds = ConcurrentHashMap.newKeySet();
     private final Set<Runnable> cancellations = ConcurrentHashMap.newKeySet();
-    private volatile long pausedUntilNanos = System.nanoTime();
 
     HttpApiServer(HttpClient client, String url, Transport transport) {
         this.client = client;
@@ -87,9 +83,9 @@ final class HttpApiServer implements ApiServer {
             // A page's items are much alike, so it shrinks to a small part.
             builder.header("Accept-Encoding", GZIP);
         }
-        HttpResponse<byte[]> response = exchange(builder, REQUEST_TIMEOUT, true);
+        HttpResponse<byte[]> response = exchange(builder, REQUEST_TIMEOUT);
         if (!response.isSuccessful()) {
-            throw Refusals.of(request, response.code(), bodyOf(response));
+            throw Refusals.of(request, response.code(), bodyOf(response), Refusals.retryAfter(response));
         }
         try {
             return reader.apply(bodyOf(response));
@@ -100,66 +96,57 @@ final class HttpApiServer implements ApiServer {
 
     @Override
     public String fetch(String path, String accept) {
-        HttpResponse<byte[]> response = exchange(builder(path, accept), FETCH_TIMEOUT, false);
+        HttpResponse<byte[]> response = exchange(builder(path, accept), FETCH_TIMEOUT);
         if (!response.isSuccessful()) {
-            throw new ApiException(response.code(), "", "GET " + path + " answered HTTP " + response.code());
+            throw new ApiException(
+                    response.code(),
+                    "",
+                    "GET " + path + " answered HTTP " + response.code(),
+                    Refusals.retryAfter(response));
         }
         return new String(bodyOf(response), StandardCharsets.UTF_8);
     }
 
     @Override
-    public Runnable follow(ResourceType type, Map<String, String> selectors, Feed feed) {
-        var watch = new ListAndWatch(
-                this, transport, new Request(Verb.GET, type, new Key("", ""), "", selectors, null), feed);
-        watches.add(watch);
-        watch.restart();
-        return () -> {
-            watches.remove(watch);
-            watch.stop();
-        };
+    public Subscription follow(ResourceType type, Map<String, String> selectors, Feed feed) {
+        var collection = new Request(Verb.GET, type, new Key("", ""), "", selectors, null);
+        var subscription = new SharedInformerFeed(this, transport, collection, feed, feeds::remove);
+        feeds.add(subscription);
+        subscription.relist();
+        return subscription;
     }
 
     @Override
     public void reconnect() {
-        watches.forEach(ListAndWatch::restart);
+        feeds.forEach(SharedInformerFeed::relist);
     }
 
     @Override
     public void close() {
-        watches.forEach(ListAndWatch::stop);
+        feeds.forEach(SharedInformerFeed::stop);
         cancellations.forEach(Runnable::run);
         client.close();
     }
 
-    /** Opens a stream, and returns once its headers are in. */
-    HttpResponse<AsyncBody> stream(Request request, AsyncBody.Consumer<List<ByteBuffer>> chunks) {
-        return await(
-                () -> client.consumeBytes(
-                        builder(request.target(), JSON).forStreaming().build(), chunks),
-                REQUEST_TIMEOUT);
+    /** A client on the same connections. It must not be closed. */
+    HttpClient clientWith(Interceptor interceptor) {
+        return client.newBuilder()
+                .addOrReplaceInterceptor("flotilla", interceptor)
+                .build();
+    }
+
+    URI uriOf(Request request) {
+        return URI.create(base + request.target());
     }
 
     private HttpRequest.Builder builder(String target, String accept) {
         return client.newHttpRequestBuilder().uri(base + target).header("Accept", accept);
     }
 
-    private HttpResponse<byte[]> exchange(HttpRequest.Builder builder, Duration timeout, boolean patient) {
-        // A server that says "too many requests" gets a rest from everyone but its health probe.
-        long pause = pausedUntilNanos - System.nanoTime();
-        if (patient && pause > 0) {
-            LockSupport.parkNanos(pause);
-        }
-        HttpResponse<byte[]> response = await(() -> client.sendAsync(builder.build(), byte[].class), timeout);
-        if (response.code() == 429) {
-            pausedUntilNanos = System.nanoTime() + THROTTLE_PAUSE.toNanos();
-        }
-        return response;
-    }
-
-    private <T> T await(Supplier<CompletableFuture<T>> call, Duration timeout) {
-        CompletableFuture<T> reply;
+    private HttpResponse<byte[]> exchange(HttpRequest.Builder builder, Duration timeout) {
+        CompletableFuture<HttpResponse<byte[]>> reply;
         try {
-            reply = call.get();
+            reply = client.sendAsync(builder.build(), byte[].class);
         } catch (IllegalStateException closed) {
             throw unreachable("the connection was closed");
         }

@@ -1,8 +1,11 @@
 package dev.flotilla.kube.client;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.json.Json;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
@@ -10,11 +13,22 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Turns an API server's refusal into an error that is safe to show in a log, an event or a status. */
 final class Refusals {
+    static final int TOO_MANY_REQUESTS = 429;
+
     private static final int LONGEST_MESSAGE = 1000;
 
     private Refusals() {}
 
-    static ApiException of(Request request, int code, byte[] reply) {
+    /** The pause that a 429 asks for; a second if it does not say, as Kubernetes' own clients assume. */
+    static Duration retryAfter(HttpResponse<?> response) {
+        if (response.code() != TOO_MANY_REQUESTS) {
+            return Duration.ZERO;
+        }
+        String seconds = Objects.toString(response.header("Retry-After"), "");
+        return Duration.ofSeconds(seconds.matches("[0-9]{1,4}") ? Integer.parseInt(seconds) : 1);
+    }
+
+    static ApiException of(Request request, int code, byte[] reply, Duration retryAfter) {
         ObjectNode status;
         try {
             status = Objects.requireNonNullElseGet(Json.parse(reply), Json::object);
@@ -29,7 +43,10 @@ final class Refusals {
             message = message.substring(0, LONGEST_MESSAGE) + "...";
         }
         return new ApiException(
-                code, reason, request + " answered HTTP " + code + (message.isEmpty() ? "" : ": " + message));
+                code,
+                reason,
+                request + " answered HTTP " + code + (message.isEmpty() ? "" : ": " + message),
+                retryAfter);
     }
 
     /** Validation and admission webhooks repeat what they were sent, in any encoding, so it cannot be filtered out. */

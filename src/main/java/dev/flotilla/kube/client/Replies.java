@@ -8,11 +8,15 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Parses what an API server sends, stepping over managed fields: a third of the bytes, and never read. */
 final class Replies {
     private static final String MANAGED_FIELDS = "managedFields";
+
+    /** Reads any depth, which needs no stack, so that one odd object cannot fail its whole page or watch. */
+    private static final JsonMapper PARSERS = new JsonMapper(Json.factory(Integer.MAX_VALUE));
 
     /** How deep in a reply an object's metadata lies. A field of the same name at any other depth is a user's. */
     enum Shape {
@@ -67,7 +71,7 @@ final class Replies {
     }
 
     private static JsonParser parser(byte[] reply, Shape shape) {
-        return new JsonParserDelegate(Json.MAPPER.createParser(reply)) {
+        return new JsonParserDelegate(PARSERS.createParser(reply)) {
             @Override
             public @Nullable String nextName() {
                 String name = delegate.nextName();

@@ -10,9 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -22,13 +22,22 @@ import org.jspecify.annotations.Nullable;
 public final class Transport implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
 
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(80);
+
+    private final Duration longestSilence;
     private final Vertx vertx;
     private final HttpClient.Factory clients;
-    private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("list"));
+    private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("informer"));
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(Threads.named("watch-timer"));
 
     public Transport() {
+        this(LONGEST_SILENCE);
+    }
+
+    /** @param longestSilence after which a connection counts as dead */
+    Transport(Duration longestSilence) {
+        this.longestSilence = longestSilence;
         // The JDK's resolver honours the system's configuration, and Netty's is slow to load.
         System.setProperty("vertx.disableDnsResolver", "true");
         vertx = Vertx.vertx(new VertxOptions()
@@ -39,7 +48,7 @@ public final class Transport implements AutoCloseable {
                 .setEventLoopPoolSize(Math.max(1, Runtime.getRuntime().availableProcessors() / 4))
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
-        clients = new Clients(vertx);
+        clients = new Clients(vertx, longestSilence);
     }
 
     /**
@@ -88,12 +97,21 @@ public final class Transport implements AutoCloseable {
     }
 
     /** Runs a task that may block, after a delay. Does nothing once closed. */
-    Future<?> later(Duration delay, Runnable task) {
+    void later(Duration delay, Runnable task) {
         try {
-            return timer.schedule(() -> workers.execute(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+            var unused = timer.schedule(() -> workers.execute(task), delay.toMillis(), TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException closed) {
-            return CompletableFuture.completedFuture(null);
+            // Nothing that waited for it is left.
         }
+    }
+
+    /** For work that may block. */
+    Executor executor() {
+        return workers;
+    }
+
+    Duration longestSilence() {
+        return longestSilence;
     }
 
     @Override

@@ -1,10 +1,10 @@
 package dev.flotilla.kube.election;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -19,7 +19,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Lease-based election among replicas. A leader trusts its lease for less time than the others respect it, each by
- * its own monotonic clock, so two never write at once however their wall clocks differ.
+ * its own monotonic clock, so two never write at once however their wall clocks differ. fabric8's elector cannot
+ * fence like this: it judges a lease by the wall clock of its holder, and only calls back some time after losing it.
  */
 public final class LeaderElection {
     public static final Key LEASE = new Key(Names.SYSTEM_NAMESPACE, "flotilla");
@@ -27,6 +28,9 @@ public final class LeaderElection {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderElection.class);
     private static final Duration LEASE_DURATION = Duration.ofSeconds(15);
     private static final Duration TRUSTED_FOR = Duration.ofSeconds(10);
+    /** A second less than the lease, for a request's way to its server. */
+    private static final Duration LANDED_WITHIN = Duration.ofSeconds(14);
+
     private static final Duration RENEW_EVERY = Duration.ofSeconds(2);
     private static final DateTimeFormatter MICROSECONDS = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
@@ -54,6 +58,12 @@ public final class LeaderElection {
     /** Checked before every write. It turns false by itself, even while a renewal hangs. */
     public boolean leading() {
         return holding && nanoTime.getAsLong() - renewedNanos < TRUSTED_FOR.toNanos();
+    }
+
+    /** For how long a write that starts now may take; empty unless {@link #leading}. */
+    public Optional<Duration> safeFor() {
+        Duration left = LANDED_WITHIN.minusNanos(nanoTime.getAsLong() - renewedNanos);
+        return leading() ? Optional.of(left) : Optional.empty();
     }
 
     /** Takes or renews the lease if that is due. Call it about twice a second. */

@@ -1,14 +1,17 @@
 package dev.flotilla.kube.hub;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Binding;
-import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.WorkQueue;
@@ -30,7 +33,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Records Kubernetes Events after everything else, at a bounded rate. Under load it sheds them, successes first. */
-public final class Events {
+public final class Events implements Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Events.class);
     private static final int MOST_WAITING = 200;
     private static final int REMEMBERED_WARNINGS = 2000;
@@ -68,6 +71,7 @@ public final class Events {
     private record Event(Content content, Instant at) {}
 
     private final ApiServer hub;
+    private final InformerRegistry registry;
     private final InstantSource clock;
     private final WorkQueue<String> queue;
     private final Counter shed;
@@ -78,13 +82,25 @@ public final class Events {
     private final Deque<Event> successes = new ArrayDeque<>();
     private final Map<Content, Instant> warnedAt = new LinkedHashMap<>();
 
-    public Events(ApiServer hub, Dispatcher dispatcher, InstantSource clock, MeterRegistry meters) {
+    public Events(
+            ApiServer hub,
+            InformerRegistry registry,
+            Dispatcher dispatcher,
+            InstantSource clock,
+            MeterRegistry meters) {
+        this.registry = registry;
         this.hub = hub;
         this.clock = clock;
-        this.queue = dispatcher.queue("events", ignored -> sendNext());
+        this.queue = dispatcher.queue("events", (key, run) -> sendNext());
         this.shed = Counter.builder("flotilla.events.shed")
                 .description("Events dropped under load")
                 .register(meters);
+    }
+
+    @Override
+    public void watch() {
+        registry.onUnreadable(
+                odd -> warning(new Subject(odd.id(), odd.uid()), "Unreadable", odd.problem() + ", and is set aside"));
     }
 
     public synchronized void normal(Subject subject, String reason, String message) {
@@ -138,7 +154,7 @@ public final class Events {
         next().ifPresent(event -> {
             try {
                 hub.create(Kinds.EVENT, toObject(event));
-            } catch (ApiException failure) {
+            } catch (ApiException | NotReadyException failure) {
                 LOG.debug("dropped an event: {}", failure.getMessage());
                 shed.increment();
             }

@@ -19,9 +19,10 @@ import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.client.Discovery.Served;
+import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Job;
 import dev.flotilla.kube.runtime.Lane;
-import dev.flotilla.kube.runtime.WorkQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,15 +37,23 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Every object on the hub that could be a template: one informer for each kind, following the kinds as they change. */
-public final class Templates {
+public final class Templates implements Controller {
     private static final Duration REDISCOVERY = Duration.ofSeconds(30);
     /** A CRD's status changes a moment before discovery shows it. */
     private static final List<Duration> AFTER_API_CHANGE = List.of(Duration.ofMillis(100), Duration.ofSeconds(1));
     /** Read by the control plane itself, even where policies may not claim them. */
-    private static final Set<ResourceType> ALWAYS_WATCHED =
-            Set.of(Kinds.SECRET, Kinds.NAMESPACE, Kinds.SERVICE, Kinds.CRD, Kinds.API_SERVICE, Kinds.PRIORITY_CLASS);
+    private static final Set<ResourceType> ALWAYS_WATCHED = Set.of(
+            Kinds.SECRET,
+            Kinds.NAMESPACE,
+            Kinds.SERVICE,
+            Kinds.CRD,
+            Kinds.API_SERVICE,
+            Kinds.PRIORITY_CLASS,
+            Kinds.ADMISSION_POLICY,
+            Kinds.ADMISSION_BINDING);
 
     private record Watched(
             Served served,
@@ -55,7 +64,7 @@ public final class Templates {
     private final ApiServer hub;
     private final InformerRegistry registry;
     private final Scope scope;
-    private final WorkQueue<String> discoveries;
+    private final Job discoveries;
     private final Map<String, Watched> byGroupKind = new ConcurrentHashMap<>();
     private final List<Consumer<Change<Unstructured>>> indexers = new CopyOnWriteArrayList<>();
     private final List<Consumer<Change<Unstructured>>> listeners = new CopyOnWriteArrayList<>();
@@ -66,20 +75,25 @@ public final class Templates {
         this.hub = hub;
         this.registry = registry;
         this.scope = scope;
-        this.discoveries = dispatcher.standbyQueue("discovery", ignored -> discover());
+        this.discoveries = dispatcher.standbyJob("discovery", Names.HUB, this::discover);
+    }
+
+    @Override
+    public void watch() {
+        registry.onStart(this::rediscover);
         onChange(change -> {
             Gvk kind = change.latest().gvk();
             if (change.lane() != Lane.BACKLOG
                     && (kind.equals(Kinds.CRD.gvk()) || kind.equals(Kinds.API_SERVICE.gvk()))) {
                 followUps.set(1);
-                discoveries.addAfter(Names.HUB, AFTER_API_CHANGE.get(0), Lane.USER);
+                discoveries.after(AFTER_API_CHANGE.get(0));
             }
         });
     }
 
-    public void start() {
+    public void rediscover() {
         followUps.set(1);
-        discoveries.add(Names.HUB, Lane.USER);
+        discoveries.soon();
     }
 
     /** A listener that is added after the start hears only of later changes. */
@@ -140,6 +154,11 @@ public final class Templates {
      */
     public Optional<Unstructured> find(ObjectId id) {
         return store(id.gvk()).find(id.key());
+    }
+
+    /** A Service, such as an interpreter webhook's. See {@link #find}. */
+    public Optional<ObjectNode> service(Key key) {
+        return find(ObjectId.of(Kinds.SERVICE.gvk(), key)).map(Unstructured::tree);
     }
 
     /** See {@link Informer#peek}. */
@@ -266,14 +285,14 @@ public final class Templates {
         }
         wanted.forEach((groupKind, served) -> {
             if (!byGroupKind.containsKey(groupKind)) {
-                watch(served);
+                open(served);
             }
         });
         boolean again = followUps.getAndSet(0) > 0;
-        discoveries.addAfter(Names.HUB, again ? AFTER_API_CHANGE.get(1) : REDISCOVERY, Lane.USER);
+        discoveries.after(again ? AFTER_API_CHANGE.get(1) : REDISCOVERY);
     }
 
-    private synchronized void watch(Served served) {
+    private synchronized void open(Served served) {
         Gvk kind = served.type().gvk();
         registry.open(Names.HUB, hub, served.type(), Map.of(), Unstructured::of, informer -> {
             var store = new Store<>(hub, List.of(informer));

@@ -1,8 +1,6 @@
 package dev.flotilla.kube.runtime;
 
 import dev.flotilla.api.core.Names;
-import dev.flotilla.api.core.NotReadyException;
-import dev.flotilla.kube.client.ApiException;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -11,104 +9,107 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs every reconciler's keys, by lane. Work on the hub shares one bounded pool, so that users' changes overtake
- * status in whatever stage they are; each member has a pool of its own, so that it can hold up nothing else. A
- * reconciler that throws is run again with back-off. It has no thread or clock of its own, so a test can step it.
+ * status in whatever stage they are; each member has a pool of its own, so that it can hold up nothing else. It has no
+ * thread or clock of its own, so a test can step it.
  */
 public final class Dispatcher {
-    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
-    private static final ThreadLocal<Lane> CURRENT_LANE = ThreadLocal.withInitial(() -> Lane.USER);
-    private static final Duration FIRST_RETRY = Duration.ofMillis(50);
-    private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
-    /** What is not ready normally wakes its own work when it is, so these retries can start later. */
-    private static final Duration FIRST_RETRY_WHEN_NOT_READY = Duration.ofMillis(500);
-
     private final InstantSource clock;
     private final Workers executor;
     private final MeterRegistry meters;
-    private final int memberWorkers;
 
     // All guarded by this.
     private final Pool<Task<?>> hubPool;
-    private final Map<String, Pool<Task<?>>> otherPools = new LinkedHashMap<>();
+    private final Set<Pool<Task<?>>> pools = new LinkedHashSet<>();
+    private final Map<String, Set<Queue<?>>> queuesByStage = new HashMap<>();
     private final PriorityQueue<Wake> wakes =
             new PriorityQueue<>(Comparator.comparing(Wake::at).thenComparing(Wake::sequence));
+    private final Turns turns = new Turns();
     private long wakeCount;
-    private boolean leading;
     private boolean holdingBacklog;
     private boolean stopped;
 
+    private volatile boolean leading;
+
     private record Wake(Instant at, long sequence, Task<?> task) {}
 
-    public Dispatcher(InstantSource clock, Workers executor, MeterRegistry meters, int hubWorkers, int memberWorkers) {
+    public Dispatcher(InstantSource clock, Workers executor, MeterRegistry meters, int hubWorkers) {
         this.clock = clock;
         this.executor = executor;
         this.meters = meters;
-        this.memberWorkers = memberWorkers;
         this.hubPool = new Pool<>(hubWorkers, true);
     }
 
-    /** The lane of the task on this thread, which the work that its writes cause inherits. */
-    public static Lane currentLane() {
-        return CURRENT_LANE.get();
-    }
-
     /** A queue for work on the hub. It runs on the leader alone, once the caches of our own kinds have synced. */
-    public <K> WorkQueue<K> queue(String stage, Consumer<K> reconciler) {
-        return new Stage<>(stage, reconciler, key -> Names.HUB, key -> hubPool);
+    public <K> WorkQueue<K> queue(String stage, Reconciler<K> reconciler) {
+        return open(new Queue<>(stage, Names.HUB, hubPool, reconciler));
     }
 
-    /** Like {@link #queue}, for work that may wait on a member. */
-    public <K> WorkQueue<K> memberQueue(String stage, Function<K, String> clusterOf, Consumer<K> reconciler) {
-        return new Stage<>(
-                stage, reconciler, clusterOf, key -> pool("member/" + clusterOf.apply(key), memberWorkers, true));
+    /** Like {@link #queue}, with workers of its own: for work that may wait on a member, or must never wait. */
+    public <K> WorkQueue<K> ownQueue(String stage, String cluster, int workers, Reconciler<K> reconciler) {
+        return open(new Queue<>(stage, cluster, new Pool<>(workers, true), reconciler));
     }
 
-    /** A queue that runs on standbys too, each key with a worker of its own. For a few keys that write nothing. */
-    public WorkQueue<String> standbyQueue(String stage, Consumer<String> reconciler) {
-        return new Stage<>(stage, reconciler, key -> key, key -> pool(stage + "/" + key, 1, false));
+    /** One job with a worker of its own, which runs on standbys too and so must write nothing. */
+    public Job standbyJob(String stage, String cluster, Runnable job) {
+        return new Job(open(new Queue<String>(stage, cluster, new Pool<>(1, false), (key, run) -> job.run())), cluster);
     }
 
-    /** A queue for the leader in which each key has a worker of its own. For a few keys that must never wait. */
-    public WorkQueue<String> soloQueue(String stage, Consumer<String> reconciler) {
-        return new Stage<>(stage, reconciler, key -> key, key -> pool(stage + "/" + key, 1, true));
+    /**
+     * Runs an action while no other of its group does. If one does, the calling reconcile ends here and is run again
+     * in its turn, so that no worker waits.
+     */
+    public <T> T exclusively(String group, Supplier<T> action) {
+        synchronized (this) {
+            turns.take(group);
+        }
+        try {
+            return action.get();
+        } finally {
+            synchronized (this) {
+                turns.release(group);
+                passTurn(group);
+            }
+        }
     }
 
-    public synchronized boolean leading() {
+    public boolean leading() {
         return leading;
+    }
+
+    /** Makes backlog of what piled up on a standby: the last leader did most of it, and it must delay nothing new. */
+    public synchronized void demoteWaiting() {
+        pools.stream()
+                .filter(Pool::leaderOnly)
+                .forEach(pool -> pool.drain().forEach(task -> task.enqueue(Lane.BACKLOG)));
     }
 
     /** Starts or pauses the leader's queues. Keys go on collecting during a pause. */
     public synchronized void lead(boolean nowLeading) {
         leading = nowLeading;
-        if (leading) {
-            for (Pool<Task<?>> pool : pools()) {
-                // What piled up on a standby was mostly done by the last leader, and must not delay new changes.
-                pool.drain().forEach(task -> task.enqueue(pool.leaderOnly() ? Lane.BACKLOG : Lane.USER));
-            }
-            pools().forEach(this::pump);
-        }
+        pools.forEach(this::pump);
     }
 
     /** Pauses or resumes the leader's backlog and Events, which would take processor time from the first lists. */
     public synchronized void holdBacklog(boolean hold) {
         holdingBacklog = hold;
-        pools().forEach(this::pump);
+        pools.forEach(this::pump);
     }
 
     /** Enqueues the keys whose time has come. */
@@ -130,25 +131,61 @@ public final class Dispatcher {
 
     /** Whether nothing runs or waits for a worker. Delayed keys do not count. */
     public synchronized boolean idle() {
-        return pools().stream().allMatch(Pool::idle);
+        return pools.stream().allMatch(Pool::idle);
     }
 
-    /** Starts nothing more, and waits a while for what is running. */
-    public synchronized void drain(Duration patience) throws InterruptedException {
+    /** Starts nothing more, and waits a while for what is running. Returns whether all that could write has ended. */
+    public synchronized boolean drain(Duration patience) throws InterruptedException {
         stopped = true;
         long deadline = System.nanoTime() + patience.toNanos();
-        while (pools().stream().anyMatch(pool -> pool.leaderOnly() && pool.busy())
-                && deadline - System.nanoTime() > 0) {
+        while (pools.stream().anyMatch(pool -> pool.leaderOnly() && pool.busy())) {
+            if (deadline - System.nanoTime() <= 0) {
+                return false;
+            }
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
+        return true;
     }
 
-    private List<Pool<Task<?>>> pools() {
-        return Stream.concat(Stream.of(hubPool), otherPools.values().stream()).toList();
+    private <K> Queue<K> open(Queue<K> queue) {
+        synchronized (this) {
+            pools.add(queue.pool);
+            queuesByStage
+                    .computeIfAbsent(queue.stage, ignored -> new LinkedHashSet<>())
+                    .add(queue);
+        }
+        String stage = queue.stage;
+        Gauge.builder("flotilla.queue.depth", () -> waitingSince(stage).size())
+                .description("Keys waiting for a worker")
+                .tag("stage", stage)
+                .register(meters);
+        Gauge.builder("flotilla.queue.age", () -> longestWaitSeconds(stage))
+                .baseUnit("seconds")
+                .description("How long the oldest key has waited for a worker")
+                .tag("stage", stage)
+                .register(meters);
+        return queue;
     }
 
-    private Pool<Task<?>> pool(String name, int workers, boolean leaderOnly) {
-        return otherPools.computeIfAbsent(name, ignored -> new Pool<>(workers, leaderOnly));
+    /** A standby's keys are not waiting for anything. */
+    private synchronized List<Instant> waitingSince(String stage) {
+        return queuesByStage.getOrDefault(stage, Set.of()).stream()
+                .filter(queue -> leading || !queue.pool.leaderOnly())
+                .flatMap(queue -> queue.tasks.values().stream())
+                .filter(task -> task.wanted != null)
+                .map(task -> task.wantedSince)
+                .toList();
+    }
+
+    private double longestWaitSeconds(String stage) {
+        return waitingSince(stage).stream()
+                .min(Comparator.naturalOrder())
+                .map(since -> Duration.between(since, clock.instant()).toMillis() / 1000.0)
+                .orElse(0.0);
+    }
+
+    private void passTurn(String group) {
+        turns.next(group).ifPresent(Runnable::run);
     }
 
     private void pump(Pool<Task<?>> pool) {
@@ -165,31 +202,23 @@ public final class Dispatcher {
                 .map(Task::start);
     }
 
-    private final class Stage<K> implements WorkQueue<K> {
-        private final String name;
-        private final Consumer<K> reconciler;
-        private final Function<K, String> clusterOf;
-        private final Function<K, Pool<Task<?>>> poolOf;
-        private final Map<K, Task<K>> tasks = new HashMap<>();
+    private final class Queue<K> implements WorkQueue<K> {
+        private final String stage;
+        private final Pool<Task<?>> pool;
+        private final Reconciler<K> reconciler;
+        private final Retries retries;
         private final Timer durations;
+        private final Map<K, Task<K>> tasks = new HashMap<>();
+        private boolean closed;
 
-        Stage(String name, Consumer<K> reconciler, Function<K, String> clusterOf, Function<K, Pool<Task<?>>> poolOf) {
-            this.name = name;
+        Queue(String stage, String cluster, Pool<Task<?>> pool, Reconciler<K> reconciler) {
+            this.stage = stage;
+            this.pool = pool;
             this.reconciler = reconciler;
-            this.clusterOf = clusterOf;
-            this.poolOf = poolOf;
+            this.retries = new Retries(meters, stage, cluster);
             this.durations = Timer.builder("flotilla.reconciles")
                     .description("Runs of a stage's reconciler")
-                    .tag("stage", name)
-                    .register(meters);
-            Gauge.builder("flotilla.queue.depth", () -> waitingSince().size())
-                    .description("Keys waiting for a worker")
-                    .tag("stage", name)
-                    .register(meters);
-            Gauge.builder("flotilla.queue.age", this::longestWaitSeconds)
-                    .baseUnit("seconds")
-                    .description("How long the oldest key has waited for a worker")
-                    .tag("stage", name)
+                    .tag("stage", stage)
                     .register(meters);
         }
 
@@ -207,32 +236,28 @@ public final class Dispatcher {
             }
         }
 
-        private Task<K> task(K key) {
-            return tasks.computeIfAbsent(key, ignored -> new Task<>(this, key, poolOf.apply(key)));
-        }
-
-        /** A standby's keys are not waiting for anything. */
-        private List<Instant> waitingSince() {
+        @Override
+        public void close() {
             synchronized (Dispatcher.this) {
-                return tasks.values().stream()
-                        .filter(task -> task.wanted != null && (leading || !task.pool.leaderOnly()))
-                        .map(task -> task.wantedSince)
-                        .toList();
+                closed = true;
+                queuesByStage.getOrDefault(stage, new HashSet<>()).remove(this);
+                if (!pool.equals(hubPool)) {
+                    pool.drain();
+                    pools.remove(pool);
+                }
             }
         }
 
-        private double longestWaitSeconds() {
-            return waitingSince().stream()
-                    .min(Comparator.naturalOrder())
-                    .map(since -> Duration.between(since, clock.instant()).toMillis() / 1000.0)
-                    .orElse(0.0);
+        private Task<K> task(K key) {
+            return tasks.computeIfAbsent(key, ignored -> new Task<>(this, key));
         }
     }
 
     private final class Task<K> {
-        private final Stage<K> stage;
+        private final Queue<K> queue;
         private final K key;
         private final Pool<Task<?>> pool;
+
         /** The lane that it waits in or, while it runs, will wait in afterwards. */
         private @Nullable Lane wanted;
 
@@ -242,13 +267,19 @@ public final class Dispatcher {
         private boolean running;
         private int failures;
 
-        Task(Stage<K> stage, K key, Pool<Task<?>> pool) {
-            this.stage = stage;
+        /** The groups whose turn it was given. It may not use one, so it passes each on when it ends. */
+        private Set<String> turnsGiven = Set.of();
+
+        Task(Queue<K> queue, K key) {
+            this.queue = queue;
             this.key = key;
-            this.pool = pool;
+            this.pool = queue.pool;
         }
 
         void add(Lane lane) {
+            if (queue.closed) {
+                return;
+            }
             if (wanted == null) {
                 wantedSince = clock.instant();
             } else if (wanted.compareTo(lane) <= 0) {
@@ -285,42 +316,31 @@ public final class Dispatcher {
 
         private void run(Lane lane) {
             long started = System.nanoTime();
-            Duration retry = LONGEST_RETRY;
-            CURRENT_LANE.set(lane);
+            Duration retry = Retries.LONGEST;
             try {
-                stage.reconciler.accept(key);
+                queue.reconciler.reconcile(key, new Run(queue, key, lane));
                 retry = null;
+            } catch (Turns.Taken taken) {
+                retry = null;
+                awaitTurn(taken.group(), lane);
             } catch (RuntimeException failure) {
-                retry = report(failure);
+                retry = queue.retries.after(failure, key, failures);
             } finally {
-                CURRENT_LANE.remove();
-                stage.durations.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
+                queue.durations.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
                 finish(lane, retry);
             }
         }
 
-        /** Returns how long to wait before the next try. */
-        private Duration report(RuntimeException failure) {
-            if (failure instanceof NotReadyException) {
-                LOG.debug("{} of {} waits: {}", stage.name, key, failure.getMessage());
-                return Backoff.after(failures, FIRST_RETRY_WHEN_NOT_READY, LONGEST_RETRY);
+        private void awaitTurn(String group, Lane lane) {
+            synchronized (Dispatcher.this) {
+                turns.await(group, new Run(queue, key, lane), () -> {
+                    Task<K> resumed = queue.task(key);
+                    resumed.turnsGiven = Stream.concat(resumed.turnsGiven.stream(), Stream.of(group))
+                            .collect(Collectors.toCollection(TreeSet::new));
+                    resumed.add(lane);
+                });
+                passTurn(group);
             }
-            // A conflict only means that the cache was a moment behind, unless it keeps happening.
-            boolean routine = failure instanceof ApiException refusal
-                    && (refusal.conflict() || refusal.notFound())
-                    && failures < 4;
-            if (!routine) {
-                meters.counter("flotilla.reconcile.errors", "stage", stage.name, "cluster", stage.clusterOf.apply(key))
-                        .increment();
-                // Ever more rarely, so that an outage does not flood the log.
-                if (Integer.bitCount(failures) == 1) {
-                    boolean expected = failure.getClass().getName().startsWith("dev.flotilla.");
-                    LOG.atWarn()
-                            .setCause(expected ? null : failure)
-                            .log("{} of {} failed: {}", stage.name, key, failure.getMessage());
-                }
-            }
-            return Backoff.after(failures, FIRST_RETRY, LONGEST_RETRY);
         }
 
         private void finish(Lane lane, @Nullable Duration retry) {
@@ -332,13 +352,16 @@ public final class Dispatcher {
                     // Something that keeps failing is no longer anyone's fresh change.
                     addAfter(retry, failures > 3 ? lane.atMost(Lane.BACKLOG) : lane);
                 }
-                if (wanted != null) {
+                Set<String> given = turnsGiven;
+                turnsGiven = Set.of();
+                if (wanted != null && !queue.closed) {
                     pool.put(this, wanted);
                 } else if (dueAt == null) {
-                    stage.tasks.remove(key);
+                    queue.tasks.remove(key);
                 }
                 take(pool).ifPresent(executor::executeNext);
                 pump(pool);
+                given.forEach(Dispatcher.this::passTurn);
                 if (stopped) {
                     Dispatcher.this.notifyAll();
                 }

@@ -17,4 +17,7 @@ public interface WorkQueue<K> {
 
     /** Adds the key after a delay, unless it is due sooner already. */
     void addAfter(K key, Duration delay, Lane lane);
+
+    /** Drops what waits, and takes no more. */
+    void close();
 }

@@ -2,8 +2,8 @@ package dev.flotilla.admin.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.client.ApiException;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;

@@ -39,7 +39,7 @@ class RetentionTest {
         unless another remains                 | ours   | unclaimed | true  | ours
         """)
     void labelsTargets(String rule, String before, String autoscalers, boolean released, String after) {
-        assertThat(Retention.marks(TEMPLATES.get(before), AUTOSCALERS.get(autoscalers), released))
+        assertThat(Retention.labelled(TEMPLATES.get(before), AUTOSCALERS.get(autoscalers), released))
                 .isEqualTo(TEMPLATES.get(after));
     }
 

@@ -12,7 +12,8 @@ import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Work;
-import dev.flotilla.feature.failover.Evictions.Replacement;
+import dev.flotilla.fate.Replacement;
+import dev.flotilla.member.Observations;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,15 +65,30 @@ class EvictionsTest {
                 .isEqualTo(Optional.ofNullable(due));
     }
 
-    @Test
-    void theUnhealthyClockIsReadOffTheWorkAndOnlyWhileTheClusterIsUp() {
-        Binding binding = binding("failover: {application: {decisionConditions: {tolerationSeconds: 30}}}");
-        String cluster = "{metadata: {name: west}, spec: {}, status: {conditions: [{type: Ready, status: '%s'}]}}";
-        assertThat(Evictions.byHealth(binding, read(Cluster.class, cluster, "True"), work(4, 2, "Unhealthy"))
+    /** Times are in seconds after the copy turned unhealthy. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            the clock is read off the Work              | True  | -900 | -900 | true  | 301
+            it is ignored while the cluster is not Ready | False | -900 | -900 | true  |
+            and while our probes fail                   | True  | -900 |      | false |
+            an outage starts it again                   | True  | 500  | -900 | true  | 801
+            so does one too short to change Ready       | True  | -900 | 200  | false | 501
+            it survives our restart                     | True  | -900 | 200  | true  | 301
+            but delivery looks at the copy first        | True  | -900 | 400  | true  | 430
+            """)
+    void illHealthCountsOnlyWhileItCanBeSeen(
+            String rule, String ready, int readySince, Integer contactSince, boolean first, Integer due) {
+        Binding binding = binding("failover: {application: {decisionConditions: {tolerationSeconds: 300}}}");
+        Cluster cluster = read(
+                Cluster.class,
+                "{metadata: {name: west}, spec: {}, status: {conditions: [{type: Ready, status: '%s', lastTransitionTime: '%s'}]}}",
+                ready,
+                NOW.plusSeconds(readySince));
+        Optional<Observations.Contact> contact =
+                Optional.ofNullable(contactSince).map(since -> new Observations.Contact(NOW.plusSeconds(since), first));
+        assertThat(Evictions.byHealth(binding, cluster, contact, work(4, 2, "Unhealthy"))
                         .map(Evictions.Cause::dueAt))
-                .contains(NOW.plusSeconds(31));
-        assertThat(Evictions.byHealth(binding, read(Cluster.class, cluster, "False"), work(4, 2, "Unhealthy")))
-                .isEmpty();
+                .isEqualTo(Optional.ofNullable(due).map(NOW::plusSeconds));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -88,12 +104,9 @@ class EvictionsTest {
     void theOldCopyStaysUntilItIsReplaced(
             String rule, int share, int applied, String health, boolean up, int age, boolean over) {
         Binding binding = binding("gracefulEvictionTasks: [{fromCluster: east, creationTimestamp: '" + NOW + "'}]");
-        Replacement replacement = Evictions.replacement(binding, List.of(work(share, applied, health)), cluster -> up);
-        assertThat(Evictions.isOver(
-                        binding.spec().gracefulEvictionTasks().get(0),
-                        replacement,
-                        Duration.ofMinutes(10),
-                        NOW.plusSeconds(age)))
+        Replacement replacement = Replacement.of(binding, List.of(work(share, applied, health)), cluster -> up);
+        assertThat(replacement.ends(
+                        binding.spec().gracefulEvictionTasks().get(0), Duration.ofMinutes(10), NOW.plusSeconds(age)))
                 .isEqualTo(over);
     }
 
@@ -112,8 +125,8 @@ class EvictionsTest {
                 NOW);
         assertThat(evicted.spec().clusters()).isEmpty();
         assertThat(evicted.spec().holders().contains("west")).isEqualTo(keepsCopy);
-        assertThat(Evictions.isOver(
-                        evicted.spec().gracefulEvictionTasks().get(0), Replacement.HEALTHY, Duration.ZERO, NOW))
+        assertThat(Replacement.HEALTHY.ends(
+                        evicted.spec().gracefulEvictionTasks().get(0), Duration.ZERO, NOW))
                 .isEqualTo(ends);
     }
 

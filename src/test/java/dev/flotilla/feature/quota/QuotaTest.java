@@ -3,8 +3,12 @@ package dev.flotilla.feature.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.Flow;
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
@@ -13,7 +17,12 @@ import dev.flotilla.api.work.Component;
 import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.scheduler.Fleet;
+import dev.flotilla.scheduler.Placer;
+import dev.flotilla.scheduler.RefusedException;
+import dev.flotilla.scheduler.Scheduling;
 import io.fabric8.kubernetes.api.model.Quantity;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -45,7 +54,13 @@ class QuotaTest {
     void refusesLargerReplicasOutrightUnlessFewerOfThemFit() {
         Binding stored = binding("web", "100m", 4);
         QuotaGate gate = gate(quota(cpu("1")), stored);
-        assertThatThrownBy(() -> gate.objection(stored, binding("web", "200m", 4)))
+        var scheduling = new Scheduling(new Placer(false), List.of(gate));
+        Binding larger = binding("web", "200m", 4);
+        Binding claimed = larger.withMetadata(larger.metadata().withLabel(Labels.POLICY_ID, "id"))
+                .withSpec(larger.spec().withPlacement(Placement.ANYWHERE));
+        Fleet fleet = Fleet.assumingApis(List.of(Flow.read(Cluster.class, "{metadata: {name: east}, spec: {}}")));
+        assertThatThrownBy(() -> scheduling.decide(stored, claimed, fleet, List.of(), Instant.EPOCH))
+                .isInstanceOf(RefusedException.class)
                 .hasMessage(
                         "FederatedResourceQuota shop/team allows 1 of cpu, and this would bring the namespace to 1200m");
         assertThat(gate.objection(stored, binding("web", "200m", 3))).isEmpty();

@@ -8,6 +8,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.kube.runtime.Lane;
+import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.Steps;
 import dev.flotilla.simulation.MemoryServer;
 import dev.flotilla.simulation.ObjectStore;
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.Test;
 class StatusWriterTest {
     private static final Key KEY = Key.clusterScoped("reader");
     private static final Duration DELAY = Duration.ofMillis(300);
+
+    private static final Run RUN = new Run(null, KEY, Lane.USER);
 
     private final Steps steps = new Steps();
     private final ObjectStore hub = new ObjectStore("hub", steps);
@@ -70,7 +73,7 @@ class StatusWriterTest {
     @Test
     void aChangeNeverReachesASuccessorOfTheSameName() {
         writer.submit(binding, "scheduler", observed(1));
-        store.delete(binding);
+        store.delete(binding, RUN);
         create();
         steps.pass(DELAY);
         assertThat(stored().status()).isEqualTo(BindingStatus.EMPTY);
@@ -102,7 +105,7 @@ class StatusWriterTest {
 
     private Binding create() {
         return store.create(
-                Flow.tree("{metadata: {name: reader}, spec: {resource: {kind: ClusterRole, name: reader}}}"));
+                Flow.tree("{metadata: {name: reader}, spec: {resource: {kind: ClusterRole, name: reader}}}"), RUN);
     }
 
     private Binding stored() {

@@ -3,11 +3,13 @@ package dev.flotilla.kube.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.Flow;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,8 +28,7 @@ class RefusalsTest {
         a Work with a Secret | work.karmada.io/v1alpha1 | Work        | {spec: {workload: {manifests: [{kind: Pod}, {apiVersion: v1, kind: Secret}]}}}
         """)
     void namesTheFieldAndNeverQuotes(String what, String apiVersion, String kind, String body) {
-        ApiException refusal =
-                Refusals.of(write(ResourceType.namespaced(apiVersion, kind, "things"), body), 422, QUOTING);
+        ApiException refusal = refusal(write(ResourceType.namespaced(apiVersion, kind, "things"), body), 422, QUOTING);
         assertThat(refusal.getMessage())
                 .contains("default/a", "422", "data.password")
                 .doesNotContain("aHVudGVyMg");
@@ -36,21 +37,19 @@ class RefusalsTest {
 
     @Test
     void givesTheServersWordsForAnythingElse() {
-        assertThat(Refusals.of(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, QUOTING))
-                .hasMessageContaining("invalid value");
+        assertThat(refusal(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, QUOTING)).hasMessageContaining("invalid value");
     }
 
     @Test
     void saysThatASecretsNamespaceIsMissing() {
         byte[] reply = Json.bytes(Flow.tree("{message: namespace shop not found, details: {kind: namespaces}}"));
-        assertThat(Refusals.of(write(Kinds.SECRET, "{data: {}}"), 404, reply)).hasMessageContaining("shop not found");
+        assertThat(refusal(write(Kinds.SECRET, "{data: {}}"), 404, reply)).hasMessageContaining("shop not found");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "<html>aHVudGVyMg==</html>", "[]", "null"})
     void aReplyThatIsNoStatusKeepsItsCode(String reply) {
-        ApiException refusal =
-                Refusals.of(write(Kinds.SECRET, "{data: {}}"), 502, reply.getBytes(StandardCharsets.UTF_8));
+        ApiException refusal = refusal(write(Kinds.SECRET, "{data: {}}"), 502, reply.getBytes(StandardCharsets.UTF_8));
         assertThat(refusal.serverTrouble()).isTrue();
         assertThat(refusal).hasMessageNotContaining("aHVudGVyMg");
     }
@@ -58,12 +57,15 @@ class RefusalsTest {
     @Test
     void cutsALongMessageShort() {
         byte[] reply = Json.bytes(Json.object().put("message", "x".repeat(100_000)));
-        assertThat(Refusals.of(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, reply)
-                        .getMessage())
+        assertThat(refusal(write(Kinds.DEPLOYMENT, "{spec: {}}"), 422, reply).getMessage())
                 .hasSizeLessThan(1200);
     }
 
     private static Request write(ResourceType type, String body) {
         return Request.of(Request.Verb.PUT, type, new Key("default", "a"), Flow.tree(body));
+    }
+
+    private static ApiException refusal(Request request, int code, byte[] reply) {
+        return Refusals.of(request, code, reply, Duration.ZERO);
     }
 }

@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsExchange;
 import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.member.Access;
 import dev.flotilla.testing.SelfSigned;
 import io.fabric8.kubernetes.client.Config;

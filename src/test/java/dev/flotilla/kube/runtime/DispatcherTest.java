@@ -2,10 +2,12 @@ package dev.flotilla.kube.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.kube.client.ApiException;
+import dev.flotilla.api.core.ApiException;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -16,11 +18,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DispatcherTest {
     private final Steps steps = new Steps();
     private final List<String> ran = new ArrayList<>();
-    private final WorkQueue<String> queue = steps.dispatcher.queue("stage", ran::add);
+    private final WorkQueue<String> queue = steps.dispatcher.queue("stage", this::note);
 
     @Test
     void usersChangesOvertakeEverythingInAnyStage() {
-        WorkQueue<String> other = steps.dispatcher.queue("other", ran::add);
+        WorkQueue<String> other = steps.dispatcher.queue("other", this::note);
         queue.add("running", Lane.EVENTS);
         queue.add("event", Lane.EVENTS);
         queue.add("backlog", Lane.BACKLOG);
@@ -61,7 +63,7 @@ class DispatcherTest {
     @Test
     void retriesDoubleUpToALimitAndStartOverAfterASuccess() {
         var failing = new AtomicBoolean(true);
-        WorkQueue<String> flaky = steps.dispatcher.queue("flaky", key -> {
+        WorkQueue<String> flaky = steps.dispatcher.queue("flaky", (key, run) -> {
             if (failing.get()) {
                 throw new ApiException(500, "", "broken");
             }
@@ -112,7 +114,9 @@ class DispatcherTest {
         steps.dispatcher.holdBacklog(true);
         queue.add("backlog", Lane.BACKLOG);
         queue.add("record", Lane.RECORDS);
-        steps.dispatcher.standbyQueue("standby", ran::add).add("standby's", Lane.BACKLOG);
+        steps.dispatcher
+                .standbyJob("standby", "hub", () -> ran.add("standby's"))
+                .soon();
         steps.run();
         assertThat(ran).containsExactly("record", "standby's");
         steps.dispatcher.holdBacklog(false);
@@ -124,9 +128,9 @@ class DispatcherTest {
     @CsvSource({"2, 2", "12, 4", "48, 6"})
     void theLaterLanesLeaveMostWorkersToUsersChanges(int workers, int later) {
         var started = new ArrayList<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers, 1);
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers);
         dispatcher.lead(true);
-        WorkQueue<String> wide = dispatcher.queue("stage", ran::add);
+        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
         IntStream.range(0, 100).forEach(index -> wide.add("status" + index, Lane.STATUS));
         assertThat(started).hasSize(later);
         started.remove(0).run();
@@ -138,9 +142,9 @@ class DispatcherTest {
     @Test
     void statusWaitsWhileManyOfUsersChangesAreUnderWay() {
         var started = new ArrayList<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 48, 1);
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 48);
         dispatcher.lead(true);
-        WorkQueue<String> wide = dispatcher.queue("stage", ran::add);
+        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
         IntStream.range(0, 6).forEach(index -> wide.add("user" + index, Lane.USER));
         wide.add("status", Lane.STATUS);
         assertThat(started).hasSize(6);
@@ -151,11 +155,12 @@ class DispatcherTest {
 
     @Test
     void aStuckMemberHoldsUpOnlyItself() {
-        WorkQueue<String> members = steps.dispatcher.memberQueue("member", key -> key.substring(0, 4), ran::add);
-        members.add("east1", Lane.USER);
+        WorkQueue<String> east = steps.dispatcher.ownQueue("member", "east", 1, this::note);
+        WorkQueue<String> west = steps.dispatcher.ownQueue("member", "west", 1, this::note);
+        east.add("east1", Lane.USER);
         Runnable stuck = steps.started.remove();
-        members.add("east2", Lane.USER);
-        members.add("west1", Lane.USER);
+        east.add("east2", Lane.USER);
+        west.add("west1", Lane.USER);
         queue.add("hub", Lane.USER);
         steps.run();
         assertThat(ran).containsExactly("west1", "hub");
@@ -168,12 +173,68 @@ class DispatcherTest {
     void aStandbyCollectsKeysAndRunsOnlyItsOwnQueues() {
         steps.dispatcher.lead(false);
         queue.add("leader's", Lane.USER);
-        steps.dispatcher.standbyQueue("standby", ran::add).add("standby's", Lane.USER);
+        steps.dispatcher
+                .standbyJob("standby", "hub", () -> ran.add("standby's"))
+                .soon();
         steps.run();
         assertThat(ran).containsExactly("standby's");
         steps.dispatcher.lead(true);
         steps.run();
         assertThat(ran).endsWith("leader's");
+    }
+
+    @Test
+    void aPauseThatTheServerAsksForIsKept() {
+        steps.dispatcher
+                .<String>queue("throttled", (key, run) -> {
+                    throw new ApiException(429, "", "too many", Duration.ofSeconds(7));
+                })
+                .add("key", Lane.USER);
+        steps.run();
+        assertThat(untilDue()).hasSeconds(7);
+    }
+
+    /** Each task that waits for the turn gives its worker back. The second has nothing left to do, and passes it on. */
+    @Test
+    void aTakenGroupHoldsUpNoWorker() {
+        var started = new ArrayDeque<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 2);
+        dispatcher.lead(true);
+        var tried = new HashSet<String>();
+        WorkQueue<String> tenant = dispatcher.queue("tenant", (key, run) -> {
+            if (tried.add(key) || !key.equals("second")) {
+                dispatcher.exclusively("shop", () -> ran.add(key));
+            }
+        });
+        Runnable runAll = () -> {
+            while (!started.isEmpty()) {
+                started.remove().run();
+            }
+        };
+        dispatcher.exclusively("shop", () -> {
+            List.of("first", "second", "third").forEach(key -> tenant.add(key, Lane.USER));
+            dispatcher.<String>queue("other", this::note).add("another namespace", Lane.USER);
+            runAll.run();
+            return assertThat(ran).containsExactly("another namespace");
+        });
+        runAll.run();
+        assertThat(ran).containsExactly("another namespace", "first", "third");
+        assertThat(dispatcher.idle()).isTrue();
+    }
+
+    @Test
+    void aClosedQueueRunsNothingMore() {
+        WorkQueue<String> member = steps.dispatcher.ownQueue("member", "east", 1, this::note);
+        List.of("running", "waiting").forEach(key -> member.add(key, Lane.USER));
+        member.addAfter("delayed", Duration.ofSeconds(1), Lane.USER);
+        member.close();
+        member.add("late", Lane.USER);
+        steps.pass(Duration.ofSeconds(2));
+        assertThat(ran).containsExactly("running");
+    }
+
+    private void note(String key, Run run) {
+        ran.add(key);
     }
 
     private Duration untilDue() {

@@ -10,7 +10,7 @@ import java.util.Deque;
 /** A leading dispatcher with one hub worker, whose tasks and clock move only when told to. */
 public final class Steps implements InstantSource {
     final Deque<Runnable> started = new ArrayDeque<>();
-    public final Dispatcher dispatcher = new Dispatcher(this, started::add, new SimpleMeterRegistry(), 1, 1);
+    public final Dispatcher dispatcher = new Dispatcher(this, started::add, new SimpleMeterRegistry(), 1);
     private Instant now = Instant.EPOCH;
 
     public Steps() {
@@ -22,7 +22,7 @@ public final class Steps implements InstantSource {
         return now;
     }
 
-    void run() {
+    public void run() {
         while (!started.isEmpty()) {
             started.remove().run();
         }

@@ -1,0 +1,69 @@
+package dev.flotilla.api.core;
+
+import java.time.Duration;
+import java.util.Objects;
+
+/** A request failed. With code 0 there was no answer, so a write may or may not have landed. */
+public final class ApiException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final int code;
+    private final String reason;
+    private final Duration retryAfter;
+
+    /** The message must be safe to show; {@code reason} is the server's, such as AlreadyExists. */
+    public ApiException(int code, String reason, String message) {
+        this(code, reason, message, Duration.ZERO);
+    }
+
+    public ApiException(int code, String reason, String message, Duration retryAfter) {
+        super(message, null, false, false);
+        this.retryAfter = retryAfter;
+        this.code = code;
+        this.reason = reason;
+    }
+
+    public int code() {
+        return code;
+    }
+
+    public String reason() {
+        return reason;
+    }
+
+    /** The pause that the server asked for; zero if it asked for none. */
+    public Duration retryAfter() {
+        return retryAfter;
+    }
+
+    public boolean unanswered() {
+        return code == 0;
+    }
+
+    public boolean forbidden() {
+        return code == 403;
+    }
+
+    public boolean throttled() {
+        return code == 429;
+    }
+
+    public boolean notFound() {
+        return code == 404;
+    }
+
+    /** The object exists already, or has changed since it was read. */
+    public boolean conflict() {
+        return code == 409;
+    }
+
+    /** Whether the server was in trouble, as opposed to having an objection to the request. */
+    public boolean serverTrouble() {
+        return unanswered() || throttled() || code >= 500;
+    }
+
+    @Override
+    public String getMessage() {
+        return Objects.requireNonNullElse(super.getMessage(), reason);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.flotilla.delivery;
+
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.InterpreterException;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What a Work says of one member's object.
+ *
+ * @param status null if there is nothing of ours to report
+ * @param failedRead why its status or health could not be read
+ */
+record Report(
+        Work.@Nullable ManifestStatus status, @Nullable FailedRead failedRead) {
+    static final Report NONE = new Report(null, null);
+
+    /** {@code reason} is that of the Event. */
+    record FailedRead(String reason, String message) {}
+
+    static Report unchanged(WorkItem item) {
+        return new Report(item.previous(), null);
+    }
+
+    static Report of(
+            WorkItem item,
+            ResourceType type,
+            ObjectNode observed,
+            String fingerprint,
+            Interpreter interpreter,
+            Instant now) {
+        Work.ManifestStatus previous = item.previous();
+        RawJson status = previous == null ? null : previous.status();
+        Health health = Health.UNKNOWN;
+        FailedRead failed = null;
+        String reason = "ReflectStatusFailed";
+        try {
+            status = interpreter
+                    .reflectStatus(observed)
+                    .map(found -> RawJson.of(Json.dropNulls(found.deepCopy())))
+                    .orElse(null);
+            reason = "InterpretHealthFailed";
+            health = interpreter.healthy(observed) ? Health.HEALTHY : Health.UNHEALTHY;
+        } catch (InterpreterException broken) {
+            failed = new FailedRead(reason, String.valueOf(broken.getMessage()));
+        }
+        // A new rollout starts the clock again, since it is unhealthy for a while by nature.
+        Instant since =
+                previous != null && previous.fingerprint().equals(fingerprint) ? previous.unhealthySince() : null;
+        ObjectId id = item.manifest().id();
+        var identifier = new Work.Identifier(
+                item.ordinal(),
+                id.gvk().group(),
+                id.gvk().version(),
+                id.kind(),
+                type.plural(),
+                id.namespace(),
+                id.name());
+        return new Report(
+                new Work.ManifestStatus(
+                        identifier,
+                        status,
+                        health,
+                        fingerprint,
+                        health == Health.UNHEALTHY ? Objects.requireNonNullElse(since, now) : null),
+                failed);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.flotilla.delivery;
+
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.InterpreterException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What to do in a member about one manifest of a Work. */
+sealed interface Sync {
+    record Create(ObjectNode object) implements Sync {}
+
+    record Update(Unstructured observed, ObjectNode object) implements Sync {}
+
+    /** Nothing is to be written, and the object's status is reported. */
+    record Observe(Unstructured observed, String fingerprint) implements Sync {}
+
+    /** A Job finished and was deleted. It is not run again, and its last report stands. */
+    record Finished() implements Sync {}
+
+    /** Dispatch is suspended, and the member has nothing of ours. */
+    record Idle() implements Sync {}
+
+    /** @param ours the member's object, if it is ours, so that its status is still reported */
+    record Refuse(String why, @Nullable Unstructured ours) implements Sync {}
+
+    /**
+     * Decides.
+     *
+     * @param observed the member's object of that name; null if it has none
+     * @param vanished the Work's Job, if it finished and was deleted before the Work could record that
+     */
+    static Sync decide(
+            WorkItem item, @Nullable Unstructured observed, @Nullable Unstructured vanished, Interpreter interpreter) {
+        Work work = item.work();
+        if (observed != null) {
+            return ofExisting(item, observed, interpreter);
+        }
+        if (vanished != null && MemberObjects.isOurs(work, vanished)) {
+            return new Observe(vanished, "");
+        }
+        if (item.isFinishedJob(item.previous())) {
+            return new Finished();
+        }
+        return work.spec().suspendDispatching() ? new Idle() : new Create(MemberObjects.desired(work, item.manifest()));
+    }
+
+    private static Sync ofExisting(WorkItem item, Unstructured observed, Interpreter interpreter) {
+        Work work = item.work();
+        boolean ours = MemberObjects.isOurs(work, observed);
+        String recorded = Optional.ofNullable(item.previous())
+                .map(Work.ManifestStatus::fingerprint)
+                .orElse("");
+        if (work.spec().suspendDispatching()) {
+            return ours ? new Observe(observed, recorded) : new Idle();
+        }
+        if (!ours
+                && !MemberObjects.wasLeftBehind(work, observed)
+                && !MemberObjects.mayOverwrite(item.manifest().tree())) {
+            return new Refuse(
+                    "the cluster already has an object of that name that this hub does not manage;"
+                            + " set conflictResolution: Overwrite to take it over",
+                    null);
+        }
+        ObjectNode theirs = observed.tree();
+        if (!recorded.isEmpty() && recorded.equals(item.fingerprint(theirs, interpreter))) {
+            return new Observe(observed, recorded);
+        }
+        ObjectNode merged;
+        try {
+            merged = interpreter.retain(
+                    MemberObjects.withMemberMetadata(MemberObjects.desired(work, item.manifest()), theirs), theirs);
+        } catch (InterpreterException failure) {
+            return new Refuse(String.valueOf(failure.getMessage()), ours ? observed : null);
+        }
+        if (!ObjectId.of(merged).equals(item.manifest().id())) {
+            return new Refuse(
+                    "its Retain rule changed the object's apiVersion, kind, namespace or name", ours ? observed : null);
+        }
+        // Where status is not a subresource, an update without it would erase it.
+        if (!merged.has("status") && theirs.has("status")) {
+            merged.set("status", theirs.get("status"));
+        }
+        merged.withObjectProperty("metadata")
+                .put("resourceVersion", observed.metadata().resourceVersion());
+        return new Update(observed, merged);
+    }
+}

@@ -1,0 +1,167 @@
+package dev.flotilla.delivery;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.ApiException;
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Containers;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.fate.Fates;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Run;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Finishes a deleted Work. This is the only place where a member's object is deleted or released. */
+public final class WorkFinalizer {
+    private final Works works;
+    private final Events events;
+
+    public WorkFinalizer(Works works, Events events) {
+        this.works = works;
+        this.events = events;
+    }
+
+    /** @param member empty while it cannot be used; its return wakes the Work */
+    void finish(Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member, Run run) {
+        if (work.metadata().finalizers().contains(Finalizers.WORK)
+                && (hasSuccessor(work) || isDealtWith(work, cluster, clearance, member))) {
+            letGo(work, run);
+        }
+    }
+
+    /** Lets a deleted Work go, and leaves the member as it is. */
+    public void letGo(Work work, Run run) {
+        works.updateMetadata(work, work.metadata().withoutFinalizer(Finalizers.WORK), run);
+    }
+
+    private boolean isDealtWith(Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member) {
+        List<Manifest> containersLast = work.manifests().stream()
+                .sorted(Comparator.comparing(manifest -> Containers.isContainer(manifest.id())))
+                .toList();
+        for (Manifest manifest : containersLast) {
+            // Read before the hub is asked: whoever takes the copy over after that changes its version.
+            Optional<Found> found =
+                    member.flatMap(server -> reporting(work, () -> find(work, cluster, server, manifest.id())));
+            Fate fate = clearance.fateOf(work, manifest, cluster).orElse(null);
+            if (fate == null) {
+                continue;
+            }
+            if (!fate.leaves()) {
+                throw new NotReadyException("the copy in " + cluster.name() + " " + fate.describe());
+            }
+            if (member.isEmpty()) {
+                return false;
+            }
+            found.ifPresent(copy -> reporting(work, () -> remove(work, member.get(), copy, fate)));
+        }
+        return true;
+    }
+
+    private record Found(ResourceType type, Unstructured object) {}
+
+    private static Optional<Found> find(Work work, Cluster cluster, ApiServer member, ObjectId id) {
+        return cluster.typeOf(id)
+                .or(() -> discover(member, id))
+                .flatMap(type -> member.get(type, id.key()).map(tree -> new Found(type, Unstructured.of(tree))))
+                .filter(found -> MemberObjects.isOurs(work, found.object())
+                        && !found.object().metadata().terminating());
+    }
+
+    /** A kind that the Cluster's status lacks may only be unknown, so the member itself must say that it is absent. */
+    private static Optional<ResourceType> discover(ApiServer member, ObjectId id) {
+        Discovery discovery = Discovery.read(member);
+        if (discovery.inDoubt(id.gvk().group())) {
+            throw new NotReadyException("the member's API of " + id.gvk() + " is unavailable");
+        }
+        return Optional.ofNullable(discovery.preferred().get(id.gvk().groupKind()))
+                .map(Discovery.Served::type);
+    }
+
+    private Fate remove(Work work, ApiServer member, Found copy, Fate decided) {
+        Unstructured object = copy.object();
+        Fate fate = Fates.inMember(decided, () -> Occupants.anyIn(member, object, work));
+        if (fate instanceof Fate.Release release) {
+            if (copy.type().namespaced()) {
+                markAsHoldingPreserved(member, object.key().namespace());
+            }
+            member.replace(
+                    copy.type(),
+                    object.withMetadata(MemberObjects.released(work, object.metadata(), release.spared()))
+                            .tree());
+            if (release.spared() != Fate.Spared.PRESERVED) {
+                events.warning(
+                        Events.Subject.of(Kinds.WORK, work),
+                        "LeftBehind",
+                        object + " in " + work.cluster() + " " + fate.describe());
+            }
+        } else {
+            member.delete(
+                    copy.type(),
+                    object.key(),
+                    object.metadata().uid(),
+                    object.metadata().resourceVersion());
+        }
+        return fate;
+    }
+
+    private <T> T reporting(Work work, Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (ApiException failure) {
+            if (!failure.conflict()) {
+                events.warning(
+                        Events.Subject.of(Kinds.WORK, work),
+                        "SyncFailed",
+                        "cannot remove from " + work.cluster() + ": " + failure.getMessage());
+            }
+            throw failure;
+        }
+    }
+
+    /** Whether another Work answers for the same copy. Of two that are both being deleted, the later name does. */
+    private boolean hasSuccessor(Work work) {
+        return work.manifests().size() == 1
+                && works.holding(work.manifests().get(0).id()).stream()
+                        .filter(other -> other.cluster().equals(work.cluster())
+                                && !other.name().equals(work.name())
+                                && (other.permanentId().equals(work.permanentId()) || isFromSameTemplate(other, work)))
+                        .flatMap(other -> works.live(other.key()).stream())
+                        .anyMatch(other ->
+                                !other.metadata().terminating() || other.name().compareTo(work.name()) > 0);
+    }
+
+    private static boolean isFromSameTemplate(Work one, Work other) {
+        return !one.templateUid().isEmpty() && one.templateUid().equals(other.templateUid());
+    }
+
+    private static void markAsHoldingPreserved(ApiServer member, String namespace) {
+        Key key = Key.clusterScoped(namespace);
+        member.get(Kinds.NAMESPACE, key)
+                .map(Unstructured::of)
+                .map(Unstructured::metadata)
+                .filter(meta -> !meta.label(Labels.WORK_ID).isEmpty()
+                        && meta.annotation(Annotations.HOLDS_PRESERVED).isEmpty())
+                .ifPresent(meta -> {
+                    ObjectNode patch = Json.object();
+                    patch.putObject("metadata").putObject("annotations").put(Annotations.HOLDS_PRESERVED, "true");
+                    member.patch(Kinds.NAMESPACE, key, patch);
+                });
+    }
+}

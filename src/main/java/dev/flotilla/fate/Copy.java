@@ -1,0 +1,47 @@
+package dev.flotilla.fate;
+
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.work.Manifest;
+import dev.flotilla.api.work.Work;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What is known of a copy that exists: from its Work or, in a plan, from what would be written.
+ *
+ * @param share the replicas that it was rendered for; negative if that is not known
+ * @param withdrawn whether its Work is being deleted
+ * @param preserved its Work's {@code preserveResourcesOnDeletion}
+ * @param bound whether it comes from a binding, and not from a Namespace, a quota or a Work written by hand
+ * @param running what the member is known to run; null if it may still run something older
+ */
+public record Copy(
+        ObjectId object,
+        String cluster,
+        int share,
+        boolean withdrawn,
+        boolean preserved,
+        boolean bound,
+        @Nullable Supplier<ObjectNode> running) {
+
+    public static Copy of(Work work, Manifest manifest) {
+        return new Copy(
+                manifest.id(),
+                work.cluster(),
+                work.share(),
+                work.metadata().terminating(),
+                work.spec().preserveResourcesOnDeletion(),
+                work.binding().isPresent(),
+                work.upToDate() ? manifest::tree : null);
+    }
+
+    /** One for each manifest. */
+    public static List<Copy> of(Collection<Work> works) {
+        return works.stream()
+                .flatMap(work -> work.manifests().stream().map(manifest -> of(work, manifest)))
+                .toList();
+    }
+}

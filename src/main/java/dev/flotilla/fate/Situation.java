@@ -1,0 +1,37 @@
+package dev.flotilla.fate;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Binding;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the fates of one object's copies follow from.
+ *
+ * @param template null if it is gone
+ * @param binding null if there is none
+ * @param everywhere the clusters that get it with no policy, as a Namespace
+ */
+public record Situation(
+        @Nullable Unstructured template,
+        @Nullable Binding binding,
+        List<String> everywhere,
+        List<Copy> copies,
+        Facts facts) {
+
+    /** What is asked only where it matters. A question that cannot be answered yet throws. */
+    public interface Facts {
+        Optional<Cluster> cluster(String name);
+
+        /** Why the object's {@code Revision} cannot be rendered for a cluster that is to get it. */
+        Optional<String> renderFailure(Cluster cluster);
+
+        /** The other copies in its cluster that deleting this one would delete. */
+        List<Copy> inside(Copy copy);
+
+        /** Whether a workload depends on an object that has lost its binding, so that it will get a new one. */
+        boolean isDependency();
+    }
+}

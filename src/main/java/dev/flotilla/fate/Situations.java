@@ -1,0 +1,148 @@
+package dev.flotilla.fate;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.api.core.Unreadable;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.kube.cache.Index;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Works;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads off the hub's caches what {@link Fates} and {@link Dependencies} decide on. */
+public final class Situations {
+    private final Bindings bindings;
+    private final Works works;
+    private final Clusters clusters;
+    private final Scope scope;
+    private final Interpreter interpreter;
+    private final Index<Binding, String, Key> parentsByReference;
+
+    public Situations(Bindings bindings, Works works, Clusters clusters, Scope scope, Interpreter interpreter) {
+        this.bindings = bindings;
+        this.works = works;
+        this.clusters = clusters;
+        this.scope = scope;
+        this.interpreter = interpreter;
+        this.parentsByReference = bindings.index(DependencyRecord::termsOf);
+    }
+
+    /** @param existing the object's own binding */
+    public Needs needs(Unstructured object, @Nullable Binding existing) {
+        return Dependencies.needs(object, existing, new CachedSurroundings(), interpreter);
+    }
+
+    /** @param template null if it is gone */
+    public Situation.Facts facts(@Nullable Unstructured template, Function<Cluster, Optional<String>> renderFailure) {
+        return new Situation.Facts() {
+            @Override
+            public Optional<Cluster> cluster(String name) {
+                Optional<Cluster> cluster = clusters.named(name);
+                if (cluster.isEmpty()) {
+                    clusters.requireCaughtUp();
+                }
+                return cluster;
+            }
+
+            @Override
+            public Optional<String> renderFailure(Cluster cluster) {
+                return renderFailure.apply(cluster);
+            }
+
+            @Override
+            public List<Copy> inside(Copy container) {
+                return copiesInside(container);
+            }
+
+            @Override
+            public boolean isDependency() {
+                return template != null && needs(template, null).anywhere();
+            }
+        };
+    }
+
+    private List<Copy> copiesInside(Copy container) {
+        works.requireCaughtUp();
+        Predicate<ObjectId> content = works.holding(container.object()).stream()
+                .filter(work -> work.cluster().equals(container.cluster()))
+                .flatMap(work -> work.manifests().stream())
+                .filter(manifest -> manifest.id().equals(container.object()))
+                .map(manifest -> Containers.contentOf(manifest.tree()))
+                .reduce(object -> false, Predicate::or);
+        // A Work that holds both takes care of the order itself.
+        List<Work> others = works.on(container.cluster()).stream()
+                .filter(work -> !work.holds(container.object().identity()))
+                .toList();
+        return Copy.of(others).stream()
+                .filter(copy -> content.test(copy.object()))
+                .toList();
+    }
+
+    private final class CachedSurroundings implements Dependencies.Surroundings {
+        @Override
+        public Collection<Binding> candidates(Unstructured object) {
+            return scope.includes(object)
+                    ? DependencyRecord.termsOf(object.id()).stream()
+                            .flatMap(term -> bindings.peek(parentsByReference.get(term)).stream())
+                            .toList()
+                    : List.of();
+        }
+
+        @Override
+        public Optional<Binding> binding(Key workload) {
+            return bindings.find(workload).filter(binding -> !binding.metadata().terminating());
+        }
+
+        @Override
+        public List<Copy> copiesOf(Key workload) {
+            works.requireCaughtUp();
+            for (Unreadable odd : works.unreadable()) {
+                // Nothing but its name says whose it is.
+                if (binding(workload)
+                        .map(found -> Names.work(found.templateId(), name -> false))
+                        .orElse("")
+                        .equals(odd.id().name())) {
+                    throw new NotReadyException(odd.problem());
+                }
+            }
+            return Copy.of(works.of(workload));
+        }
+
+        @Override
+        public Set<String> clustersOf(Unstructured object) {
+            return works.holding(object.id()).stream()
+                    .filter(work -> work.binding().isPresent()
+                            && work.templateUid().equals(object.metadata().uid()))
+                    .map(Work::cluster)
+                    .collect(Collectors.toSet());
+        }
+
+        @Override
+        public Set<Key> neighboursOf(Unstructured object) {
+            bindings.requireCaughtUp();
+            works.requireCaughtUp();
+            return clustersOf(object).stream()
+                    .flatMap(cluster -> works.on(cluster).stream())
+                    .filter(work -> !work.holds(object.id().identity()))
+                    .flatMap(work -> work.binding().stream())
+                    .filter(key -> key.namespace().equals(object.key().namespace()))
+                    .collect(Collectors.toCollection(TreeSet::new));
+        }
+    }
+}

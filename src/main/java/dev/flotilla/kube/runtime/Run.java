@@ -1,0 +1,13 @@
+package dev.flotilla.kube.runtime;
+
+/**
+ * One run of a reconciler. Its writes carry it, so that the work which follows from them is as urgent as it was, and so
+ * that a listener can tell its own controller's writes.
+ */
+public record Run(WorkQueue<?> queue, Object key, Lane lane) {
+    /** Has its key reconciled once more. */
+    @SuppressWarnings("unchecked") // The key came out of that queue.
+    public void repeat() {
+        ((WorkQueue<Object>) queue).add(key, lane);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.flotilla.member;
+
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One connection to a member cluster, with the informers that live and die with it. */
+public final class MemberConnection {
+    private static final Map<String, String> MANAGED_ONLY = Map.of("labelSelector", Labels.MANAGED + "=true");
+
+    /** The objects of one kind that the control plane manages in the member. */
+    public record Copies(Informer<Unstructured> informer, Store<Unstructured> store) {}
+
+    private final String name;
+    private final ApiServer server;
+    private final InformerRegistry registry;
+    private final List<Informer<?>> informers = new ArrayList<>();
+    private final Map<ResourceType, Copies> copies = new HashMap<>();
+    private boolean closed;
+
+    public MemberConnection(String name, ApiServer server, InformerRegistry registry) {
+        this.name = name;
+        this.server = server;
+        this.registry = registry;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public ApiServer server() {
+        return server;
+    }
+
+    /** Starts watching the kind on first need, after {@code wire} has added its listeners. */
+    public synchronized Copies copies(ResourceType type, Consumer<Informer<Unstructured>> wire) {
+        return copies.computeIfAbsent(type, ignored -> {
+            Informer<Unstructured> informer = open(type, MANAGED_ONLY, Unstructured::of, wire);
+            return new Copies(informer, new Store<>(server, List.of(informer)));
+        });
+    }
+
+    synchronized <T> Informer<T> open(
+            ResourceType type,
+            Map<String, String> selectors,
+            Function<ObjectNode, T> decoder,
+            Consumer<Informer<T>> wire) {
+        if (closed) {
+            throw new NotReadyException("the connection to " + name + " is being renewed");
+        }
+        Informer<T> informer = registry.open(name, server, type, selectors, decoder, wire);
+        informers.add(informer);
+        return informer;
+    }
+
+    /** Stops watching the kinds that the member certainly no longer serves. */
+    synchronized void keepOnly(Discovery discovery) {
+        copies.entrySet().removeIf(entry -> {
+            Gvk kind = entry.getKey().gvk();
+            boolean gone = !discovery.inDoubt(kind.group())
+                    && discovery.resources().stream()
+                            .noneMatch(served -> served.type().gvk().equals(kind));
+            if (gone) {
+                registry.close(entry.getValue().informer());
+                informers.remove(entry.getValue().informer());
+            }
+            return gone;
+        });
+    }
+
+    synchronized void close() {
+        closed = true;
+        informers.forEach(registry::close);
+        copies.clear();
+        server.close();
+    }
+}

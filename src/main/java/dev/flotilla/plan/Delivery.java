@@ -1,0 +1,40 @@
+package dev.flotilla.plan;
+
+import dev.flotilla.fate.Fate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+
+/** What becomes of one planned template in each cluster that has a copy of it or is to get one. */
+public record Delivery(Outcome outcome, SortedMap<String, Fate> fates) {
+    /** The clusters that keep or get a copy, in name order. Those in which it is held are among them. */
+    public List<String> holders() {
+        return fates.entrySet().stream()
+                .filter(each -> !each.getValue().leaves())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Everything that keeps the template from being delivered as asked; empty if nothing does. */
+    public List<String> problems() {
+        var problems = new ArrayList<String>();
+        if (!outcome.obstacle().isEmpty()) {
+            problems.add(outcome.obstacle());
+        }
+        var held = new LinkedHashMap<Fate.Hold, List<String>>();
+        fates.forEach((cluster, fate) -> {
+            if (fate instanceof Fate.Hold hold
+                    && Set.of(Fate.Reason.RENDER_FAILED, Fate.Reason.IN_USE).contains(hold.reason())) {
+                held.computeIfAbsent(hold, ignored -> new ArrayList<>()).add(cluster);
+            }
+        });
+        held.forEach((hold, clusters) -> problems.add(
+                hold.reason() == Fate.Reason.RENDER_FAILED
+                        ? "held back in " + String.join(", ", clusters) + ": " + hold.detail()
+                        : "the copy in " + String.join(", ", clusters) + " " + hold.describe()));
+        return problems;
+    }
+}

@@ -1,0 +1,55 @@
+package dev.flotilla.render;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.kube.runtime.Run;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One reconcile's Works of one template, each rendered when its fate is first asked for, all from one revision. */
+final class Rendering {
+    private record Ready(WorkWriter.Slot slot, Rendered rendered) {}
+
+    private final Unstructured template;
+    private final OverrideIndex overrides;
+    private final WorkWriter writer;
+    private final BiFunction<Revision, WorkRenderer.Target, Rendered> renderer;
+    private final Map<String, Ready> byCluster = new HashMap<>();
+    private @Nullable Revision revision;
+
+    Rendering(
+            Unstructured template,
+            OverrideIndex overrides,
+            WorkWriter writer,
+            BiFunction<Revision, WorkRenderer.Target, Rendered> renderer) {
+        this.template = template;
+        this.overrides = overrides;
+        this.writer = writer;
+        this.renderer = renderer;
+    }
+
+    /** Renders, and says why that failed. */
+    Optional<String> failure(Cluster cluster) {
+        try {
+            Revision content = revision != null ? revision : overrides.revisionOf(template);
+            revision = content;
+            writer.slot(template, cluster.name())
+                    .ifPresent(slot ->
+                            byCluster.put(cluster.name(), new Ready(slot, renderer.apply(content, slot.in(cluster)))));
+            return Optional.empty();
+        } catch (RenderException failure) {
+            return Optional.of(String.valueOf(failure.getMessage()));
+        }
+    }
+
+    /** Empty if nothing had to be written, or could be yet. */
+    Optional<Rendered> write(String cluster, Run run) {
+        Ready ready = byCluster.get(cluster);
+        return ready != null && writer.write(ready.slot(), ready.rendered().work(), run)
+                ? Optional.of(ready.rendered())
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,32 @@
+package dev.flotilla.render;
+
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.matching.ResourceSelectors;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+
+/**
+ * All that decides a copy's content but its replica count: a template, and the overrides that may apply to it. It is
+ * immutable, so every cluster's copy is rendered from the same one.
+ */
+public record Revision(Unstructured template, List<OverridePolicy> overrides) {
+    public Revision {
+        overrides = List.copyOf(overrides);
+    }
+
+    /** Those of one namespace, or the cluster-scoped ones, that select an object with these labels: the most specific last. */
+    List<OverridePolicy> inOrder(String namespace, Map<String, String> labels) {
+        ToIntFunction<OverridePolicy> specificity =
+                policy -> policy.spec().resourceSelectors().isEmpty()
+                        ? ResourceSelectors.BY_KIND
+                        : ResourceSelectors.specificity(
+                                policy.spec().resourceSelectors(), namespace, template.id(), labels);
+        return overrides.stream()
+                .filter(policy -> policy.key().namespace().equals(namespace) && specificity.applyAsInt(policy) > 0)
+                .sorted(Comparator.comparingInt(specificity).thenComparing(OverridePolicy::name))
+                .toList();
+    }
+}

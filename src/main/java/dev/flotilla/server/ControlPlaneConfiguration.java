@@ -1,0 +1,98 @@
+package dev.flotilla.server;
+
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.detector.Claims;
+import dev.flotilla.detector.Detector;
+import dev.flotilla.detector.PolicyController;
+import dev.flotilla.detector.WaitingList;
+import dev.flotilla.fate.Situations;
+import dev.flotilla.feature.autoscaling.AutoscalingController;
+import dev.flotilla.feature.cron.CronController;
+import dev.flotilla.feature.failover.EvictionController;
+import dev.flotilla.feature.failover.FailoverSettings;
+import dev.flotilla.feature.failover.RebalancerController;
+import dev.flotilla.feature.failover.TaintPolicyController;
+import dev.flotilla.feature.quota.QuotaController;
+import dev.flotilla.feature.quota.Quotas;
+import dev.flotilla.feature.remedy.RemedyController;
+import dev.flotilla.feature.unsupported.UnsupportedController;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.member.ClusterController;
+import dev.flotilla.push.HubClearance;
+import dev.flotilla.push.PushMode;
+import dev.flotilla.render.BindingController;
+import dev.flotilla.render.NamespaceController;
+import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.scheduler.Placer;
+import dev.flotilla.scheduler.Scheduler;
+import dev.flotilla.scheduler.SchedulerGate;
+import dev.flotilla.status.StatusController;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** Every controller of the hub. A new one is listed here, and gets what it uses through its constructor. */
+@Configuration(proxyBeanMethods = false)
+@Import({
+    DeliveryConfiguration.class,
+    Bindings.class,
+    Situations.class,
+    Claims.class,
+    WaitingList.class,
+    // The pipeline.
+    Detector.class,
+    PolicyController.class,
+    Scheduler.class,
+    BindingController.class,
+    NamespaceController.class,
+    ClusterController.class,
+    PushMode.class,
+    HubClearance.class,
+    StatusController.class,
+    // Optional features.
+    EvictionController.class,
+    TaintPolicyController.class,
+    RebalancerController.class,
+    Quotas.class,
+    QuotaController.class,
+    CronController.class,
+    AutoscalingController.class,
+    RemedyController.class,
+    UnsupportedController.class
+})
+public final class ControlPlaneConfiguration {
+    @Bean
+    Store<Policy> policies(ApiServer hub, InformerRegistry registry) {
+        return new Store<>(hub, registry, Policy.class, Kinds.POLICY, Kinds.CLUSTER_POLICY);
+    }
+
+    @Bean
+    Store<OverridePolicy> overrides(ApiServer hub, InformerRegistry registry) {
+        return new Store<>(hub, registry, OverridePolicy.class, Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE);
+    }
+
+    @Bean
+    OverrideIndex overrideIndex(Store<OverridePolicy> overrides) {
+        return OverrideIndex.of(overrides);
+    }
+
+    @Bean
+    Placer placer(FlotillaProperties properties) {
+        return new Placer(properties.enableEmptyWorkloadPropagation());
+    }
+
+    @Bean
+    SchedulerGate quotaGate(Quotas quotas) {
+        return quotas.gate();
+    }
+
+    @Bean
+    FailoverSettings failoverSettings(FlotillaProperties properties) {
+        return properties.failover();
+    }
+}

@@ -1,0 +1,73 @@
+package dev.flotilla.server;
+
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Scope;
+import dev.flotilla.delivery.MemberAgents;
+import dev.flotilla.delivery.WorkApplier;
+import dev.flotilla.delivery.WorkFinalizer;
+import dev.flotilla.interpreter.ConfigManager;
+import dev.flotilla.interpreter.Interpreters;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Workers;
+import dev.flotilla.member.Connector;
+import dev.flotilla.member.MemberSettings;
+import dev.flotilla.member.Observations;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.InstantSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/**
+ * What it takes to deliver Works to members, and no more: {@link MemberAgents} starts from here for any one cluster.
+ * The hub's {@link ApiServer}, the {@link Connector}, the clock, the {@link Workers}, the meters and the properties come
+ * from outside.
+ */
+@Configuration(proxyBeanMethods = false)
+@Import({
+    ControlPlane.class,
+    InformerRegistry.class,
+    Events.class,
+    Clusters.class,
+    Works.class,
+    Templates.class,
+    ConfigManager.class,
+    Observations.class,
+    WorkApplier.class,
+    WorkFinalizer.class,
+    MemberAgents.class
+})
+public final class DeliveryConfiguration {
+    @Bean
+    Dispatcher dispatcher(InstantSource clock, Workers workers, MeterRegistry meters, FlotillaProperties properties) {
+        return new Dispatcher(clock, workers, meters, properties.hubWorkers());
+    }
+
+    @Bean
+    Scope scope(FlotillaProperties properties) {
+        return properties.scope();
+    }
+
+    @Bean
+    MemberSettings memberSettings(FlotillaProperties properties) {
+        return properties.members();
+    }
+
+    @Bean
+    Store<Customization> customizations(ApiServer hub, InformerRegistry registry) {
+        return new Store<>(hub, registry, Customization.class, Kinds.CUSTOMIZATION);
+    }
+
+    @Bean
+    Interpreters interpreters(Templates templates, MeterRegistry meters) {
+        return new Interpreters(templates::service, meters);
+    }
+}
