@@ -146,7 +146,7 @@ public final class Detection {
             return !deferredDigest.equals(template.digest());
         }
         // A claim with no deferral on it was activated, and only its binding is missing.
-        return verdict.outcome() == Outcome.KEPT
+        return Claim.on(template.metadata()).isPresent()
                 || changedAfter(
                         template, among(verdict.candidates(), holder.key()).orElseThrow());
     }

@@ -165,6 +165,10 @@ public final class BindingController implements Controller {
                 template, overrideIndex, writer, (revision, where) -> renderer.render(binding, revision, where));
         SortedMap<String, Fate> fates = Fates.now(new Situation(
                 template, binding, List.of(), Copy.of(existing), situations.facts(template, rendering::failure)));
+        if (rendering.createsWork()) {
+            // A new leader's cache may still list a cluster that the last one has emptied.
+            bindings.requireLatest(binding);
+        }
         var failures = new ArrayList<RuntimeException>();
         var written = new ArrayList<String>();
         fates.forEach((cluster, fate) -> {

@@ -45,6 +45,10 @@ final class Rendering {
         }
     }
 
+    boolean createsWork() {
+        return byCluster.values().stream().anyMatch(ready -> ready.slot().existing() == null);
+    }
+
     /** Empty if nothing had to be written, or could be yet. */
     Optional<Rendered> write(String cluster, Run run) {
         Ready ready = byCluster.get(cluster);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -131,13 +132,23 @@ public class Store<T extends ApiObject> {
      * @throws NotReadyException if the object is gone or going
      */
     public void requireAlive(T object) {
+        requireOnHub(object, found -> true);
+    }
+
+    /** Like {@link #requireAlive}, and its spec must not have changed either. */
+    public void requireLatest(T object) {
+        requireOnHub(object, found -> found.generation() == object.metadata().generation());
+    }
+
+    private void requireOnHub(T object, Predicate<Meta> same) {
         Meta cached = object.metadata();
         if (!informerOf(object.key()).isOfOurTerm(Versions.parse(cached.resourceVersion()))
                 && live(object.key())
                         .map(ApiObject::metadata)
                         .filter(found -> found.uid().equals(cached.uid()) && !found.terminating())
+                        .filter(same)
                         .isEmpty()) {
-            throw new NotReadyException(object.key() + " is deleted on the hub but not yet in the cache");
+            throw new NotReadyException(object.key() + " is changed or deleted on the hub but not yet in the cache");
         }
     }
 

@@ -57,7 +57,7 @@ class QuotaTest {
         var scheduling = new Scheduling(new Placer(false), List.of(gate));
         Binding larger = binding("web", "200m", 4);
         Binding claimed = larger.withMetadata(larger.metadata().withLabel(Labels.POLICY_ID, "id"))
-                .withSpec(larger.spec().withPlacement(Placement.ANYWHERE));
+                .withSpec(larger.spec().withReplicas(4).withPlacement(Placement.ANYWHERE));
         Fleet fleet = Fleet.assumingApis(List.of(Flow.read(Cluster.class, "{metadata: {name: east}, spec: {}}")));
         assertThatThrownBy(() -> scheduling.decide(stored, claimed, fleet, List.of(), Instant.EPOCH))
                 .isInstanceOf(RefusedException.class)
