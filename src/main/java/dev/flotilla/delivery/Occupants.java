@@ -1,4 +1,11 @@
 package dev.flotilla.delivery;
+import java.util.stream.Collectors;
+import dev.flotilla.kube.client.Discovery;
+import java.util.List;
+import dev.flotilla.fate.NamespaceContent;
+import dev.flotilla.api.core.NotReadyException;
+import java.util.function.Predicate;
+import java.util.Set;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Gvk;
@@ -19,16 +26,34 @@ import tools.jackson.databind.node.ObjectNode;
 final class Occupants {
     private Occupants() {}
 
-    /** Whether that is anything but our own withdrawn copies. It throws if the member cannot say. */
-    static boolean anyIn(ApiServer member, Unstructured object, Work work) {
+    /**
+     * Whether that is anything but our own withdrawn copies. It throws if the member cannot say.
+     *
+     * @param canWait whether to throw for an API that is unavailable, and not to count it as occupied
+     */
+    static boolean anyIn(ApiServer member, Unstructured object, Work work, boolean canWait) {
         if (Containers.isDefinition(object.id())) {
             // With no version served, its objects cannot be counted.
             return typeDefinedBy(object.tree())
-                    .map(type -> anyOf(member, type, work))
+                    .map(type -> anyOf(member, type, "", item -> !isWithdrawn(item, work)))
                     .orElse(true);
         }
-        return Containers.isContainer(object.id())
-                && object.metadata().annotations().containsKey(Annotations.HOLDS_PRESERVED);
+        return Containers.isContainer(object.id()) && anyInNamespace(member, object.name(), canWait);
+    }
+
+    private static boolean anyInNamespace(ApiServer member, String namespace, boolean canWait) {
+        Discovery discovery = Discovery.read(member);
+        List<ResourceType> types = discovery.preferred().values().stream()
+                .filter(Discovery.Served::watchable)
+                .map(Discovery.Served::type)
+                .filter(NamespaceContent::matters)
+                .toList();
+        Set<String> kinds = types.stream().map(type -> type.gvk().groupKind()).collect(Collectors.toSet());
+        boolean found = types.stream().anyMatch(type -> anyOf(member, type, namespace, item -> NamespaceContent.staysByItself(item, kinds)));
+        if (!found && canWait && !discovery.unknown().isEmpty()) {
+            throw new NotReadyException("the member's APIs " + discovery.unknown() + " cannot say what the namespace holds");
+        }
+        return found || !discovery.unknown().isEmpty();
     }
 
     private static Optional<ResourceType> typeDefinedBy(ObjectNode definition) {
@@ -47,12 +72,12 @@ final class Occupants {
                         spec.path("scope").asString("").equals("Namespaced")));
     }
 
-    private static boolean anyOf(ApiServer member, ResourceType type, Work work) {
+    private static boolean anyOf(ApiServer member, ResourceType type, String namespace, Predicate<ObjectNode> counts) {
         var found = new AtomicBoolean();
-        Request all = Request.of(Request.Verb.GET, type, new Key("", ""), null);
+        Request all = Request.of(Request.Verb.GET, type, new Key(namespace, ""), null);
         String token = "";
         do {
-            token = member.page(all, token, item -> found.compareAndSet(false, !isWithdrawn(item, work)))
+            token = member.page(all, token, item -> found.compareAndSet(false, counts.test(item)))
                     .path("continue")
                     .asString("");
         } while (!found.get() && !token.isEmpty());

@@ -69,7 +69,7 @@ public final class WorkFinalizer {
             if (member.isEmpty()) {
                 return false;
             }
-            found.ifPresent(copy -> reporting(work, () -> remove(work, member.get(), copy, fate)));
+            found.ifPresent(copy -> reporting(work, () -> remove(work, cluster, member.get(), copy, fate)));
         }
         return true;
     }
@@ -94,13 +94,11 @@ public final class WorkFinalizer {
                 .map(Discovery.Served::type);
     }
 
-    private Fate remove(Work work, ApiServer member, Found copy, Fate decided) {
+    private Fate remove(Work work, Cluster cluster, ApiServer member, Found copy, Fate decided) {
         Unstructured object = copy.object();
-        Fate fate = Fates.inMember(decided, () -> Occupants.anyIn(member, object, work));
+        Fate fate = Fates.inMember(decided, () -> Occupants.anyIn(member, object, work, !cluster.metadata().terminating()));
         if (fate instanceof Fate.Release release) {
-            if (copy.type().namespaced()) {
-                markAsHoldingPreserved(member, object.key().namespace());
-            }
+            
             member.replace(
                     copy.type(),
                     object.withMetadata(MemberObjects.released(work, object.metadata(), release.spared()))
@@ -149,19 +147,5 @@ public final class WorkFinalizer {
 
     private static boolean isFromSameTemplate(Work one, Work other) {
         return !one.templateUid().isEmpty() && one.templateUid().equals(other.templateUid());
-    }
-
-    private static void markAsHoldingPreserved(ApiServer member, String namespace) {
-        Key key = Key.clusterScoped(namespace);
-        member.get(Kinds.NAMESPACE, key)
-                .map(Unstructured::of)
-                .map(Unstructured::metadata)
-                .filter(meta -> !meta.label(Labels.WORK_ID).isEmpty()
-                        && meta.annotation(Annotations.HOLDS_PRESERVED).isEmpty())
-                .ifPresent(meta -> {
-                    ObjectNode patch = Json.object();
-                    patch.putObject("metadata").putObject("annotations").put(Annotations.HOLDS_PRESERVED, "true");
-                    member.patch(Kinds.NAMESPACE, key, patch);
-                });
     }
 }

@@ -1,4 +1,5 @@
 package dev.flotilla.fate;
+import dev.flotilla.api.core.Annotations;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Kinds;
@@ -167,7 +168,10 @@ public final class Fates {
         if (template == null || template.metadata().terminating()) {
             return leaving(copy, Cause.TEMPLATE_DELETED);
         }
-        return Claim.on(template.metadata()).isPresent() || facts.isDependency()
+        // A lazy policy that still waits for the template's next change makes none.
+        boolean governed = Claim.on(template.metadata()).isPresent()
+                && !template.metadata().annotation(Annotations.DEFERRED_DIGEST).equals(template.digest());
+        return governed || facts.isDependency()
                 ? new Fate.Hold(Reason.AWAITS_BINDING)
                 : leaving(copy, Cause.BINDING_DELETED);
     }

@@ -95,12 +95,14 @@ class FatesTest {
             but for preserved ones                  | gone     | false | east:0+ | east=release:PRESERVED
             a claimed one gets a new binding        | claimed  | false | east:0! | east=AWAITS_BINDING
             so does a dependency                    | released | true  | east:0! | east=AWAITS_BINDING
-            a released one is withdrawn like that   | released | false | east:0  | east=delete:BINDING_DELETED
+            a lazy claim that waits makes none      | deferred | false | east:0  | east=delete:BINDING_DELETED
+        a released one is withdrawn like that    | released | false | east:0  | east=delete:BINDING_DELETED
             """)
     void withoutABinding(String rule, String state, boolean dependency, String copies, String expected) {
         Unstructured template = template(WEB);
-        if (state.equals("claimed")) {
-            template = template.withMetadata(new Claim(new Key("shop", "policy"), "id").mark(template.metadata()));
+        if (state.equals("claimed") || state.equals("deferred")) {
+            template = template.withMetadata(new Claim(new Key("shop", "policy"), "id").mark(template.metadata())
+                    .withAnnotation(Annotations.DEFERRED_DIGEST, state.equals("deferred") ? template.digest() : ""));
         }
         var situation = new Situation(
                 state.equals("gone") ? null : template,

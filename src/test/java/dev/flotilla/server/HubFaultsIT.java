@@ -1,4 +1,7 @@
 package dev.flotilla.server;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import tools.jackson.databind.util.RawValue;
 
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
@@ -123,4 +126,45 @@ class HubFaultsIT {
         assertEditsStillArrive();
         hub.delete(gadget, scene.key("huge"), "");
     }
+
+
+    @ParameterizedTest(name = "{0} levels, a key of {1} characters")
+    @CsvSource({"600, 1, false", "1, 60000, false", "2000, 1, true"})
+    void anOddOverrideHoldsUpOnlyWhatItSelectsEvenOnTheFirstList(int depth, int keyLength, boolean setAside) {
+        var tenant = new Scene();
+        scene.fleet.stopControlPlane();
+        ObjectNode odd = labelling(tenant, "odd");
+        ObjectNode rule = odd.withArray("/spec/overrideRules").addObject();
+        rule.withObject("/targetCluster").withArray("/clusterNames").add("none");
+        String value = ("{\"" + "k".repeat(keyLength) + "\":").repeat(depth) + "1" + "}".repeat(depth);
+        rule.withArray("/overriders/plaintext").addObject().put("path", "/data").put("operator", "add")
+                .putRawValue("value", new RawValue(value));
+        hub.create(Kinds.OVERRIDE, odd);
+        hub.create(Kinds.OVERRIDE, labelling(scene, "plain"));
+        tenant.place(CONFIG_MAP, FIRST, "");
+        hub.create(CONFIG_MAP, Samples.configMap(tenant.namespace, "theirs", "one"));
+        scene.fleet.startControlPlane();
+
+        try {
+            soon().untilAsserted(() -> assertThat(scene.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue("plain"));
+            if (setAside) {
+                soon().untilAsserted(() -> assertThat(tenant.warnings())
+                        .anyMatch(warning -> warning.startsWith("SyncWorkFailed") && warning.contains(tenant.key("odd") + " is nested")));
+                assertThat(tenant.uids(CONFIG_MAP)).isEmpty();
+            } else {
+                soon().untilAsserted(() -> assertThat(tenant.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue("odd"));
+            }
+        } finally {
+            hub.delete(Kinds.OVERRIDE, tenant.key("odd"), "");
+        }
+        soon().untilAsserted(() -> assertThat(tenant.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue(""));
+    }
+
+    private static ObjectNode labelling(Scene where, String name) {
+        return yaml("""
+                metadata: {namespace: %1$s, name: %2$s}
+                spec: {overrideRules: [{overriders: {labelsOverrider: [{operator: add, value: {by: %2$s}}]}}]}
+                """, where.namespace, name);
+    }
+
 }

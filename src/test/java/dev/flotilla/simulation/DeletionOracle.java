@@ -58,9 +58,8 @@ final class DeletionOracle {
         }
         if (request.type().equals(Kinds.NAMESPACE)) {
             Manifests.TEMPLATES.stream()
-                    .flatMap(type -> member.all(type).stream())
-                    .filter(inside -> Trees.key(inside).namespace().equals(Trees.name(object))
-                            && !world.membersOwn.contains(Trees.uid(inside)))
+                    .flatMap(type -> thereSince(member, type, start, Trees::alive).stream())
+                    .filter(inside -> Trees.key(inside).namespace().equals(Trees.name(object)))
                     .forEach(inside -> requireReason(member.name(), inside, moments));
         }
     }
@@ -124,7 +123,7 @@ final class DeletionOracle {
     private void requireReason(String cluster, ObjectNode copy, List<Long> moments) {
         String what = copy.path("kind").asString() + " " + Trees.key(copy) + " in " + cluster;
         if (!Intent.isCopy(copy) || isPreserved(copy)) {
-            throw new AssertionError("a preserved object was deleted: " + what);
+            throw new AssertionError("a preserved object, or a member's own, was deleted: " + what);
         }
         if (moments.stream().allMatch(moment -> isWanted(cluster, copy, moment))) {
             throw new AssertionError("a copy was deleted while the hub wanted it: " + what);
@@ -196,8 +195,7 @@ final class DeletionOracle {
         ObjectNode binding = hub.at(Intent.bindingType(template), version).get(Intent.bindingKey(template));
         return Intent.binds(binding, template)
                 ? Intent.holders(binding).contains(cluster)
-                : Intent.claimOn(template).isPresent();
-    }
+                : Intent.isGoverned(template); }
 
     /**
      * Whether no mix of the versions that users have written since the fleet settled lets the copy go. This holds the
@@ -226,10 +224,7 @@ final class DeletionOracle {
                 || !Intent.scheduled(binding).contains(cluster)
                 || !lasts(type, Trees.key(template), Trees::alive)
                 || !(lasts(Intent.bindingType(template), Trees.key(binding), Trees::alive)
-                        || lasts(
-                                type,
-                                Trees.key(template),
-                                each -> Intent.claimOn(each).isPresent()))
+                        || lasts(type, Trees.key(template), Intent::isGoverned))
                 || !lasts(
                         Kinds.CLUSTER, Key.clusterScoped(cluster), each -> Trees.alive(each) && !Intent.evicts(each))) {
             return false;

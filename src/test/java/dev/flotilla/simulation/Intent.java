@@ -128,6 +128,11 @@ final class Intent {
                 .findFirst();
     }
 
+    /** Whether a policy holds it, and is not a lazy one that has yet to place it. */
+    static boolean isGoverned(JsonNode template) {
+        return claimOn(template).isPresent() && Trees.annotation(template, Annotations.DEFERRED_DIGEST).isEmpty();
+    }
+
     static ResourceType bindingType(JsonNode template) {
         return Trees.key(template).namespaced() ? Kinds.BINDING : Kinds.CLUSTER_BINDING;
     }

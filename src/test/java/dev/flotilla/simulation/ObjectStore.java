@@ -109,6 +109,11 @@ public final class ObjectStore {
         return !type.equals(Manifests.WIDGET) || find(Kinds.CRD, Manifests.DEFINITION) != null;
     }
 
+    /** Stores an object as another server had it, with its UID, generation and status. */
+    synchronized void load(ResourceType type, ObjectNode object) {
+        record(type, Trees.key(object), object);
+    }
+
     /** Removes an object whatever its finalizers say. */
     synchronized void remove(ResourceType type, Key key) {
         record(type, key, null);

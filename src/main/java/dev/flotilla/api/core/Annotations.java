@@ -33,8 +33,6 @@ public final class Annotations {
     /** On a member's object that was left behind: the execution namespace whose Works may take it up again. */
     public static final String LEFT_BY = "flotilla.dev/left-by";
 
-    /** On a member's Namespace: objects were left in it on purpose, so it must outlive the hub's. */
-    public static final String HOLDS_PRESERVED = "flotilla.dev/holds-preserved-objects";
 
     /** On a template that a lazy policy claims but has not yet placed: its digest at the claim. Never delivered. */
     public static final String DEFERRED_DIGEST = "flotilla.dev/deferred-digest";
