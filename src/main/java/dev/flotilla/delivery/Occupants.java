@@ -1,24 +1,24 @@
 package dev.flotilla.delivery;
-import java.util.stream.Collectors;
-import dev.flotilla.kube.client.Discovery;
-import java.util.List;
-import dev.flotilla.fate.NamespaceContent;
-import dev.flotilla.api.core.NotReadyException;
-import java.util.function.Predicate;
-import java.util.Set;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
+import dev.flotilla.fate.NamespaceContent;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.client.Request;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -49,9 +49,11 @@ final class Occupants {
                 .filter(NamespaceContent::matters)
                 .toList();
         Set<String> kinds = types.stream().map(type -> type.gvk().groupKind()).collect(Collectors.toSet());
-        boolean found = types.stream().anyMatch(type -> anyOf(member, type, namespace, item -> NamespaceContent.staysByItself(item, kinds)));
+        boolean found = types.stream()
+                .anyMatch(type -> anyOf(member, type, namespace, item -> NamespaceContent.staysByItself(item, kinds)));
         if (!found && canWait && !discovery.unknown().isEmpty()) {
-            throw new NotReadyException("the member's APIs " + discovery.unknown() + " cannot say what the namespace holds");
+            throw new NotReadyException(
+                    "the member's APIs " + discovery.unknown() + " cannot say what the namespace holds");
         }
         return found || !discovery.unknown().isEmpty();
     }

@@ -24,7 +24,9 @@ sealed interface Sync {
     /** Dispatch is suspended, and the member has nothing of ours. */
     record Idle() implements Sync {}
 
-    /** @param ours the member's object, if it is ours, so that its status is still reported */
+    /** It may not, or cannot, be written.
+     *
+     * @param ours the member's object, if it is ours, so that its status is still reported */
     record Refuse(String why, @Nullable Unstructured ours) implements Sync {}
 
     /**

@@ -1,17 +1,13 @@
 package dev.flotilla.delivery;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Finalizers;
-import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
@@ -19,6 +15,7 @@ import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.client.Versions;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
@@ -26,7 +23,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Finishes a deleted Work. This is the only place where a member's object is deleted or released. */
 public final class WorkFinalizer {
@@ -96,9 +92,11 @@ public final class WorkFinalizer {
 
     private Fate remove(Work work, Cluster cluster, ApiServer member, Found copy, Fate decided) {
         Unstructured object = copy.object();
-        Fate fate = Fates.inMember(decided, () -> Occupants.anyIn(member, object, work, !cluster.metadata().terminating()));
+        Fate fate = Fates.inMember(
+                decided,
+                () -> Occupants.anyIn(member, object, work, !cluster.metadata().terminating()));
         if (fate instanceof Fate.Release release) {
-            
+
             member.replace(
                     copy.type(),
                     object.withMetadata(MemberObjects.released(work, object.metadata(), release.spared()))
@@ -133,7 +131,10 @@ public final class WorkFinalizer {
         }
     }
 
-    /** Whether another Work answers for the same copy. Of two that are both being deleted, the later name does. */
+    /**
+     * Whether another Work answers for the same copy. Of two that are both being deleted, the one written last does.
+     * Each lets go only at the version that it compared, so they cannot leave the copy to one another.
+     */
     private boolean hasSuccessor(Work work) {
         return work.manifests().size() == 1
                 && works.holding(work.manifests().get(0).id()).stream()
@@ -141,11 +142,14 @@ public final class WorkFinalizer {
                                 && !other.name().equals(work.name())
                                 && (other.permanentId().equals(work.permanentId()) || isFromSameTemplate(other, work)))
                         .flatMap(other -> works.live(other.key()).stream())
-                        .anyMatch(other ->
-                                !other.metadata().terminating() || other.name().compareTo(work.name()) > 0);
+                        .anyMatch(other -> !other.metadata().terminating() || versionOf(other) > versionOf(work));
     }
 
     private static boolean isFromSameTemplate(Work one, Work other) {
         return !one.templateUid().isEmpty() && one.templateUid().equals(other.templateUid());
+    }
+
+    private static long versionOf(Work work) {
+        return Versions.parse(work.metadata().resourceVersion());
     }
 }

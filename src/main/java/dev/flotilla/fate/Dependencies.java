@@ -53,7 +53,9 @@ public final class Dependencies {
         this.interpreter = interpreter;
     }
 
-    /** @param existing the object's own binding */
+    /** Decides.
+     *
+     * @param existing the object's own binding */
     public static Needs needs(
             Unstructured object, @Nullable Binding existing, Surroundings surroundings, Interpreter interpreter) {
         if (!object.key().namespaced()) {

@@ -4,7 +4,6 @@ import java.util.Locale;
 
 /** What becomes of one object's copy in one cluster. */
 public sealed interface Fate {
-    Fate WRITE = new Write();
 
     /** In words that complete "the copy ...". */
     String describe();

@@ -1,7 +1,7 @@
 package dev.flotilla.fate;
-import dev.flotilla.api.core.Annotations;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Claim;
@@ -14,10 +14,10 @@ import dev.flotilla.fate.Fate.Spared;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -29,7 +29,7 @@ public final class Fates {
     private final Situation.Facts facts;
     private final @Nullable Binding binding;
     private final Map<String, Copy> copies = new HashMap<>();
-    private final SortedMap<String, Fate> fates = new TreeMap<>();
+    private final NavigableMap<String, Fate> fates = new TreeMap<>();
     private final boolean writesLand;
 
     private Fates(Situation situation, boolean writesLand) {
@@ -44,12 +44,12 @@ public final class Fates {
     }
 
     /** What is to be done now, for each cluster that has a copy or is to get one. */
-    public static SortedMap<String, Fate> now(Situation situation) {
+    public static NavigableMap<String, Fate> now(Situation situation) {
         return new Fates(situation, false).decide();
     }
 
     /** What it comes to, once all that can be written has been. */
-    public static SortedMap<String, Fate> settled(Situation situation) {
+    public static NavigableMap<String, Fate> settled(Situation situation) {
         return new Fates(situation, true).decide();
     }
 
@@ -74,7 +74,7 @@ public final class Fates {
                 || (binding.spec().placement() == null && copy.preserved());
     }
 
-    private SortedMap<String, Fate> decide() {
+    private NavigableMap<String, Fate> decide() {
         if (binding != null) {
             decideWanted(binding);
         }
@@ -114,7 +114,7 @@ public final class Fates {
     private Fate written(Cluster cluster) {
         return facts.renderFailure(cluster)
                 .<Fate>map(why -> new Fate.Hold(Reason.RENDER_FAILED, why))
-                .orElse(Fate.WRITE);
+                .orElse(new Fate.Write());
     }
 
     private Optional<String> awaitedPurge(BindingSpec spec, Set<String> wanted) {

@@ -22,7 +22,9 @@ public enum Replacement {
     PLACED,
     HEALTHY;
 
-    /** @param ready whether a cluster is up, so that what it last reported still holds */
+    /** By the binding's Works.
+     *
+     * @param ready whether a cluster is up, so that what it last reported still holds */
     public static Replacement of(Binding binding, List<Work> works, Predicate<String> ready) {
         BindingSpec spec = binding.spec();
         BindingStatus status = binding.status();

@@ -43,12 +43,16 @@ public final class Situations {
         this.parentsByReference = bindings.index(DependencyRecord::termsOf);
     }
 
-    /** @param existing the object's own binding */
+    /** What workloads ask of an object.
+     *
+     * @param existing the object's own binding */
     public Needs needs(Unstructured object, @Nullable Binding existing) {
         return Dependencies.needs(object, existing, new CachedSurroundings(), interpreter);
     }
 
-    /** @param template null if it is gone */
+    /** The facts as the caches have them.
+     *
+     * @param template null if it is gone */
     public Situation.Facts facts(@Nullable Unstructured template, Function<Cluster, Optional<String>> renderFailure) {
         return new Situation.Facts() {
             @Override

@@ -13,7 +13,9 @@ import tools.jackson.databind.JsonNode;
 
 /** How to reach one member. When any of it changes, the connection is made anew. */
 public record Access(String endpoint, String token, String caBundle, boolean insecure, String proxyUrl) {
-    /** @throws IllegalArgumentException naming what is missing */
+    /** What a Cluster and its Secret say.
+     *
+     * @throws IllegalArgumentException naming what is missing */
     public static Access of(Cluster cluster, Function<Key, Optional<Unstructured>> secrets) {
         ClusterSpec spec = cluster.spec();
         ClusterSpec.SecretReference reference = spec.secretRef();

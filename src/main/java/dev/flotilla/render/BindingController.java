@@ -152,7 +152,7 @@ public final class BindingController implements Controller {
                         List.of(),
                         List.of(copy),
                         situations.facts(template, cluster -> Optional.empty()));
-                retire(work, departing, Fates.now(situation).getOrDefault(work.cluster(), Fate.WRITE), run);
+                retire(work, departing, Fates.now(situation).getOrDefault(work.cluster(), new Fate.Write()), run);
             }
         }
     }
@@ -188,7 +188,7 @@ public final class BindingController implements Controller {
             }
         }
         for (Work work : existing) {
-            Fate fate = fates.getOrDefault(work.cluster(), Fate.WRITE);
+            Fate fate = fates.getOrDefault(work.cluster(), new Fate.Write());
             if (!fate.isRendered()) {
                 retire(work, binding, fate, run);
             }
@@ -215,7 +215,7 @@ public final class BindingController implements Controller {
 
     /** Brings the flags of a Work that is not rendered up to date, and deletes it if its copy is to leave. */
     private void retire(Work work, @Nullable Binding binding, Fate fate, Run run) {
-        boolean suspended = binding == null || fate.leaves()
+        boolean suspended = (binding == null || fate.leaves())
                 ? work.spec().suspendDispatching()
                 : binding.spec().dispatchSuspendedOn(work.cluster());
         boolean preserved = Copy.of(List.of(work)).stream().anyMatch(copy -> Fates.preserves(binding, copy));

@@ -1,16 +1,17 @@
 package dev.flotilla.delivery;
-import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.flotilla.fate.Fate;
-import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.api.json.Json;
-import tools.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.testing.Samples;
-import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.work.Work;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.testing.Samples;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class SyncTest {
     private static final Interpreter INTERPRETER = new BuiltinInterpreter();
@@ -38,11 +39,15 @@ class SyncTest {
             case "drifted" -> Unstructured.of(copy.deepCopy().set("data", Json.object()));
             case "theirs" -> Unstructured.of(Samples.configMap("shop", "x", "local"));
             case "left" -> written.withMetadata(MemberObjects.released(work, written.metadata(), Fate.Spared.IN_USE));
-            case "kept" -> written.withMetadata(MemberObjects.released(work, written.metadata(), Fate.Spared.PRESERVED));
+            case "kept" ->
+                written.withMetadata(MemberObjects.released(work, written.metadata(), Fate.Spared.PRESERVED));
             default -> null;
         };
 
-        assertThat(Sync.decide(new WorkItem(work, 0), observed, null, INTERPRETER).getClass().getSimpleName()).isEqualTo(expected);
+        assertThat(Sync.decide(new WorkItem(work, 0), observed, null, INTERPRETER)
+                        .getClass()
+                        .getSimpleName())
+                .isEqualTo(expected);
     }
 
     private static Work work(boolean suspended, String conflicts, String fingerprint) {

@@ -101,7 +101,8 @@ class FatesTest {
     void withoutABinding(String rule, String state, boolean dependency, String copies, String expected) {
         Unstructured template = template(WEB);
         if (state.equals("claimed") || state.equals("deferred")) {
-            template = template.withMetadata(new Claim(new Key("shop", "policy"), "id").mark(template.metadata())
+            template = template.withMetadata(new Claim(new Key("shop", "policy"), "id")
+                    .mark(template.metadata())
                     .withAnnotation(Annotations.DEFERRED_DIGEST, state.equals("deferred") ? template.digest() : ""));
         }
         var situation = new Situation(

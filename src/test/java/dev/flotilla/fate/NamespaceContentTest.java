@@ -1,12 +1,13 @@
 package dev.flotilla.fate;
-import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.testing.Samples;
-import java.util.Set;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.testing.Samples;
+import java.util.Objects;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class NamespaceContentTest {
     @ParameterizedTest(name = "{0}")
@@ -24,8 +25,10 @@ class NamespaceContentTest {
         unless that lives elsewhere  | Pod                   | name: x, ownerReferences: [{apiVersion: v1, kind: Node}] | | true
         """)
     void staysByItself(String what, String kind, String metadata, String more, boolean stays) {
-        ObjectNode object = Samples.yaml("{apiVersion: v1, kind: %s, metadata: {%s}, %s}", kind, metadata, Objects.toString(more, ""));
+        ObjectNode object = Samples.yaml(
+                "{apiVersion: v1, kind: %s, metadata: {%s}, %s}", kind, metadata, Objects.toString(more, ""));
 
-        assertThat(NamespaceContent.staysByItself(object, Set.of("ReplicaSet.apps"))).isEqualTo(stays);
+        assertThat(NamespaceContent.staysByItself(object, Set.of("ReplicaSet.apps")))
+                .isEqualTo(stays);
     }
 }

@@ -1,23 +1,24 @@
 package dev.flotilla.sandbox;
-import dev.flotilla.kube.client.ApiServer;
-import java.time.Duration;
-import java.io.IOException;
-import dev.flotilla.kube.cache.Informer;
-import dev.flotilla.kube.cache.InformerRegistry;
-import dev.flotilla.api.core.Key;
-import java.util.List;
-import java.util.Map;
-import dev.flotilla.api.core.ObjectId;
-import java.nio.file.Path;
-import dev.flotilla.api.core.ResourceType;
-import dev.flotilla.testing.Samples;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.flotilla.kube.client.Transport;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import org.springframework.util.FileSystemUtils;
 
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.kube.cache.Informer;
+import dev.flotilla.kube.cache.InformerRegistry;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
+import dev.flotilla.testing.Samples;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.util.FileSystemUtils;
 
 /** A hub of its own, since the shared fleet's etcd also holds the members. */
 class RestoreIT {
@@ -35,10 +36,19 @@ class RestoreIT {
             servers.startEtcd();
             servers.startApiServer(endpoint);
             ApiServer hub = transport.connect(endpoint.config());
-            processes.await("the hub", PATIENCE, () -> hub.create(CONFIG_MAP, Samples.configMap("default", "edited", "old")) != null);
+            processes.await(
+                    "the hub",
+                    PATIENCE,
+                    () -> hub.create(CONFIG_MAP, Samples.configMap("default", "edited", "old")) != null);
             hub.create(CONFIG_MAP, Samples.configMap("default", "deleted", "old"));
-            Informer<String> cache = registry.open(Sandbox.HUB, hub, CONFIG_MAP, Map.of("fieldSelector", "metadata.namespace=default"),
-                    object -> ObjectId.of(object).name() + "=" + object.at("/data/value").asString(), informer -> {});
+            Informer<String> cache = registry.open(
+                    Sandbox.HUB,
+                    hub,
+                    CONFIG_MAP,
+                    Map.of("fieldSelector", "metadata.namespace=default"),
+                    object -> ObjectId.of(object).name() + "="
+                            + object.at("/data/value").asString(),
+                    informer -> {});
             registry.start();
 
             Path data = folder.data().resolve("etcd");
@@ -46,15 +56,22 @@ class RestoreIT {
             hub.patch(CONFIG_MAP, new Key("default", "edited"), Samples.yaml("data: {value: new}"));
             hub.delete(CONFIG_MAP, new Key("default", "deleted"), "");
             hub.create(CONFIG_MAP, Samples.configMap("default", "created", "new"));
-            await().atMost(PATIENCE).untilAsserted(() -> assertThat(cache.cached()).containsExactlyInAnyOrder("edited=new", "created=new"));
+            await().atMost(PATIENCE)
+                    .untilAsserted(
+                            () -> assertThat(cache.cached()).containsExactlyInAnyOrder("edited=new", "created=new"));
 
             List.of(Sandbox.HUB, "etcd").forEach(processes::kill);
             Folder.deleteTree(data);
             FileSystemUtils.copyRecursively(backup, data);
             List.of("etcd", Sandbox.HUB).forEach(processes::restart);
-            processes.await("the restored hub", PATIENCE, () -> hub.create(CONFIG_MAP, Samples.configMap("default", "later", "new")) != null);
+            processes.await(
+                    "the restored hub",
+                    PATIENCE,
+                    () -> hub.create(CONFIG_MAP, Samples.configMap("default", "later", "new")) != null);
 
-            await().atMost(PATIENCE).untilAsserted(() -> assertThat(cache.cached()).containsExactlyInAnyOrder("edited=old", "deleted=old", "later=new"));
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(cache.cached())
+                            .containsExactlyInAnyOrder("edited=old", "deleted=old", "later=new"));
         } finally {
             registry.stop();
         }

@@ -1,43 +1,44 @@
 package dev.flotilla.server;
-import dev.flotilla.member.Access;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import dev.flotilla.kube.client.ApiServer;
-import org.springframework.boot.context.properties.bind.Binder;
-import dev.flotilla.interpreter.ConfigManager;
-import dev.flotilla.member.Connector;
-import dev.flotilla.kube.runtime.Controller;
-import dev.flotilla.detector.Detector;
-import dev.flotilla.kube.runtime.Dispatcher;
-import java.time.InstantSource;
-import dev.flotilla.api.core.Key;
-import dev.flotilla.api.core.Kinds;
-import java.util.List;
-import dev.flotilla.delivery.MemberAgent;
-import dev.flotilla.delivery.MemberAgents;
-import dev.flotilla.api.core.Names;
-import dev.flotilla.api.core.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.testing.Samples;
-import dev.flotilla.scheduler.Scheduler;
-import java.util.Set;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.flotilla.testing.TestFleet;
-import dev.flotilla.kube.client.Transport;
-import dev.flotilla.api.core.Unstructured;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.flotilla.api.work.Work;
-import dev.flotilla.kube.runtime.WorkerThreads;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
-import org.springframework.context.ApplicationContext;
-import org.springframework.beans.factory.BeanFactoryUtils;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.delivery.MemberAgent;
+import dev.flotilla.delivery.MemberAgents;
+import dev.flotilla.detector.Detector;
+import dev.flotilla.interpreter.ConfigManager;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.WorkerThreads;
+import dev.flotilla.member.Access;
+import dev.flotilla.member.Connector;
+import dev.flotilla.scheduler.Scheduler;
+import dev.flotilla.testing.Samples;
+import dev.flotilla.testing.TestFleet;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import tools.jackson.databind.node.ObjectNode;
 
 class ContextIT {
     private final Scene scene = new Scene();
@@ -47,7 +48,8 @@ class ContextIT {
     void theContextHoldsOneOf(Class<? extends Controller> type) {
         ApplicationContext context = scene.fleet.startControlPlane().context();
 
-        assertThat(BeanFactoryUtils.beansOfTypeIncludingAncestors(context, Controller.class).values())
+        assertThat(BeanFactoryUtils.beansOfTypeIncludingAncestors(context, Controller.class)
+                        .values())
                 .filteredOn(type::isInstance)
                 .containsExactly(context.getBean(type));
     }
@@ -56,15 +58,18 @@ class ContextIT {
     void oneMembersAgentDeliversWithNoOtherController() {
         scene.fleet.startControlPlane();
         ApiServer member = scene.fleet.member("member2");
-        soon().until(() -> member.get(Kinds.NAMESPACE, Key.clusterScoped(scene.namespace)).isPresent());
+        soon().until(() ->
+                member.get(Kinds.NAMESPACE, Key.clusterScoped(scene.namespace)).isPresent());
         scene.fleet.stopControlPlane();
         List<Key> works = Stream.of("member1", "member2").map(this::createWork).toList();
 
-        try (var transport = new Transport(); var context = deliveryAlone(transport)) {
+        try (var transport = new Transport();
+                var context = deliveryAlone(transport)) {
             ControlPlane plane = context.getBean(ControlPlane.class);
             plane.start();
             var mode = new MemberAgent.Mode(
-                    cluster -> Access.of(cluster, key -> scene.hub.get(Kinds.SECRET, key).map(Unstructured::of)),
+                    cluster -> Access.of(
+                            cluster, key -> scene.hub.get(Kinds.SECRET, key).map(Unstructured::of)),
                     (work, manifest, cluster) -> Optional.empty());
             context.getBean(MemberAgents.class).runOnly(Set.of("member2"), mode);
 
@@ -81,7 +86,8 @@ class ContextIT {
     }
 
     private Key createWork(String cluster) {
-        ObjectNode work = yaml("metadata: {namespace: %s, name: %s}", Names.executionNamespace(cluster), scene.namespace);
+        ObjectNode work =
+                yaml("metadata: {namespace: %s, name: %s}", Names.executionNamespace(cluster), scene.namespace);
         work.withArray("/spec/workload/manifests").add(Samples.configMap(scene.namespace, "by-hand", "one"));
         return ObjectId.of(scene.hub.create(Kinds.WORK, work)).key();
     }
@@ -91,7 +97,8 @@ class ContextIT {
         context.registerBean(ApiServer.class, () -> transport.connect(scene.fleet.kubeconfig(TestFleet.HUB)));
         context.registerBean(Connector.class, () -> (cluster, access) -> transport.connect(access.toConfig()));
         context.registerBean(InstantSource.class, InstantSource::system);
-        context.registerBean(FlotillaProperties.class, () -> new Binder().bindOrCreate("flotilla", FlotillaProperties.class));
+        context.registerBean(
+                FlotillaProperties.class, () -> new Binder().bindOrCreate("flotilla", FlotillaProperties.class));
         context.register(DeliveryConfiguration.class, WorkerThreads.class, SimpleMeterRegistry.class);
         context.refresh();
         return context;

@@ -1,29 +1,32 @@
 package dev.flotilla.server;
-import dev.flotilla.kube.client.ApiServer;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Collection;
-import java.time.Duration;
-import dev.flotilla.api.core.Finalizers;
-import tools.jackson.databind.JsonNode;
-import dev.flotilla.api.core.Key;
-import dev.flotilla.api.core.Kinds;
-import java.util.List;
-import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.testing.Samples;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.testing.Samples;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The features that a policy or a taint switches on, each through the running control plane. */
 class FeaturesIT {
     private static final String FIRST = "{clusterAffinity: {clusterNames: [member1]}}";
-    private static final String FIRST_THEN_SECOND = "{clusterAffinities: [{affinityName: first, clusterNames: [member1]},"
-            + " {affinityName: second, clusterNames: [member2]}]}";
-    private static final String FAIL_OVER = "failover: {application: {decisionConditions: {tolerationSeconds: 1}, purgeMode: %s}}";
+    private static final String FIRST_THEN_SECOND =
+            "{clusterAffinities: [{affinityName: first, clusterNames: [member1]},"
+                    + " {affinityName: second, clusterNames: [member2]}]}";
+    private static final String FAIL_OVER =
+            "propagateDeps: true, failover: {application: {decisionConditions: {tolerationSeconds: 1}, purgeMode: %s}}";
 
     private final Scene scene = new Scene();
     private final ApiServer hub = scene.hub;
@@ -44,8 +47,8 @@ class FeaturesIT {
         hub.patch(Kinds.POLICY, scene.key("deployments"), yaml("spec: {suspension: {dispatching: true}}"));
         soon().until(() -> scene.works().stream().anyMatch(work -> work.spec().suspendDispatching()));
         mount("new");
-        soon().during(Duration.ofSeconds(1)).untilAsserted(() ->
-                assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member1/old", "member1/new"));
+        soon().during(Duration.ofSeconds(1))
+                .untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member1/old", "member1/new"));
         assertThat(mounted()).isEqualTo(Map.of("member1/web", "old"));
 
         hub.patch(Kinds.POLICY, scene.key("deployments"), yaml("spec: {suspension: null}"));
@@ -71,7 +74,8 @@ class FeaturesIT {
         hub.patch(Kinds.WORK, work, yaml("metadata: {finalizers: [%s, flotilla.test/hold]}", Finalizers.WORK));
 
         hub.patch(Kinds.POLICY, scene.key("deployments"), yaml("spec: {%s}", FAIL_OVER.formatted("Directly")));
-        soon().during(Duration.ofSeconds(1)).untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).isEmpty());
+        soon().during(Duration.ofSeconds(1))
+                .untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).isEmpty());
 
         hub.patch(Kinds.WORK, work, yaml("metadata: {finalizers: []}"));
         soon().untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).containsOnlyKeys("member2/web"));
@@ -79,16 +83,22 @@ class FeaturesIT {
 
     @Test
     void aQuotaHoldsGrowthBackUntilItIsRaised() {
-        hub.create(Kinds.QUOTA, yaml("{metadata: {namespace: %s, name: team}, spec: {overall: {cpu: 200m}}}", scene.namespace));
+        hub.create(
+                Kinds.QUOTA,
+                yaml("{metadata: {namespace: %s, name: team}, spec: {overall: {cpu: 200m}}}", scene.namespace));
         soon().until(() -> hub.get(Kinds.QUOTA, scene.key("team")).orElseThrow().has("status"));
-        scene.place(Kinds.DEPLOYMENT, "{clusterAffinity: {clusterNames: [member1]}, replicaScheduling: {replicaSchedulingType: Divided}}", "");
+        scene.place(
+                Kinds.DEPLOYMENT,
+                "{clusterAffinity: {clusterNames: [member1]}, replicaScheduling: {replicaSchedulingType: Divided}}",
+                "");
         ObjectNode web = Samples.deployment(scene.namespace, "web", 2);
         web.withObject("/spec/template/spec/containers/0/resources/requests").put("cpu", "100m");
         hub.create(Kinds.DEPLOYMENT, web);
         soon().untilAsserted(() -> assertThat(replicas()).containsExactly("2"));
 
         hub.patch(Kinds.DEPLOYMENT, scene.key("web"), yaml("spec: {replicas: 3}"));
-        soon().untilAsserted(() -> assertThat(scene.warnings()).anyMatch(warning -> warning.contains("allows 200m of cpu")));
+        soon().untilAsserted(
+                        () -> assertThat(scene.warnings()).anyMatch(warning -> warning.contains("allows 200m of cpu")));
         assertThat(replicas()).containsExactly("2");
 
         hub.patch(Kinds.QUOTA, scene.key("team"), yaml("spec: {overall: {cpu: 300m}}"));
@@ -125,13 +135,15 @@ class FeaturesIT {
             soon().until(() -> !taintsOfFirst().isEmpty());
             scene.place(CONFIG_MAP, "{clusterAffinity: {clusterNames: [member1, member2]}}", "");
             hub.create(CONFIG_MAP, Samples.configMap(scene.namespace, "settings", "one"));
-            soon().during(Duration.ofSeconds(1)).untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member2/settings"));
+            soon().during(Duration.ofSeconds(1))
+                    .untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member2/settings"));
         } finally {
             hub.patch(Kinds.TAINT_POLICY, policy, yaml("spec: {addOnConditions: null, removeOnConditions: %s}", ready));
             soon().until(() -> taintsOfFirst().isEmpty());
             hub.delete(Kinds.TAINT_POLICY, policy, "");
         }
-        soon().untilAsserted(() -> assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member1/settings", "member2/settings"));
+        soon().untilAsserted(() ->
+                assertThat(scene.uids(CONFIG_MAP)).containsOnlyKeys("member1/settings", "member2/settings"));
     }
 
     private void createUnschedulableInFirst() {
@@ -146,7 +158,10 @@ class FeaturesIT {
     }
 
     private void mount(String configMap) {
-        hub.patch(Kinds.DEPLOYMENT, scene.key("web"), yaml("spec: {template: {spec: {volumes: [{name: settings, configMap: {name: %s}}]}}}", configMap));
+        hub.patch(
+                Kinds.DEPLOYMENT,
+                scene.key("web"),
+                yaml("spec: {template: {spec: {volumes: [{name: settings, configMap: {name: %s}}]}}}", configMap));
     }
 
     private Map<String, String> mounted() {
@@ -158,6 +173,8 @@ class FeaturesIT {
     }
 
     private JsonNode taintsOfFirst() {
-        return hub.get(Kinds.CLUSTER, Key.clusterScoped("member1")).orElseThrow().at("/spec/taints");
+        return hub.get(Kinds.CLUSTER, Key.clusterScoped("member1"))
+                .orElseThrow()
+                .at("/spec/taints");
     }
 }

@@ -1,7 +1,4 @@
 package dev.flotilla.server;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import tools.jackson.databind.util.RawValue;
 
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
@@ -19,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
 
 class HubFaultsIT {
     private static final String FIRST = "{clusterAffinity: {clusterNames: [member1]}}";
@@ -127,7 +127,6 @@ class HubFaultsIT {
         hub.delete(gadget, scene.key("huge"), "");
     }
 
-
     @ParameterizedTest(name = "{0} levels, a key of {1} characters")
     @CsvSource({"600, 1, false", "1, 60000, false", "2000, 1, true"})
     void anOddOverrideHoldsUpOnlyWhatItSelectsEvenOnTheFirstList(int depth, int keyLength, boolean setAside) {
@@ -137,7 +136,10 @@ class HubFaultsIT {
         ObjectNode rule = odd.withArray("/spec/overrideRules").addObject();
         rule.withObject("/targetCluster").withArray("/clusterNames").add("none");
         String value = ("{\"" + "k".repeat(keyLength) + "\":").repeat(depth) + "1" + "}".repeat(depth);
-        rule.withArray("/overriders/plaintext").addObject().put("path", "/data").put("operator", "add")
+        rule.withArray("/overriders/plaintext")
+                .addObject()
+                .put("path", "/data")
+                .put("operator", "add")
                 .putRawValue("value", new RawValue(value));
         hub.create(Kinds.OVERRIDE, odd);
         hub.create(Kinds.OVERRIDE, labelling(scene, "plain"));
@@ -146,18 +148,22 @@ class HubFaultsIT {
         scene.fleet.startControlPlane();
 
         try {
-            soon().untilAsserted(() -> assertThat(scene.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue("plain"));
+            soon().untilAsserted(() ->
+                    assertThat(scene.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue("plain"));
             if (setAside) {
                 soon().untilAsserted(() -> assertThat(tenant.warnings())
-                        .anyMatch(warning -> warning.startsWith("SyncWorkFailed") && warning.contains(tenant.key("odd") + " is nested")));
+                        .anyMatch(warning -> warning.startsWith("SyncWorkFailed")
+                                && warning.contains(tenant.key("odd") + " is nested")));
                 assertThat(tenant.uids(CONFIG_MAP)).isEmpty();
             } else {
-                soon().untilAsserted(() -> assertThat(tenant.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue("odd"));
+                soon().untilAsserted(() -> assertThat(tenant.copies(CONFIG_MAP, "/metadata/labels/by"))
+                        .containsValue("odd"));
             }
         } finally {
             hub.delete(Kinds.OVERRIDE, tenant.key("odd"), "");
         }
-        soon().untilAsserted(() -> assertThat(tenant.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue(""));
+        soon().untilAsserted(() ->
+                assertThat(tenant.copies(CONFIG_MAP, "/metadata/labels/by")).containsValue(""));
     }
 
     private static ObjectNode labelling(Scene where, String name) {
@@ -166,5 +172,4 @@ class HubFaultsIT {
                 spec: {overrideRules: [{overriders: {labelsOverrider: [{operator: add, value: {by: %2$s}}]}}]}
                 """, where.namespace, name);
     }
-
 }

@@ -52,8 +52,9 @@ final class Convergence {
                 .forEach(object -> require(Trees.alive(object), "a deletion never ends", object));
         for (ObjectNode namespace : hub.all(Kinds.NAMESPACE)) {
             String cluster = Names.clusterOf(Trees.name(namespace));
+            // A restore can take a Cluster back to before it had its finalizer.
             require(
-                    cluster.isEmpty() || names(each -> true).contains(cluster),
+                    cluster.isEmpty() || world.restored || names(each -> true).contains(cluster),
                     "an execution namespace is an orphan",
                     namespace);
         }
@@ -304,10 +305,13 @@ final class Convergence {
         for (ObjectNode work : hub.all(Kinds.WORK)) {
             JsonNode manifest = Intent.manifestOf(work);
             ObjectNode template = hub.find(Manifests.typeOf(manifest), Trees.key(manifest));
+            ObjectNode binding = template == null ? null : bindingOf(template);
+            // A recreated template's binding also holds its predecessor's copies.
             require(
                     template != null
-                            && Trees.uid(template).equals(Intent.templateUid(manifest))
-                            && (Manifests.typeOf(manifest).equals(Kinds.NAMESPACE) || bindingOf(template) != null)
+                            && (Trees.uid(template).equals(Intent.templateUid(manifest))
+                                    || (binding != null && isHeldAnywhere(template, binding)))
+                            && (Manifests.typeOf(manifest).equals(Kinds.NAMESPACE) || binding != null)
                             && names(each -> true).contains(Intent.clusterOf(work)),
                     "a Work is an orphan",
                     work);

@@ -195,7 +195,8 @@ final class DeletionOracle {
         ObjectNode binding = hub.at(Intent.bindingType(template), version).get(Intent.bindingKey(template));
         return Intent.binds(binding, template)
                 ? Intent.holders(binding).contains(cluster)
-                : Intent.isGoverned(template); }
+                : Intent.isGoverned(template);
+    }
 
     /**
      * Whether no mix of the versions that users have written since the fleet settled lets the copy go. This holds the

@@ -130,7 +130,8 @@ final class Intent {
 
     /** Whether a policy holds it, and is not a lazy one that has yet to place it. */
     static boolean isGoverned(JsonNode template) {
-        return claimOn(template).isPresent() && Trees.annotation(template, Annotations.DEFERRED_DIGEST).isEmpty();
+        return claimOn(template).isPresent()
+                && Trees.annotation(template, Annotations.DEFERRED_DIGEST).isEmpty();
     }
 
     static ResourceType bindingType(JsonNode template) {

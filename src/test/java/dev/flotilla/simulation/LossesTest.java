@@ -1,21 +1,22 @@
 package dev.flotilla.simulation;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+
+import static dev.flotilla.testing.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.function.Predicate;
-import dev.flotilla.testing.Samples;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.flotilla.testing.Samples.yaml;
-
 
 /** Ways to lose a copy that need one exact order of events. */
 class LossesTest {
     private static final Key WEB = new Key("default", "web");
     private static final Key CONFIG = new Key("default", "config");
-    private static final Key POLICY = new Key("default", "policy");
+    private static final Key POLICY = WEB;
 
     private final World world = new World(1, null);
     private final MemoryServer hub = new MemoryServer(world.hub);
@@ -26,8 +27,9 @@ class LossesTest {
     @BeforeEach
     void settleAWorkloadInEast() {
         List.of("east", "west").forEach(name -> hub.create(Kinds.CLUSTER, Manifests.cluster(name, "gold")));
-        hub.create(Kinds.POLICY, Samples.policy("default", Kinds.DEPLOYMENT, "", "{clusterAffinity: {clusterNames: [east]}}")
-                .setAll(Manifests.named(POLICY)));
+        hub.create(
+                Kinds.POLICY,
+                Samples.policy("default", Kinds.DEPLOYMENT, "web", "{clusterAffinity: {clusterNames: [east]}}"));
         hub.patch(Kinds.POLICY, POLICY, yaml("spec: {propagateDeps: true}"));
         hub.create(Manifests.CONFIG_MAP, Manifests.template(Manifests.CONFIG_MAP, CONFIG, "red", 1, 0, ""));
         hub.create(Kinds.DEPLOYMENT, Manifests.template(Kinds.DEPLOYMENT, WEB, "red", 1, 1, "config"));
@@ -65,7 +67,9 @@ class LossesTest {
         world.down.add("east");
         moveToWest();
 
-        simulation.watches().stream().filter(watch -> watch.type().equals(Kinds.POLICY)).forEach(watch -> watch.stalledUntil = Long.MAX_VALUE);
+        simulation.watches().stream()
+                .filter(watch -> watch.type().equals(Kinds.POLICY))
+                .forEach(watch -> watch.stalledUntil = Long.MAX_VALUE);
         hub.patch(Kinds.POLICY, POLICY, yaml("spec: {placement: {clusterAffinity: {clusterNames: [east]}}}"));
         world.down.clear();
         simulation.settle();
@@ -113,21 +117,29 @@ class LossesTest {
         simulation.restart();
         simulation.settle();
 
-        assertThat(Trees.annotation(east.find(Kinds.DEPLOYMENT, WEB), Manifests.EDITION)).isEqualTo("1");
-        assertThat(Trees.annotation(east.find(Manifests.CONFIG_MAP, CONFIG), Manifests.EDITION)).isEqualTo("2");
+        assertThat(Trees.annotation(east.find(Kinds.DEPLOYMENT, WEB), Manifests.EDITION))
+                .isEqualTo("1");
+        assertThat(Trees.annotation(east.find(Manifests.CONFIG_MAP, CONFIG), Manifests.EDITION))
+                .isEqualTo("2");
     }
 
     @Test
     void aDependencyOfAWorkloadThatIsPlacedNowhereGetsNoBinding() {
         var spare = new Key("default", "spare");
-        hub.create(Kinds.POLICY, Samples.policy("default", Kinds.DEPLOYMENT, "idle", "{clusterAffinity: {clusterNames: [none]}}"));
+        hub.create(
+                Kinds.POLICY,
+                Samples.policy("default", Kinds.DEPLOYMENT, "idle", "{clusterAffinity: {clusterNames: [none]}}"));
         hub.patch(Kinds.POLICY, new Key("default", "idle"), yaml("spec: {propagateDeps: true}"));
         simulation.settle();
         hub.create(Manifests.CONFIG_MAP, Manifests.template(Manifests.CONFIG_MAP, spare, "red", 1, 0, ""));
-        hub.create(Kinds.DEPLOYMENT, Manifests.template(Kinds.DEPLOYMENT, new Key("default", "idle"), "red", 1, 1, "spare"));
+        hub.create(
+                Kinds.DEPLOYMENT,
+                Manifests.template(Kinds.DEPLOYMENT, new Key("default", "idle"), "red", 1, 1, "spare"));
         simulation.settle();
 
-        assertThat(world.hub.all(Kinds.BINDING)).map(Trees::name).containsExactly("config-configmap", "idle-deployment", "web-deployment");
+        assertThat(world.hub.all(Kinds.BINDING))
+                .map(Trees::name)
+                .containsExactly("config-configmap", "idle-deployment", "web-deployment");
     }
 
     private void moveToWest() {

@@ -1,28 +1,39 @@
 package dev.flotilla.simulation;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
+
+import static dev.flotilla.testing.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.core.Gvk;
-import java.io.IOException;
-import dev.flotilla.api.json.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.flotilla.testing.Samples.yaml;
-
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Opens a hub and its members as the first release left them, dumped from real API servers. */
 class StoredFormatTest {
     private static final List<String> MEMBERS = List.of("member1", "member2");
-    private static final List<ResourceType> HUB_KINDS = Stream.concat(Manifests.SERVED.stream(), Stream.of(
-            Kinds.CLUSTER, Kinds.POLICY, Kinds.CLUSTER_POLICY, Kinds.OVERRIDE, Kinds.BINDING, Kinds.CLUSTER_BINDING, Kinds.WORK)).toList();
+    private static final List<ResourceType> HUB_KINDS = Stream.concat(
+                    Manifests.SERVED.stream(),
+                    Stream.of(
+                            Kinds.CLUSTER,
+                            Kinds.POLICY,
+                            Kinds.CLUSTER_POLICY,
+                            Kinds.OVERRIDE,
+                            Kinds.BINDING,
+                            Kinds.CLUSTER_BINDING,
+                            Kinds.WORK))
+            .toList();
 
     private final World world = new World(1, null);
     private final MemoryServer hub = new MemoryServer(world.hub);
@@ -35,6 +46,11 @@ class StoredFormatTest {
         load(world.hub);
         for (String name : MEMBERS) {
             world.members.put(name, load(new ObjectStore(name, world)));
+            hub.create(
+                    Kinds.SECRET,
+                    yaml(
+                            "{metadata: {namespace: %s, name: %s}, data: {token: dG9rZW4=, caBundle: Y2E=}}",
+                            Names.CLUSTER_NAMESPACE, name));
         }
         stored = everything();
         simulation = new Simulation(world, new DeletionOracle(world), 1, false);
@@ -66,9 +82,11 @@ class StoredFormatTest {
 
         assertThat(copiesOf(Kinds.DEPLOYMENT, "app", "/metadata/uid")).isEqualTo(uids);
         assertThat(copiesOf(Kinds.DEPLOYMENT, "app", "/spec/replicas")).containsExactly("3", "6");
-        assertThat(copiesOf(Kinds.DEPLOYMENT, "app", "/spec/template/spec/nodeSelector")).containsExactly("", "");
+        assertThat(copiesOf(Kinds.DEPLOYMENT, "app", "/spec/template/spec/nodeSelector"))
+                .containsExactly("", "");
         assertThat(copiesOf(Manifests.CONFIG_MAP, "settings", "/data")).containsOnly("{\"kept\":\"yes\"}");
-        assertThat(copiesOf(Kinds.DEPLOYMENT, "held", "/spec/template/spec/containers/0/image")).containsExactly("\"nginx:1.28\"");
+        assertThat(copiesOf(Kinds.DEPLOYMENT, "held", "/spec/template/spec/containers/0/image"))
+                .containsExactly("\"nginx:1.28\"");
         assertThat(copiesOf(Kinds.DEPLOYMENT, "orphan", "")).isEmpty();
     }
 
@@ -86,7 +104,9 @@ class StoredFormatTest {
     /** But for the Clusters, whose status follows the members that stand in here. */
     private List<JsonNode> everything() {
         return Stream.concat(Stream.of(world.hub), MEMBERS.stream().map(world.members::get))
-                .flatMap(store -> HUB_KINDS.stream().filter(type -> !type.equals(Kinds.CLUSTER)).flatMap(type -> store.all(type).stream()))
+                .flatMap(store -> HUB_KINDS.stream()
+                        .filter(type -> !type.equals(Kinds.CLUSTER))
+                        .flatMap(type -> store.all(type).stream()))
                 .<JsonNode>map(ObjectNode::deepCopy)
                 .toList();
     }
@@ -94,7 +114,9 @@ class StoredFormatTest {
     private static ObjectStore load(ObjectStore store) throws IOException {
         for (String line : Files.readAllLines(Path.of("src/test/resources/format-1", store.name() + ".jsonl"))) {
             ObjectNode object = Json.parse(line);
-            HUB_KINDS.stream().filter(type -> type.gvk().equals(Gvk.of(object))).forEach(type -> store.load(type, object));
+            HUB_KINDS.stream()
+                    .filter(type -> type.gvk().equals(Gvk.of(object)))
+                    .forEach(type -> store.load(type, object));
         }
         return store;
     }

@@ -8,8 +8,8 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -21,7 +21,7 @@ final class World implements InstantSource {
 
     final Dice dice;
     final ObjectStore hub = new ObjectStore("hub", this);
-    final SortedMap<String, ObjectStore> members = new TreeMap<>();
+    final NavigableMap<String, ObjectStore> members = new TreeMap<>();
 
     /** The names of the servers that do not answer. */
     final Set<String> down = new TreeSet<>();

@@ -33,7 +33,6 @@ public final class Annotations {
     /** On a member's object that was left behind: the execution namespace whose Works may take it up again. */
     public static final String LEFT_BY = "flotilla.dev/left-by";
 
-
     /** On a template that a lazy policy claims but has not yet placed: its digest at the claim. Never delivered. */
     public static final String DEFERRED_DIGEST = "flotilla.dev/deferred-digest";
 

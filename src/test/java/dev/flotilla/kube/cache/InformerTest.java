@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 class InformerTest {
     private static final Key KEY = new Key("default", "a");
-    private static final ApiException BROKEN = new ApiException(0, "", "cut off");
+    private final ApiException broken = new ApiException(0, "", "cut off");
 
     private final WorkQueue<Key> queue = new Steps().dispatcher.queue("writer", (key, run) -> {});
     private final Run run = new Run(queue, KEY, Lane.STATUS);
@@ -78,7 +78,7 @@ class InformerTest {
                 case "deleted" -> feed.deleted(object);
                 case "ask" -> feed.listing();
                 case "page" -> feed.item(object).run();
-                case "failed" -> feed.failed(BROKEN);
+                case "failed" -> feed.failed(broken);
                 default -> {
                     if (!parts[1].isEmpty()) {
                         feed.item(object).run();
@@ -111,9 +111,9 @@ class InformerTest {
         });
         assertThatThrownBy(() -> informer.write(KEY, run, () -> {
                     feed.changed(object(KEY, "x", 7, "7"));
-                    throw BROKEN;
+                    throw broken;
                 }))
-                .isSameAs(BROKEN);
+                .isSameAs(broken);
         assertThat(heard).containsExactly("5 ours STATUS", "6 theirs USER", "7 theirs USER");
     }
 
@@ -135,7 +135,7 @@ class InformerTest {
     void isSyncedOnlyOnceTheListHasBeenDelivered() {
         var syncedWhenHeard = new ArrayList<Boolean>();
         informer.onChange(change -> syncedWhenHeard.add(informer.synced()));
-        feed.failed(BROKEN);
+        feed.failed(broken);
         feed.listing();
         feed.item(object(KEY, "x", 2, "2")).run();
         assertThatThrownBy(() -> informer.find(KEY)).isInstanceOf(NotReadyException.class);
