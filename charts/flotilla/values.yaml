@@ -17,6 +17,12 @@ service:
   type: ClusterIP
   port: 8080
   annotations: {}
+# The admin port's certificate. The chart issues one, on the terms of hub.certificates, unless you name a Secret.
+tls:
+  # With the keys tls.crt, tls.key and, for the ServiceMonitor, ca.crt.
+  secretName: ""
+  # More DNS names for the one that the chart issues.
+  extraNames: []
 podDisruptionBudget:
   enabled: true
   maxUnavailable: 1

@@ -75,3 +75,27 @@ due. The result is kept in .Values, the one map that all templates share, so tha
 {{- define "flotilla.credentialsChecksum" -}}
 checksum/credentials: {{ include "flotilla.credentials" . | sha256sum | quote }}
 {{- end }}
+
+{{/* The admin port's certificate as a Secret's data, kept and renewed like the hub's, which an existing hub lacks. */}}
+{{- define "flotilla.adminCertificate" -}}
+{{- if not (hasKey .Values "issuedAdminCertificate") -}}
+  {{- $name := include "flotilla.name" . -}}
+  {{- $settings := .Values.hub.certificates -}}
+  {{- $service := printf "%s.%s.svc" $name .Release.Namespace -}}
+  {{- $hosts := concat (list "localhost" $name $service (printf "%s.%s" $service .Values.clusterDomain)) .Values.tls.extraNames -}}
+  {{- $request := toJson (list $settings.generation $settings.authorityGeneration $settings.validDays $hosts) | b64enc -}}
+  {{- $held := (lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name)).data | default dict -}}
+  {{- $now := now | unixEpoch | int64 -}}
+  {{- $expiring := ge (add $now (mul $settings.renewBeforeDays 86400)) (get $held "expires" | b64dec | int64) -}}
+  {{- if or $expiring (ne (get $held "request") $request) -}}
+    {{- $authority := genCA (printf "%s-admin-ca" $name) (int $settings.validDays) -}}
+    {{- $issued := genSignedCert $name (list "127.0.0.1") $hosts (int $settings.validDays) $authority -}}
+    {{- $held = dict "request" $request "expires" (add $now (mul $settings.validDays 86400) | toString | b64enc) -}}
+    {{- $_ := set $held "ca.crt" (b64enc $authority.Cert) -}}
+    {{- $_ := set $held "tls.crt" (b64enc $issued.Cert) -}}
+    {{- $_ := set $held "tls.key" (b64enc $issued.Key) -}}
+  {{- end -}}
+  {{- $_ := set .Values "issuedAdminCertificate" $held -}}
+{{- end -}}
+{{- toJson .Values.issuedAdminCertificate -}}
+{{- end }}

@@ -1,7 +1,7 @@
 {{- $name := include "flotilla.name" . }}
 {{- $component := list . "control-plane" }}
 {{- $existing := .Values.existingHub }}
-{{ include "flotilla.service" (list . "control-plane" $name .Values.service "http") }}
+{{ include "flotilla.service" (list . "control-plane" $name .Values.service "https") }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -16,9 +16,11 @@ spec:
   template:
     metadata:
       labels: {{- include "flotilla.selector" $component | nindent 8 }}
-      {{- if not $existing.kubeconfigSecret }}
-      annotations: {{- include "flotilla.credentialsChecksum" . | nindent 8 }}
-      {{- end }}
+      annotations:
+        checksum/tls: {{ .Values.tls.secretName | default (include "flotilla.adminCertificate" .) | sha256sum | quote }}
+        {{- if not $existing.kubeconfigSecret }}
+        {{- include "flotilla.credentialsChecksum" . | nindent 8 }}
+        {{- end }}
     spec:
       {{- include "flotilla.podSettings" $component | nindent 6 }}
       containers:
@@ -30,6 +32,8 @@ spec:
             - --kubeconfig=/etc/credentials/{{ if $existing.kubeconfigSecret }}{{ $existing.key }}{{ else }}kubeconfig{{ end }}
             - --server.address=0.0.0.0
             - --server.port=8080
+            - --server.ssl.certificate=/etc/tls/tls.crt
+            - --server.ssl.certificate-private-key=/etc/tls/tls.key
             {{- /* Even a single replica overlaps with its successor during an upgrade. */}}
             - --flotilla.leader-election.enabled=true
             {{- range $property, $value := .Values.properties }}
@@ -40,9 +44,9 @@ spec:
           env: {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:
-            - {name: http, containerPort: 8080}
+            - {name: https, containerPort: 8080}
           startupProbe:
-            httpGet: &live {path: /actuator/health/liveness, port: http}
+            httpGet: &live {path: /actuator/health/liveness, port: https, scheme: HTTPS}
             periodSeconds: 2
             failureThreshold: 90
           livenessProbe:
@@ -50,13 +54,14 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /actuator/health/readiness, port: http}
+            httpGet: {path: /actuator/health/readiness, port: https, scheme: HTTPS}
             periodSeconds: 5
             timeoutSeconds: 5
           resources: {{- toYaml .Values.resources | nindent 12 }}
           {{- include "flotilla.confinement" list | nindent 10 }}
           volumeMounts:
             - {name: credentials, mountPath: /etc/credentials, readOnly: true}
+            - {name: tls, mountPath: /etc/tls, readOnly: true}
             # Lua's native library is unpacked here.
             - {name: tmp, mountPath: /tmp}
       volumes:
@@ -64,5 +69,9 @@ spec:
           secret:
             secretName: {{ $existing.kubeconfigSecret | default (printf "%s-kubeconfig" $name) | quote }}
             defaultMode: 288 # 0440
+        - name: tls
+          secret:
+            secretName: {{ .Values.tls.secretName | default (printf "%s-tls" $name) | quote }}
+            defaultMode: 288
         - name: tmp
           emptyDir: {sizeLimit: 256Mi}

@@ -16,7 +16,14 @@ spec:
   selector:
     matchLabels: {{- include "flotilla.selector" $component | nindent 6 }}
   endpoints:
-    - port: http
+    - port: https
+      scheme: https
+      tlsConfig:
+        serverName: {{ printf "%s.%s.svc" $name $.Release.Namespace | quote }}
+        ca:
+          secret:
+            name: {{ $.Values.tls.secretName | default (printf "%s-tls" $name) | quote }}
+            key: ca.crt
       path: /actuator/prometheus
       interval: {{ .interval }}
       authorization:

@@ -239,16 +239,12 @@ cases:
 ---
 kind: v1 Pod
 onHub: {plural: pods, spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}
-defines: [replicas, retained, aggregated, healthy, dependencies]
+defines: [replicas, aggregated, healthy, dependencies]
 cases:
 - {rule: a pod is one replica, object: {}, replicas: {count: 1}}
 - {rule: running and ready is healthy, object: {status: {phase: Running, conditions: [{type: Ready, status: "True"}]}}, healthy: true}
 - {rule: running alone is not, object: {status: {phase: Running, conditions: [{type: Ready, status: "False"}]}}, healthy: false}
 - {rule: succeeded is healthy, object: {status: {phase: Succeeded}}, healthy: true}
-- rule: what the member's admission and scheduler set stays
-  object: {spec: {containers: [{name: a, image: new}, {name: b}]}}
-  observed: {spec: {nodeName: n1, volumes: [{name: token}], containers: [{name: a, image: old, volumeMounts: [{name: token}]}]}}
-  retained: {spec: {nodeName: n1, volumes: [{name: token}], containers: [{name: a, image: new, volumeMounts: [{name: token}]}, {name: b}]}}
 - rule: the worst phase wins and containers are named by cluster
   object: {status: {qosClass: BestEffort}}
   members: {east: {phase: Running, containerStatuses: [{name: a, ready: true, image: i, state: {running: {startedAt: null}}}]}, west: null}
@@ -275,10 +271,10 @@ kind: v1 Service
 onHub: {plural: services, spec: {type: LoadBalancer, ports: [{port: 80}]}}
 defines: [retained, reflected, aggregated, healthy]
 cases:
-- rule: the member's allocations stay
+- rule: the member's health port stays
   object: {spec: {type: LoadBalancer}}
   observed: {spec: {clusterIP: 10.0.0.1, healthCheckNodePort: 30001}}
-  retained: {spec: {type: LoadBalancer, clusterIP: 10.0.0.1, healthCheckNodePort: 30001}}
+  retained: {spec: {type: LoadBalancer, healthCheckNodePort: 30001}}
 - rule: so does the revision that Argo Rollouts selects
   object: {spec: {selector: {app: a}}}
   observed: {spec: {selector: {app: b, rollouts-pod-template-hash: h}}}
@@ -320,9 +316,8 @@ cases:
 ---
 kind: v1 PersistentVolumeClaim
 onHub: {plural: persistentvolumeclaims, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
-defines: [retained, aggregated, healthy]
+defines: [aggregated, healthy]
 cases:
-- {rule: the bound volume stays, object: {spec: {}}, observed: {spec: {volumeName: v}}, retained: {spec: {volumeName: v}}}
 - {rule: pending is unhealthy, object: {status: {phase: Pending}}, healthy: false}
 - {rule: bound everywhere is bound, object: {}, members: {east: {phase: Bound}}, aggregated: {phase: Bound}}
 - {rule: silence is not bound, object: {}, members: {east: {phase: Bound}, west: null}, aggregated: {phase: Pending}}
@@ -331,9 +326,8 @@ cases:
 ---
 kind: v1 PersistentVolume
 onHub: {plural: persistentvolumes, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: example.com, volumeHandle: a}}}
-defines: [retained, aggregated]
+defines: [aggregated]
 cases:
-- {rule: the claim stays, object: {spec: {}}, observed: {spec: {claimRef: {name: c}}}, retained: {spec: {claimRef: {name: c}}}}
 - {rule: available outranks bound, object: {}, members: {east: {phase: Bound}, west: {phase: Available}}, aggregated: {phase: Available}}
 ---
 kind: policy/v1 PodDisruptionBudget
@@ -364,20 +358,22 @@ cases:
 - rule: the member's entries are appended
   object: {imagePullSecrets: [{name: a}]}
   observed: {secrets: [{name: token}], imagePullSecrets: [{name: b}, {name: a}]}
-  retained: {secrets: [{name: token}], imagePullSecrets: [{name: a}, {name: b}]}
----
-kind: v1 Secret
-defines: [retained]
-cases:
-- {rule: the hub's data wins, object: {data: {a: aGk=}}, observed: {data: {a: bm8=}}, retained: {data: {a: aGk=}}}
-- rule: a member's token stays
-  object: {type: kubernetes.io/service-account-token}
-  observed: {data: {token: bm8=}}
-  retained: {type: kubernetes.io/service-account-token, data: {token: bm8=}}
+  retained: {imagePullSecrets: [{name: a}, {name: b}]}
+- rule: but not those that the hub has withdrawn
+  object: {metadata: {annotations: {flotilla.dev/withdrawn-pull-secrets: a}}}
+  observed: {imagePullSecrets: [{name: b}, {name: a}]}
+  retained: {metadata: {annotations: {flotilla.dev/withdrawn-pull-secrets: a}}, imagePullSecrets: [{name: b}]}
 ---
 kind: example.com/v1 Deployment
 defines: []
 cases:
+- {rule: Ready decides, object: {status: {conditions: [{type: Ready, status: 'False'}, {type: Available, status: 'True'}]}}, healthy: false}
+- {rule: or else Available, object: {status: {conditions: [{type: Available, status: 'False'}]}}, healthy: false}
+- {rule: ready is healthy, object: {metadata: {generation: 2}, status: {observedGeneration: 2, conditions: [{type: Ready, status: 'True'}]}}, healthy: true}
+- {rule: not for an earlier generation, object: {metadata: {generation: 2}, status: {observedGeneration: 1}}, healthy: false}
+- {rule: nor by an earlier condition, object: {metadata: {generation: 2}, status: {conditions: [{type: Ready, status: 'True', observedGeneration: 1}]}}, healthy: false}
+- {rule: nor while stalled, object: {status: {conditions: [{type: Stalled, status: 'True'}]}}, healthy: false}
+- {rule: nor while reconciling, object: {status: {conditions: [{type: Reconciling, status: 'True'}]}}, healthy: false}
 - rule: another group's kind gets the defaults
   object: {spec: {replicas: 3}, status: {any: thing}}
   replicas: null

@@ -58,6 +58,12 @@ final class JoinCommand implements Callable<Integer> {
     @Option(names = "--labels", split = ",", paramLabel = "KEY=VALUE", description = "Labels for the Cluster.")
     private Map<String, String> labels = new LinkedHashMap<>();
 
+    @Option(
+            names = "--rebuilt",
+            description =
+                    "Accept this cluster in place of the one that joined under the name. It is sent all that one had.")
+    private boolean rebuilt;
+
     @Override
     public Integer call() throws InterruptedException {
         Config connection = Transport.configOf(clusterKubeconfig);
@@ -65,7 +71,7 @@ final class JoinCommand implements Callable<Integer> {
         try (var transport = new Transport();
                 ApiServer hub = transport.connect(kubeconfig);
                 ApiServer member = transport.connect(connection)) {
-            boolean fresh = new Registration(hub, member, request).join();
+            boolean fresh = new Registration(hub, member, request).join(rebuilt);
             spec.commandLine()
                     .getOut()
                     .println(

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Prints plans and differences. */
@@ -43,7 +44,10 @@ final class PlanReport {
     private static Row row(Delivery delivery) {
         Outcome outcome = delivery.outcome();
         List<String> problems = delivery.problems();
-        String notes = problems.isEmpty() ? note(outcome) : String.join("; ", problems);
+        String notes = Stream.of(
+                        problems.isEmpty() ? note(outcome) : String.join("; ", problems), delivery.emptyDisks())
+                .filter(note -> !note.isEmpty())
+                .collect(Collectors.joining("; "));
         return new Row(
                 outcome.template().id(),
                 policy(outcome),
@@ -86,6 +90,7 @@ final class PlanReport {
             if (!effect.problem().isEmpty()) {
                 lines.add("problem: " + effect.problem());
             }
+            effect.notes().forEach(note -> lines.add("note: " + note));
             for (Difference.CopyChange copy : effect.copies()) {
                 String action = copy.action() == Difference.Action.DELETE
                         ? "DELETE"

@@ -1,12 +1,16 @@
 package dev.flotilla.cli;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Transport;
+import dev.flotilla.member.HubCredentials;
+import dev.flotilla.member.Leftovers;
 import dev.flotilla.member.RegistrationRemoval;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
@@ -18,7 +22,10 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
-@Command(name = "unjoin", description = "Remove a member cluster, and what was delivered to it. Safe to run again.")
+@Command(
+        name = "unjoin",
+        description =
+                "Drain a member cluster, remove it and revoke its account. What cannot be moved is left running. Safe to run again.")
 final class UnjoinCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
@@ -32,7 +39,8 @@ final class UnjoinCommand implements Callable<Integer> {
     @Option(
             names = "--cluster-kubeconfig",
             paramLabel = "FILE",
-            description = "An administrator's kubeconfig for the member, to remove the hub's account there too.")
+            description =
+                    "An administrator's kubeconfig for the member, for when the hub's own token does not reach it.")
     private @Nullable Path clusterKubeconfig;
 
     @Option(
@@ -50,20 +58,44 @@ final class UnjoinCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         try (var transport = new Transport();
                 ApiServer hub = transport.connect(kubeconfig);
-                ApiServer member = clusterKubeconfig == null ? null : transport.connect(clusterKubeconfig)) {
+                ApiServer member =
+                        clusterKubeconfig == null ? asTheHub(transport, hub) : transport.connect(clusterKubeconfig)) {
+            var removal = new RegistrationRemoval(hub, name);
             PrintWriter out = spec.commandLine().getOut();
             out.println(
-                    switch (new RegistrationRemoval(hub, name).unjoin(patience, force, member)) {
+                    switch (removal.unjoin(patience, force, clusterKubeconfig == null ? null : member)) {
                         case REMOVED -> "Removed " + name + ".";
                         case FORCED ->
                             "Removed " + name + " by force. Objects that were delivered to it may still be there.";
                         case NOT_REGISTERED -> "The hub has no cluster named " + name + ".";
                     });
             if (member != null) {
-                out.println("The member no longer has an account for it.");
+                LeftoversCommand.print(Map.of(name, new Leftovers(hub, name, member).list()), out);
+                boolean revoked = true;
+                if (clusterKubeconfig == null) {
+                    revoked = removal.revokeItself(member);
+                } else {
+                    removal.revoke(member);
+                }
+                out.println(
+                        revoked
+                                ? "The member no longer has an account for it."
+                                : "Its account was not made by `flotilla join`, and stays.");
             }
         }
         return 0;
+    }
+
+    private @Nullable ApiServer asTheHub(Transport transport, ApiServer hub) {
+        try {
+            return HubCredentials.connect(transport, hub, name);
+        } catch (IllegalArgumentException | ApiException unusable) {
+            spec.commandLine()
+                    .getErr()
+                    .println(Table.plain("warning: the account in the member cannot be revoked from here: "
+                            + unusable.getMessage()));
+            return null;
+        }
     }
 
     static final class Patience implements ITypeConverter<Duration> {

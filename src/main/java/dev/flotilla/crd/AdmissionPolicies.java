@@ -16,17 +16,23 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class AdmissionPolicies {
     private static final String API_VERSION = "admissionregistration.k8s.io/v1";
-    private static final List<String> WRITES = List.of("CREATE", "UPDATE");
+    static final List<String> WRITES = List.of("CREATE", "UPDATE");
 
     /** An object that is stored already must not be kept from losing its finalizer, say. */
-    private static final String SPEC_IS_NEW = "oldObject == null || object.spec != oldObject.spec";
+    static final String SPEC_IS_NEW = "oldObject == null || object.spec != oldObject.spec";
 
-    private record Check(String expression, String message) {}
+    record Check(String expression, String message) {}
 
     private AdmissionPolicies() {}
 
     static List<ObjectNode> all() {
-        return Stream.of(deletionProtection(), ownNamespace(), permanentId(), overriders(), resourceModels())
+        return Stream.of(
+                        deletionProtection(),
+                        ownNamespace(),
+                        permanentId(),
+                        overriders(),
+                        resourceModels(),
+                        AuthorRights.policy())
                 .flatMap(policy -> Stream.of(policy, binding(policy)))
                 .toList();
     }
@@ -126,11 +132,11 @@ final class AdmissionPolicies {
         return "size(%s) <= %d && %s.matches('^%s$')".formatted(text, format.maxLength(), text, format.expression());
     }
 
-    private static void variable(ObjectNode policy, String name, String expression) {
+    static void variable(ObjectNode policy, String name, String expression) {
         policy.withArray("/spec/variables").addObject().put("name", name).put("expression", expression);
     }
 
-    private static ObjectNode onlyIf(ObjectNode policy, String condition) {
+    static ObjectNode onlyIf(ObjectNode policy, String condition) {
         policy.withArray("/spec/matchConditions")
                 .addObject()
                 .put("name", "applies")
@@ -138,7 +144,7 @@ final class AdmissionPolicies {
         return policy;
     }
 
-    private static ObjectNode rule(List<String> operations, ResourceType... ofOneGroup) {
+    static ObjectNode rule(List<String> operations, ResourceType... ofOneGroup) {
         return rule(
                 operations,
                 ofOneGroup[0].gvk().group(),
@@ -154,7 +160,7 @@ final class AdmissionPolicies {
         return rule;
     }
 
-    private static ObjectNode policy(String name, List<ObjectNode> rules, List<Check> checks) {
+    static ObjectNode policy(String name, List<ObjectNode> rules, List<Check> checks) {
         ObjectNode policy = Json.tree(new Gvk(API_VERSION, "ValidatingAdmissionPolicy"));
         policy.putObject("metadata").put("name", name + ".flotilla.dev");
         ObjectNode spec = policy.putObject("spec").put("failurePolicy", "Fail");

@@ -1,6 +1,7 @@
 package dev.flotilla.crd;
 
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import java.io.IOException;
@@ -25,7 +26,12 @@ public final class Generator {
     private static ObjectNode definition(Shell shell) {
         ResourceType type = shell.type();
         ObjectNode definition = Json.tree(Kinds.CRD.gvk());
-        definition.putObject("metadata").put("name", type.qualifiedName());
+        // Deleting it would delete every object of the kind.
+        definition
+                .putObject("metadata")
+                .put("name", type.qualifiedName())
+                .putObject("labels")
+                .put(Labels.DELETION_PROTECTED, "Always");
         ObjectNode spec = definition
                 .putObject("spec")
                 .put("group", type.gvk().group())

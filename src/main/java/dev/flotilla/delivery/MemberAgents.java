@@ -1,6 +1,7 @@
 package dev.flotilla.delivery;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.interpreter.ConfigManager;
@@ -117,7 +118,7 @@ public final class MemberAgents implements Controller, AutoCloseable {
                 settings,
                 dispatcher,
                 (onConnected, probeAgain) ->
-                        new HealthProbe(cluster, connect, observations, clock, onConnected, probeAgain));
+                        new HealthProbe(cluster, connect, clusters, observations, clock, onConnected, probeAgain));
         agents.put(cluster, agent);
         agent.probeSoon();
         agent.wakeAll();
@@ -150,7 +151,8 @@ public final class MemberAgents implements Controller, AutoCloseable {
     }
 
     private static void onCluster(MemberAgent agent, Change<Cluster> change) {
-        if (change.affects(cluster -> cluster.spec().withTaints(List.of()))) {
+        if (change.affects(cluster ->
+                List.of(cluster.spec().withTaints(List.of()), cluster.metadata().annotation(Annotations.MEMBER_UID)))) {
             agent.probeSoon();
         }
         if (change.affects(cluster -> List.of(

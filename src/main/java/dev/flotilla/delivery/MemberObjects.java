@@ -83,26 +83,20 @@ final class MemberObjects {
                 .equals(ConflictResolution.OVERWRITE.annotationValue());
     }
 
-    /** Adds to {@code desired} the metadata that every update keeps of the member's object. */
-    static ObjectNode withMemberMetadata(ObjectNode desired, ObjectNode observed) {
-        ObjectNode metadata = desired.withObjectProperty("metadata");
-        JsonNode theirs = observed.path("metadata");
-        for (String field : List.of("resourceVersion", "finalizers", "ownerReferences")) {
-            if (theirs.has(field)) {
-                metadata.set(field, theirs.get(field));
-            }
+    /** Overrules the member's autoscaler once, when the manifest says so: to stop the copy, or to raise it to its share. */
+    static void resize(ObjectNode retained, ObjectNode manifest, ObjectNode observed) {
+        JsonNode asked = manifest.at("/metadata/annotations").path(Annotations.RESIZED);
+        if (!asked.isMissingNode()
+                && !asked.equals(observed.at("/metadata/annotations").path(Annotations.RESIZED))) {
+            int share = manifest.at("/spec/replicas").asInt(1);
+            retained.withObjectProperty("spec")
+                    .put(
+                            "replicas",
+                            share == 0
+                                    ? 0
+                                    : Math.max(
+                                            share, retained.at("/spec/replicas").asInt(0)));
         }
-        keepTheirs(
-                metadata.withObjectProperty("labels"),
-                theirs.path("labels"),
-                managedKeys(theirs, Annotations.MANAGED_LABELS));
-        keepTheirs(
-                metadata.withObjectProperty("annotations"),
-                theirs.path("annotations"),
-                managedKeys(theirs, Annotations.MANAGED_ANNOTATIONS));
-        metadata.withObjectProperty("labels").remove(Labels.LEFT_BEHIND);
-        metadata.withObjectProperty("annotations").remove(Annotations.LEFT_BY);
-        return desired;
     }
 
     /**
@@ -148,13 +142,6 @@ final class MemberObjects {
                         .anyMatch(condition -> Set.of("Complete", "Failed")
                                         .contains(condition.path("type").asString(""))
                                 && condition.path("status").asString("").equals(Condition.TRUE));
-    }
-
-    /** A key that we wrote earlier and no longer want is not kept, which is how it disappears. */
-    private static void keepTheirs(ObjectNode ours, JsonNode theirs, List<String> onceOurs) {
-        theirs.properties().stream()
-                .filter(entry -> !onceOurs.contains(entry.getKey()))
-                .forEach(entry -> ours.putIfAbsent(entry.getKey(), entry.getValue()));
     }
 
     private static List<String> managedKeys(JsonNode metadata, String list) {

@@ -2,23 +2,15 @@ package dev.flotilla.delivery;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Gvk;
-import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
-import dev.flotilla.fate.NamespaceContent;
 import dev.flotilla.kube.client.ApiServer;
-import dev.flotilla.kube.client.Discovery;
-import dev.flotilla.kube.client.Request;
+import dev.flotilla.member.Inventory;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -35,27 +27,20 @@ final class Occupants {
         if (Containers.isDefinition(object.id())) {
             // With no version served, its objects cannot be counted.
             return typeDefinedBy(object.tree())
-                    .map(type -> anyOf(member, type, "", item -> !isWithdrawn(item, work)))
+                    .map(type -> Inventory.anyOf(member, type, "", item -> !isWithdrawn(item, work)))
                     .orElse(true);
         }
         return Containers.isContainer(object.id()) && anyInNamespace(member, object.name(), canWait);
     }
 
     private static boolean anyInNamespace(ApiServer member, String namespace, boolean canWait) {
-        Discovery discovery = Discovery.read(member);
-        List<ResourceType> types = discovery.preferred().values().stream()
-                .filter(Discovery.Served::watchable)
-                .map(Discovery.Served::type)
-                .filter(NamespaceContent::matters)
-                .toList();
-        Set<String> kinds = types.stream().map(type -> type.gvk().groupKind()).collect(Collectors.toSet());
-        boolean found = types.stream()
-                .anyMatch(type -> anyOf(member, type, namespace, item -> NamespaceContent.staysByItself(item, kinds)));
-        if (!found && canWait && !discovery.unknown().isEmpty()) {
+        var inventory = new Inventory(member);
+        boolean found = inventory.isOccupied(namespace, id -> false);
+        if (!found && canWait && !inventory.unknown().isEmpty()) {
             throw new NotReadyException(
-                    "the member's APIs " + discovery.unknown() + " cannot say what the namespace holds");
+                    "the member's APIs " + inventory.unknown() + " cannot say what the namespace holds");
         }
-        return found || !discovery.unknown().isEmpty();
+        return found || !inventory.unknown().isEmpty();
     }
 
     private static Optional<ResourceType> typeDefinedBy(ObjectNode definition) {
@@ -72,18 +57,6 @@ final class Occupants {
                                 spec.at("/names/kind").asString("")),
                         spec.at("/names/plural").asString(""),
                         spec.path("scope").asString("").equals("Namespaced")));
-    }
-
-    private static boolean anyOf(ApiServer member, ResourceType type, String namespace, Predicate<ObjectNode> counts) {
-        var found = new AtomicBoolean();
-        Request all = Request.of(Request.Verb.GET, type, new Key(namespace, ""), null);
-        String token = "";
-        do {
-            token = member.page(all, token, item -> found.compareAndSet(false, counts.test(item)))
-                    .path("continue")
-                    .asString("");
-        } while (!found.get() && !token.isEmpty());
-        return found.get();
     }
 
     private static boolean isWithdrawn(ObjectNode object, Work work) {

@@ -13,7 +13,8 @@ import tools.jackson.databind.node.ObjectNode;
 sealed interface Sync {
     record Create(ObjectNode object) implements Sync {}
 
-    record Update(Unstructured observed, ObjectNode object) implements Sync {}
+    /** {@code takeover} says that the object is not ours so far. */
+    record Update(Unstructured observed, ObjectNode object, boolean takeover) implements Sync {}
 
     /** Nothing is to be written, and the object's status is reported. */
     record Observe(Unstructured observed, String fingerprint) implements Sync {}
@@ -73,8 +74,7 @@ sealed interface Sync {
         }
         ObjectNode merged;
         try {
-            merged = interpreter.retain(
-                    MemberObjects.withMemberMetadata(MemberObjects.desired(work, item.manifest()), theirs), theirs);
+            merged = interpreter.retain(MemberObjects.desired(work, item.manifest()), theirs);
         } catch (InterpreterException failure) {
             return new Refuse(String.valueOf(failure.getMessage()), ours ? observed : null);
         }
@@ -82,12 +82,9 @@ sealed interface Sync {
             return new Refuse(
                     "its Retain rule changed the object's apiVersion, kind, namespace or name", ours ? observed : null);
         }
-        // Where status is not a subresource, an update without it would erase it.
-        if (!merged.has("status") && theirs.has("status")) {
-            merged.set("status", theirs.get("status"));
-        }
-        merged.withObjectProperty("metadata")
-                .put("resourceVersion", observed.metadata().resourceVersion());
-        return new Update(observed, merged);
+        MemberObjects.resize(merged, item.manifest().tree(), theirs);
+        // A null would claim the field, and erase what the member has put there.
+        merged.removeNulls();
+        return new Update(observed, merged, !ours && !MemberObjects.wasLeftBehind(work, observed));
     }
 }

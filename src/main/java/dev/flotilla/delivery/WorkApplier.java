@@ -133,7 +133,7 @@ public final class WorkApplier {
                     item, written(item, store, store.create(create.object(), run)), "", true, item.previous() != null);
         }
         if (sync instanceof Sync.Update update) {
-            Unstructured result = store.replace(update.object(), run);
+            Unstructured result = Updates.write(store, update, run);
             boolean wrote = !result.metadata()
                     .resourceVersion()
                     .equals(update.observed().metadata().resourceVersion());

@@ -19,6 +19,7 @@ import dev.flotilla.kube.client.Versions;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -28,8 +29,10 @@ import java.util.function.Supplier;
 public final class WorkFinalizer {
     private final Works works;
     private final Events events;
+    private final MeterRegistry meters;
 
-    public WorkFinalizer(Works works, Events events) {
+    public WorkFinalizer(Works works, Events events, MeterRegistry meters) {
+        this.meters = meters;
         this.works = works;
         this.events = events;
     }
@@ -94,6 +97,7 @@ public final class WorkFinalizer {
         Unstructured object = copy.object();
         Fate fate = Fates.inMember(
                 decided,
+                object.tree(),
                 () -> Occupants.anyIn(member, object, work, !cluster.metadata().terminating()));
         if (fate instanceof Fate.Release release) {
 
@@ -102,10 +106,18 @@ public final class WorkFinalizer {
                     object.withMetadata(MemberObjects.released(work, object.metadata(), release.spared()))
                             .tree());
             if (release.spared() != Fate.Spared.PRESERVED) {
+                // The Work's namespace, which its events are in, goes with its cluster.
                 events.warning(
-                        Events.Subject.of(Kinds.WORK, work),
+                        cluster.metadata().terminating()
+                                ? Events.Subject.of(Kinds.CLUSTER, cluster)
+                                : Events.Subject.of(Kinds.WORK, work),
                         "LeftBehind",
                         object + " in " + work.cluster() + " " + fate.describe());
+                meters.counter(
+                                "flotilla.left.behind",
+                                "reason",
+                                release.spared().label())
+                        .increment();
             }
         } else {
             member.delete(

@@ -1,11 +1,14 @@
 package dev.flotilla.detector;
 
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.Failover;
 import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.work.Binding;
@@ -16,6 +19,7 @@ import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.detector.Verdict.Activation;
 import dev.flotilla.fate.Dependencies;
 import dev.flotilla.fate.DependencyRecord;
+import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Needs;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
@@ -65,7 +69,9 @@ public final class BindingFactory {
         } else if (governed) {
             binding = binding.withMetadata(Claim.of(holder).mark(binding.metadata()));
             if (detected.activation() == Activation.NOW) {
-                binding = binding.withSpec(withPolicy(binding.spec(), holder, template));
+                binding = binding.withSpec(withPolicy(binding.spec(), holder, template))
+                        .withMetadata(binding.metadata()
+                                .withAnnotation(Annotations.GRACE_PERIOD, writtenGracePeriod(holder)));
             }
             binding = interpreted(binding, template);
         }
@@ -112,13 +118,32 @@ public final class BindingFactory {
                         || policy.resourceSelectors().stream()
                                 .anyMatch(selector -> selector.kind().equals("ServiceImport")))
                 .schedulerName(policy.schedulerName())
-                .failover(policy.failover())
+                .failover(Optional.ofNullable(policy.failover())
+                        .map(Failover::withDefaults)
+                        .orElse(null))
                 .conflictResolution(policy.conflictResolution())
                 .preserveResourcesOnDeletion(policy.preserveResourcesOnDeletion())
                 .suspension(suspension(policy.suspension(), spec.suspension()))
                 .schedulePriority(template.key().namespaced() ? priority(holder) : null)
                 .workloadAffinityGroups(
                         template.key().namespaced() ? groups(policy.placement().workloadAffinity(), template) : null));
+    }
+
+    private static String writtenGracePeriod(Policy holder) {
+        return Optional.ofNullable(holder.spec().failover())
+                .map(Failover::application)
+                .map(Failover.OfApplication::gracePeriodSeconds)
+                .map(String::valueOf)
+                .orElse("");
+    }
+
+    /** Notes what the scheduler must know of the template beyond its size. */
+    private static Meta withTraits(Meta binding, ObjectNode template) {
+        // Each copy of an Indexed Job would count from zero.
+        boolean indexed = Gvk.of(template).equals(Kinds.JOB.gvk())
+                && template.at("/spec/completionMode").asString("").equals("Indexed");
+        return binding.withAnnotation(Annotations.INDIVISIBLE, indexed ? "true" : "")
+                .withAnnotation(Annotations.OWN_DISKS, Disks.makesClaims(template) ? "true" : "");
     }
 
     private static BindingSpec.@Nullable Suspension suspension(
@@ -173,7 +198,7 @@ public final class BindingFactory {
                                 .map(needs -> inNamespace(needs, template.key().namespace()))
                                 .orElse(null))));
         return DependencyRecord.record(
-                sized,
+                sized.withMetadata(withTraits(sized.metadata(), tree)),
                 interpreter.source(template.gvk(), Operation.DEPENDENCIES),
                 () -> ask("GetDependenciesFailed", () -> interpreter.dependencies(tree)));
     }

@@ -16,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param withdrawn whether its Work is being deleted
  * @param preserved its Work's {@code preserveResourcesOnDeletion}
  * @param bound whether it comes from a binding, and not from a Namespace, a quota or a Work written by hand
- * @param running what the member is known to run; null if it may still run something older
+ * @param content what the member is known to hold; null if it may still hold something older
  */
 public record Copy(
         ObjectId object,
@@ -25,7 +25,9 @@ public record Copy(
         boolean withdrawn,
         boolean preserved,
         boolean bound,
-        @Nullable Supplier<ObjectNode> running) {
+        @Nullable Supplier<ObjectNode> content,
+        Seen seen,
+        @Nullable Handover handover) {
 
     public static Copy of(Work work, Manifest manifest) {
         return new Copy(
@@ -35,7 +37,9 @@ public record Copy(
                 work.metadata().terminating(),
                 work.spec().preserveResourcesOnDeletion(),
                 work.binding().isPresent(),
-                work.upToDate() ? manifest::tree : null);
+                work.upToDate() ? manifest::tree : null,
+                Seen.of(work, manifest),
+                Handover.on(work).orElse(null));
     }
 
     /** One for each manifest. */
@@ -43,5 +47,11 @@ public record Copy(
         return works.stream()
                 .flatMap(work -> work.manifests().stream().map(manifest -> of(work, manifest)))
                 .toList();
+    }
+
+    /** What all its pods are known to run; null if some may still run something older. */
+    @Nullable
+    Supplier<ObjectNode> running() {
+        return content == null || seen.isRollingOut(object.gvk()) ? null : content;
     }
 }

@@ -67,6 +67,7 @@ public final class Dependencies {
             decision.recover();
         } else {
             existing.spec().requiredBy().forEach(decision::keepWhileNeeded);
+            decision.keepForStragglers(existing.spec());
             decision.rememberWhileLeaving(existing.spec());
         }
         return new Needs(
@@ -125,6 +126,25 @@ public final class Dependencies {
         }
     }
 
+    /** A parent's copy may be in a cluster that was never recorded for it, as when it began to refer while leaving. */
+    private void keepForStragglers(BindingSpec existing) {
+        Set<String> leaving = parents.isEmpty() ? Set.of() : leaving(existing);
+        for (Binding parent : leaving.isEmpty() ? List.<Binding>of() : List.copyOf(parents.values())) {
+            surroundings.copiesOf(parent.key()).stream()
+                    .filter(copy -> leaving.contains(copy.cluster()) && DependencyRecord.refersTo(parent, object))
+                    .forEach(copy ->
+                            keep(parent.key(), parent, new TargetCluster(copy.cluster(), Math.max(0, copy.share()))));
+        }
+    }
+
+    /** The clusters that have the object, and no reason to so far. */
+    private Set<String> leaving(BindingSpec existing) {
+        var leaving = new HashSet<>(surroundings.clustersOf(object));
+        leaving.removeAll(existing.shares().keySet());
+        entries.values().forEach(targets -> leaving.removeAll(targets.keySet()));
+        return leaving;
+    }
+
     /** A workload that runs beside a leaving copy stays on record, so that it is asked once more before the deletion. */
     private void rememberWhileLeaving(BindingSpec existing) {
         List<Key> former = existing.requiredBy().stream()
@@ -134,9 +154,7 @@ public final class Dependencies {
         if (former.isEmpty()) {
             return;
         }
-        var leaving = new HashSet<>(surroundings.clustersOf(object));
-        leaving.removeAll(existing.shares().keySet());
-        entries.values().forEach(targets -> leaving.removeAll(targets.keySet()));
+        Set<String> leaving = leaving(existing);
         for (Key key : former) {
             if (surroundings.copiesOf(key).stream().anyMatch(copy -> leaving.contains(copy.cluster()))) {
                 entries.put(key, new TreeMap<>());

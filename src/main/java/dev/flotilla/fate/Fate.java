@@ -1,6 +1,8 @@
 package dev.flotilla.fate;
 
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** What becomes of one object's copy in one cluster. */
 public sealed interface Fate {
@@ -15,7 +17,19 @@ public sealed interface Fate {
 
     /** Whether its Work follows the template. That of a suspended copy does, though the copy does not. */
     default boolean isRendered() {
-        return this instanceof Write || isHeldFor(Reason.SUSPENDED);
+        return this instanceof Write
+                || isHeldFor(Reason.SUSPENDED)
+                || isHeldFor(Reason.PARKED)
+                || isHeldFor(Reason.SURROUNDS);
+    }
+
+    /** Why the copy stays for good although it is no longer wanted, as its Work records it; empty if it does not. */
+    default String keptAs() {
+        return this instanceof Hold hold
+                        && Set.of(Reason.PROTECTED, Reason.HOLDS_DATA, Reason.PARKED, Reason.STRANDED)
+                                .contains(hold.reason())
+                ? hold.reason().label()
+                : "";
     }
 
     default boolean isHeldFor(Reason reason) {
@@ -30,10 +44,24 @@ public sealed interface Fate {
         }
     }
 
-    /** It stays as it is, or is not made yet. */
-    record Hold(Reason reason, String detail) implements Fate {
+    /**
+     * It stays as it is, or is not made yet.
+     *
+     * @param awaited the clusters whose copies must turn healthy first
+     */
+    record Hold(Reason reason, String detail, List<String> awaited) implements Fate {
         public Hold(Reason reason) {
             this(reason, "");
+        }
+
+        public Hold(Reason reason, String detail) {
+            this(reason, detail, List.of());
+        }
+
+        static Hold awaiting(List<String> clusters) {
+            return clusters.isEmpty()
+                    ? new Hold(Reason.AWAITS_REPLACEMENT)
+                    : new Hold(Reason.AWAITS_HEALTH, "those in " + String.join(", ", clusters), clusters);
         }
 
         @Override
@@ -66,6 +94,13 @@ public sealed interface Fate {
         AWAITS_PURGE("a copy that is purged directly must go first"),
         EVICTING("its eviction is not over"),
         AWAITS_REPLACEMENT("the copies that replace it have not been written"),
+        AWAITS_HEALTH("the copies that replace it are not healthy yet"),
+        SURROUNDS("a drain takes it only after the workloads beside it"),
+        NEEDED("a workload there needs it"),
+        STRANDED("its cluster is being removed, and it cannot be moved"),
+        PROTECTED("its template is protected from deletion"),
+        HOLDS_DATA("it holds data, and stays until it is deleted on the hub"),
+        PARKED("it has disks there, and so stays with no replicas"),
         AWAITS_BINDING("its binding is being made again"),
         NOT_TAKEN_BACK("nothing has asked for it to go"),
         IN_USE("other copies there would go with it");
@@ -74,6 +109,10 @@ public sealed interface Fate {
 
         Reason(String text) {
             this.text = text;
+        }
+
+        public String label() {
+            return labelOf(this);
         }
     }
 
@@ -96,6 +135,9 @@ public sealed interface Fate {
     /** Why an unwanted copy is not deleted. */
     enum Spared {
         PRESERVED("preserveResourcesOnDeletion is set"),
+        PROTECTED("its template is protected from deletion"),
+        HOLDS_DATA("data would go with it"),
+        STRANDED("it could not be moved"),
         IN_USE("other objects would go with it");
 
         private final String text;
@@ -106,7 +148,11 @@ public sealed interface Fate {
 
         /** As the value of a label. */
         public String label() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+            return labelOf(this);
         }
+    }
+
+    private static String labelOf(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

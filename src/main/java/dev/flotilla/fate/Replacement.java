@@ -5,7 +5,6 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.EvictionTask;
-import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import java.time.Duration;
@@ -34,6 +33,9 @@ public enum Replacement {
         if (!Condition.holds(status.conditions(), BindingStatus.SCHEDULED)) {
             return NONE;
         }
+        List<Copy> evicted = Copy.of(works.stream()
+                .filter(work -> spec.evictionFrom(work.cluster()).isPresent())
+                .toList());
         boolean healthy = true;
         for (TargetCluster target : spec.clusters()) {
             Optional<Work> applied = works.stream()
@@ -43,10 +45,11 @@ public enum Replacement {
             if (applied.isEmpty()) {
                 return PENDING;
             }
-            List<Work.ManifestStatus> reports = applied.get().status().manifestStatuses();
             healthy &= ready.test(target.name())
-                    && !reports.isEmpty()
-                    && reports.stream().allMatch(report -> report.health() == Health.HEALTHY);
+                    && Copy.of(List.of(applied.get())).stream()
+                            .allMatch(copy -> copy.seen().healthy()
+                                    && evicted.stream()
+                                            .allMatch(old -> copy.seen().canReplace(old.seen())));
         }
         if (!spec.clusters().isEmpty()
                 && spec.clusters().stream().map(TargetCluster::name).noneMatch(ready)) {
@@ -55,19 +58,34 @@ public enum Replacement {
         return healthy ? HEALTHY : PLACED;
     }
 
-    /** Whether the old copy may go. */
-    public boolean ends(EvictionTask task, Duration defaultGrace, Instant now) {
+    /**
+     * Whether the old copy may go.
+     *
+     * @param deadline from {@link #deadline}
+     */
+    public boolean ends(EvictionTask task, Optional<Instant> deadline, Instant now) {
         Boolean suppressed = task.suppressDeletion();
         if (suppressed != null) {
             return !suppressed;
         }
         return this == HEALTHY
-                || (this == PLACED && !graceEnd(task, defaultGrace, now).isAfter(now));
+                || (this == PLACED
+                        && deadline.filter(time -> !time.isAfter(now)).isPresent());
     }
 
-    public static Instant graceEnd(EvictionTask task, Duration defaultGrace, Instant now) {
-        Integer seconds = task.gracePeriodSeconds();
-        return Objects.requireNonNullElse(task.creationTimestamp(), now)
-                .plus(seconds == null ? defaultGrace : Duration.ofSeconds(seconds));
+    /**
+     * When an eviction stops waiting for health. A copy that serves waits for ever, unless a user wrote a limit.
+     *
+     * @param serving whether the old copy is healthy, in a cluster that is up
+     */
+    public static Optional<Instant> deadline(
+            Binding binding, EvictionTask task, boolean serving, Duration timeout, Instant now) {
+        Optional<Duration> ofTask =
+                Optional.ofNullable(task.gracePeriodSeconds()).map(Duration::ofSeconds);
+        // Application failover fills one in; any other task has one only from its author.
+        Optional<Duration> written = ofTask.filter(ignored -> !task.reason().equals(EvictionTask.APPLICATION_FAILURE))
+                .or(binding::writtenGracePeriod);
+        return written.or(() -> serving ? Optional.empty() : Optional.of(ofTask.orElse(timeout)))
+                .map(Objects.requireNonNullElse(task.creationTimestamp(), now)::plus);
     }
 }

@@ -3,8 +3,10 @@ package dev.flotilla.fate;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Binding;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,14 @@ public record Situation(
 
         /** The other copies in its cluster that deleting this one would delete. */
         List<Copy> inside(Copy copy);
+
+        /** The copies in its cluster and namespace, or in all of its cluster if it has no namespace. */
+        Stream<Copy> beside(Copy copy);
+
+        /** Whether the removal of a cluster has stopped waiting for its drain. */
+        boolean isAbandoned(Cluster cluster);
+
+        Instant now();
 
         /** Whether a workload depends on an object that has lost its binding, so that it will get a new one. */
         boolean isDependency();

@@ -2,6 +2,7 @@ package dev.flotilla.fate;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
@@ -14,7 +15,10 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +27,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads off the hub's caches what {@link Fates} and {@link Dependencies} decide on. */
@@ -32,9 +37,20 @@ public final class Situations {
     private final Clusters clusters;
     private final Scope scope;
     private final Interpreter interpreter;
+    private final Templates templates;
+    private final InstantSource clock;
     private final Index<Binding, String, Key> parentsByReference;
 
-    public Situations(Bindings bindings, Works works, Clusters clusters, Scope scope, Interpreter interpreter) {
+    public Situations(
+            Bindings bindings,
+            Works works,
+            Clusters clusters,
+            Scope scope,
+            Interpreter interpreter,
+            Templates templates,
+            InstantSource clock) {
+        this.templates = templates;
+        this.clock = clock;
         this.bindings = bindings;
         this.works = works;
         this.clusters = clusters;
@@ -72,6 +88,30 @@ public final class Situations {
             @Override
             public List<Copy> inside(Copy container) {
                 return copiesInside(container);
+            }
+
+            @Override
+            public Stream<Copy> beside(Copy copy) {
+                works.requireCaughtUp();
+                String namespace = copy.object().namespace();
+                return (namespace.isEmpty() ? works.on(copy.cluster()) : works.in(copy.cluster(), namespace))
+                        .stream().flatMap(work -> Copy.of(List.of(work)).stream());
+            }
+
+            /** Asked of the hub itself, since a stale answer could cost the copy. */
+            @Override
+            public boolean isAbandoned(Cluster cluster) {
+                ObjectId namespace =
+                        ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(Names.executionNamespace(cluster.name())));
+                return templates
+                        .live(namespace)
+                        .filter(found -> !found.metadata().terminating())
+                        .isEmpty();
+            }
+
+            @Override
+            public Instant now() {
+                return clock.instant();
             }
 
             @Override
@@ -142,7 +182,7 @@ public final class Situations {
             bindings.requireCaughtUp();
             works.requireCaughtUp();
             return clustersOf(object).stream()
-                    .flatMap(cluster -> works.on(cluster).stream())
+                    .flatMap(cluster -> works.in(cluster, object.key().namespace()).stream())
                     .filter(work -> !work.holds(object.id().identity()))
                     .flatMap(work -> work.binding().stream())
                     .filter(key -> key.namespace().equals(object.key().namespace()))

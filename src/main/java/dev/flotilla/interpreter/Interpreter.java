@@ -35,7 +35,7 @@ public interface Interpreter {
     /** The template with its members' statuses folded in; as it was if the kind has no such rule. */
     ObjectNode aggregateStatus(ObjectNode template, List<MemberStatus> members);
 
-    /** True for a kind with no health rule. */
+    /** A kind with no health rule is judged by its standard conditions, and is healthy if it has none. */
     boolean healthy(ObjectNode copy);
 
     /** Sorted by apiVersion, kind, namespace and name, without repeats. */

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
 
 /** Shares whole things out among clusters. */
 public final class Shares {
@@ -16,9 +17,11 @@ public final class Shares {
         final String name;
         final long weight;
         final int direction;
+        final boolean preferred;
         int received;
 
-        Party(String name, long weight, int received, int direction) {
+        Party(String name, long weight, int received, int direction, boolean preferred) {
+            this.preferred = preferred;
             this.name = name;
             this.weight = weight;
             this.received = received;
@@ -31,8 +34,11 @@ public final class Shares {
             if (byClaim != 0) {
                 return byClaim;
             }
-            return received != other.received
-                    ? Integer.compare(received, other.received)
+            if (received != other.received) {
+                return Integer.compare(received, other.received);
+            }
+            return preferred != other.preferred
+                    ? Boolean.compare(other.preferred, preferred)
                     : direction * name.compareTo(other.name);
         }
 
@@ -55,6 +61,12 @@ public final class Shares {
      * @return a share for every name, which is zero where the weight is
      */
     public static Map<String, Integer> apportion(int total, Map<String, Long> weights, String uid) {
+        return apportion(total, weights, uid, Set.of());
+    }
+
+    /** The same, with some names that win a tie before their order does. */
+    public static Map<String, Integer> apportion(
+            int total, Map<String, Long> weights, String uid, Set<String> preferred) {
         int direction = uid.isEmpty() || (Names.fnv1a(uid) & 1) == 0 ? 1 : -1;
         var parties = new ArrayList<Party>(weights.size());
         double totalWeight = weights.values().stream()
@@ -70,7 +82,7 @@ public final class Shares {
             }
             // Rounding moves each share by half a unit at most, so the method is certain to give this many.
             int certain = (int) Math.max(0, weight / totalWeight * ((double) total - weights.size()) - 1);
-            parties.add(new Party(entry.getKey(), weight, certain, direction));
+            parties.add(new Party(entry.getKey(), weight, certain, direction, preferred.contains(entry.getKey())));
             left -= certain;
         }
         var queue = new PriorityQueue<>(parties);

@@ -3,6 +3,7 @@ package dev.flotilla.member;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterStatus;
 import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
@@ -13,20 +14,24 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.fate.Drain;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
 import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Keeps a Cluster's finalizer, execution namespace, automatic taints and status. It never waits on the member. */
@@ -34,6 +39,7 @@ public final class ClusterController implements Controller {
     private static final int WORKERS = 8;
 
     private final Clusters clusters;
+    private final Works works;
     private final Templates templates;
     private final Events events;
     private final InstantSource clock;
@@ -44,6 +50,7 @@ public final class ClusterController implements Controller {
 
     public ClusterController(
             Clusters clusters,
+            Works works,
             Templates templates,
             Events events,
             InstantSource clock,
@@ -51,6 +58,7 @@ public final class ClusterController implements Controller {
             MemberSettings settings,
             Observations observations) {
         this.clusters = clusters;
+        this.works = works;
         this.templates = templates;
         this.events = events;
         this.clock = clock;
@@ -64,6 +72,9 @@ public final class ClusterController implements Controller {
     @Override
     public void watch() {
         observations.onProbe(this::wake);
+        works.onChange(change -> clusters.peek(Key.clusterScoped(change.latest().cluster()))
+                .filter(cluster -> cluster.metadata().terminating())
+                .ifPresent(cluster -> wake(cluster.name())));
         clusters.onChange(change -> wake(change.latest().name()));
         templates.onChange(Kinds.NAMESPACE, change -> {
             String cluster = Names.clusterOf(change.latest().name());
@@ -101,7 +112,7 @@ public final class ClusterController implements Controller {
         Cluster tainted = clusters.update(
                 cluster,
                 new Cluster(
-                        cluster.metadata().withFinalizer(Finalizers.CLUSTER),
+                        identified(cluster).withFinalizer(Finalizers.CLUSTER),
                         cluster.spec().withTaints(taints(cluster, status, Timestamps.now(clock))),
                         cluster.status()),
                 run);
@@ -125,6 +136,18 @@ public final class ClusterController implements Controller {
                     "created the namespace " + executionNamespace);
         }
         clusters.updateStatus(tainted, tainted.withStatus(status), run);
+    }
+
+    private Meta identified(Cluster cluster) {
+        Meta metadata = cluster.metadata();
+        return metadata.annotation(Annotations.MEMBER_UID).isEmpty()
+                ? metadata.withAnnotation(
+                        Annotations.MEMBER_UID,
+                        observations
+                                .of(cluster.name())
+                                .map(Observation::identity)
+                                .orElse(""))
+                : metadata;
     }
 
     /** The cluster's taints, with the automatic ones following Ready and each NoExecute taint dated. */
@@ -160,8 +183,20 @@ public final class ClusterController implements Controller {
                     Subject.of(Kinds.CLUSTER, cluster),
                     "RemoveExecutionSpaceSucceed",
                     "removed the namespace " + executionNamespace);
-        } else if (!namespace.get().metadata().terminating()) {
+        } else if (!namespace.get().metadata().terminating() && isDrained(cluster)) {
             namespaces.delete(namespace.get(), run);
         }
+    }
+
+    /** Whatever is still there when its execution namespace is deleted is left running. */
+    private boolean isDrained(Cluster cluster) {
+        Instant now = clock.instant();
+        Instant end = Objects.requireNonNullElse(cluster.metadata().deletionTimestamp(), now)
+                .plus(settings.drainTimeout());
+        if (!cluster.ready() || !end.isAfter(now)) {
+            return true;
+        }
+        queue.addAfter(cluster.name(), Duration.between(now, end), Lane.USER);
+        return Drain.isOver(works.on(cluster.name()));
     }
 }

@@ -10,10 +10,12 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.hub.Clusters;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -36,6 +38,10 @@ public final class HealthProbe {
         final MemberConnection member;
         final AtomicBoolean usageChanged = new AtomicBoolean(true);
 
+        /** Null until the member has answered; empty if it will not say. */
+        @Nullable
+        String identity;
+
         @Nullable
         Informer<Usage.Node> nodes;
 
@@ -53,6 +59,7 @@ public final class HealthProbe {
 
     private final String name;
     private final Function<Access, MemberConnection> connector;
+    private final Clusters clusters;
     private final Observations observations;
     private final InstantSource clock;
     private final Runnable onConnected;
@@ -74,12 +81,14 @@ public final class HealthProbe {
     public HealthProbe(
             String name,
             Function<Access, MemberConnection> connector,
+            Clusters clusters,
             Observations observations,
             InstantSource clock,
             Runnable onConnected,
             Runnable probeAgain) {
         this.name = name;
         this.connector = connector;
+        this.clusters = clusters;
         this.observations = observations;
         this.clock = clock;
         this.onConnected = onConnected;
@@ -110,8 +119,10 @@ public final class HealthProbe {
             disconnect();
             return unhealthy(Observation.COLLECTION_FAILED, "The credentials are unusable: " + unusable.getMessage());
         }
+        String identity;
         try {
             checkHealth(current.member.server());
+            identity = identify(current);
         } catch (ApiException failure) {
             // A frozen connection looks open for ever, so all of them are dropped, and the requests waiting on them.
             if (failures + 1 >= FAILURES_BEFORE_RECONNECTING) {
@@ -124,13 +135,18 @@ public final class HealthProbe {
             };
             return unhealthy(reason, failure.getMessage());
         }
+        Optional<String> objection = Identity.objection(cluster, identity, clusters.ofMember(identity));
+        if (objection.isPresent()) {
+            disconnect();
+            return unhealthy(Identity.MISMATCH, objection.get());
+        }
         if (usable == null || failures > 0) {
             failures = 0;
             current.member.server().reconnect();
             usable = current.member;
             onConnected.run();
         }
-        collect(current, cluster);
+        collect(current, cluster, identity);
         return true;
     }
 
@@ -170,7 +186,24 @@ public final class HealthProbe {
         }
     }
 
-    private void collect(Link current, Cluster cluster) {
+    /** Asked at every probe, since an address can come to lead elsewhere. */
+    private String identify(Link current) {
+        try {
+            current.identity =
+                    RegistrationObjects.identityOf(current.member.server()).orElse("");
+        } catch (ApiException | NotReadyException failure) {
+            if (failure instanceof ApiException refusal && refusal.forbidden()) {
+                current.identity = "";
+            } else if (current.identity == null
+                    || failures > 0
+                    || (failure instanceof ApiException refusal && !refusal.serverTrouble())) {
+                throw failure;
+            }
+        }
+        return Objects.requireNonNull(current.identity);
+    }
+
+    private void collect(Link current, Cluster cluster, String identity) {
         Informer<Usage.Node> nodes =
                 current.nodes != null ? current.nodes : watch(current, Kinds.NODE, Map.of(), Usage.Node::of);
         Informer<Usage.Pod> pods =
@@ -200,7 +233,7 @@ public final class HealthProbe {
             // A new cluster that is shown Ready before its capacity would be passed over by the first workloads.
             return;
         }
-        observe(true, Observation.READY, "The cluster is healthy.", version, discovery, current.usage);
+        observe(true, Observation.READY, "The cluster is healthy.", identity, version, discovery, current.usage);
     }
 
     private <T> Informer<T> watch(
@@ -215,7 +248,7 @@ public final class HealthProbe {
         if (failures++ == 0) {
             LOG.warn("cluster {} is unhealthy: {}", name, message);
         }
-        observe(false, reason, message, "", null, null);
+        observe(false, reason, message, "", "", null, null);
         return false;
     }
 
@@ -223,6 +256,7 @@ public final class HealthProbe {
             boolean healthy,
             String reason,
             String message,
+            String identity,
             String version,
             @Nullable Discovery discovery,
             Usage.@Nullable Summary usage) {
@@ -233,6 +267,7 @@ public final class HealthProbe {
         Instant since = last != null && last.healthy() == healthy ? last.since() : clock.instant();
         // A cluster that was never usable has not been flapping, so it need not prove itself for long.
         boolean first = last == null || (last.first() && (healthy || !last.healthy()));
-        observations.record(name, new Observation(healthy, since, first, reason, message, version, discovery, usage));
+        observations.record(
+                name, new Observation(healthy, since, first, reason, message, identity, version, discovery, usage));
     }
 }

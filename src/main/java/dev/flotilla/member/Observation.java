@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param since when the member last went from healthy to unhealthy or back, as far as this process has seen
  * @param first whether it has been like this ever since this process started
  * @param reason the Ready condition's
+ * @param identity the UID of its {@code kube-system} namespace
  */
 record Observation(
         boolean healthy,
@@ -28,6 +29,7 @@ record Observation(
         boolean first,
         String reason,
         String message,
+        String identity,
         String version,
         @Nullable Discovery discovery,
         Usage.@Nullable Summary usage) {
@@ -43,7 +45,10 @@ record Observation(
         // After a start, good news counts at once. Bad news does not: it may be this process that is cut off.
         Duration threshold =
                 healthy ? (first ? Duration.ZERO : settings.successThreshold()) : settings.failureThreshold();
-        if (known.isPresent() && known.get().holds() != healthy && now.isBefore(since.plus(threshold))) {
+        if (known.isPresent()
+                && known.get().holds() != healthy
+                && !reason.equals(Identity.MISMATCH)
+                && now.isBefore(since.plus(threshold))) {
             return status;
         }
         // The wording of a network error varies from one probe to the next, and is not worth a write.

@@ -38,6 +38,11 @@ public final class Registration {
 
     /** Does not wait for the Cluster to be Ready. Returns false if it was registered already, and has been refreshed. */
     public boolean join() throws InterruptedException {
+        return join(false);
+    }
+
+    /** With {@code rebuilt}, the name may pass to another cluster than the one that had it. */
+    public boolean join(boolean rebuilt) throws InterruptedException {
         String authority = request.authorityData();
         String id = RegistrationObjects.idOf(member);
         List<Cluster> registered = registered();
@@ -47,7 +52,7 @@ public final class Registration {
         if (objects.account().equals(RegistrationObjects.IMPERSONATOR)) {
             throw refusal("that name is reserved");
         }
-        registered.forEach(other -> objection(other, id).ifPresent(why -> {
+        registered.forEach(other -> objection(other, id, rebuilt).ifPresent(why -> {
             throw refusal(why);
         }));
         boolean fresh =
@@ -93,11 +98,11 @@ public final class Registration {
         }
     }
 
-    private Optional<String> objection(Cluster other, String id) {
+    private Optional<String> objection(Cluster other, String id, boolean rebuilt) {
         String name = other.metadata().name();
         ClusterSpec spec = other.spec();
         if (!name.equals(request.name())) {
-            if (spec.id().equals(id)) {
+            if (RegistrationObjects.idOf(other).equals(id)) {
                 return Optional.of("this cluster is registered already, as " + name);
             }
             return Stream.of(spec.secretRef(), spec.impersonatorSecretRef())
@@ -113,10 +118,12 @@ public final class Registration {
         if (!other.pushed()) {
             return Optional.of("a cluster of that name is registered in pull mode");
         }
-        boolean same = spec.id().isEmpty()
-                ? spec.apiEndpoint().equals(request.endpoint())
-                : spec.id().equals(id);
-        return same ? Optional.empty() : Optional.of("the name belongs to another cluster, at " + spec.apiEndpoint());
+        String known = RegistrationObjects.idOf(other);
+        boolean same = known.isEmpty() ? spec.apiEndpoint().equals(request.endpoint()) : known.equals(id);
+        return same || rebuilt
+                ? Optional.empty()
+                : Optional.of("the name belongs to another cluster, at " + spec.apiEndpoint()
+                        + "; if this one replaces it, pass --rebuilt");
     }
 
     private Request clusterWrite(String id, boolean fresh) {

@@ -1,5 +1,7 @@
 package dev.flotilla.member;
 
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
@@ -10,6 +12,7 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -33,12 +36,21 @@ record RegistrationObjects(String cluster) {
     }
 
     /** What identifies a cluster under any name or address. */
-    static String idOf(ApiServer server) {
+    static Optional<String> identityOf(ApiServer server) {
         return server.get(Kinds.NAMESPACE, Key.clusterScoped("kube-system"))
+                .map(namespace -> namespace.at("/metadata/uid").asString(""));
+    }
+
+    static String idOf(ApiServer server) {
+        return identityOf(server)
                 .orElseThrow(
-                        () -> new IllegalStateException("the cluster has no kube-system namespace to identify it by"))
-                .at("/metadata/uid")
-                .asString("");
+                        () -> new IllegalStateException("the cluster has no kube-system namespace to identify it by"));
+    }
+
+    /** What a Cluster knows its member by; empty if nothing. */
+    static String idOf(Cluster cluster) {
+        String remembered = cluster.metadata().annotation(Annotations.MEMBER_UID);
+        return remembered.isEmpty() ? cluster.spec().id() : remembered;
     }
 
     Key account() {

@@ -8,14 +8,15 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
-import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -42,26 +43,58 @@ public final class RegistrationRemoval {
         objects = new RegistrationObjects(name);
     }
 
-    /** Deletes the Cluster. A member that is given also loses the account and the rights that joining made. */
+    /**
+     * Deletes the Cluster, which drains it, and waits until it is gone.
+     *
+     * @param member if it is given, it must be that Cluster's
+     */
     public Outcome unjoin(Duration patience, boolean force, @Nullable ApiServer member) throws InterruptedException {
         Optional<Cluster> cluster = hub.get(Kinds.CLUSTER, key).map(object -> Json.read(object, Cluster.class));
-        Outcome outcome = Outcome.NOT_REGISTERED;
-        if (cluster.isPresent()) {
-            check(cluster.get(), member);
-            outcome = remove(cluster.get().metadata().uid(), patience, force);
+        if (cluster.isEmpty()) {
+            return Outcome.NOT_REGISTERED;
         }
-        // Only now: the control plane needs these rights to take its objects back.
-        if (member != null) {
-            cleanUp(member);
+        check(cluster.get(), member);
+        return remove(cluster.get().metadata().uid(), patience, force);
+    }
+
+    /** Deletes the account and the rights that joining made. The control plane needs them until the Cluster is gone. */
+    public void revoke(ApiServer member) {
+        madeByJoining(member).forEach((type, made) -> member.delete(type, made, ""));
+        member.delete(RegistrationObjects.ROLE, objects.role(), "");
+    }
+
+    /**
+     * The same through that very account, which can make only one deletion: the rest follows by garbage collection.
+     * Returns false if joining did not make it.
+     */
+    public boolean revokeItself(ApiServer member) {
+        Meta role = member.get(RegistrationObjects.ROLE, objects.role())
+                .map(found -> Unstructured.of(found).metadata())
+                .orElse(null);
+        if (role == null) {
+            return false;
         }
-        return outcome;
+        ObjectNode owned = Json.object();
+        owned.putObject("metadata")
+                .putArray("ownerReferences")
+                .add(Json.tree(new Meta.Owner(
+                        RegistrationObjects.ROLE.gvk().apiVersion(),
+                        RegistrationObjects.ROLE.gvk().kind(),
+                        role.name(),
+                        role.uid(),
+                        false,
+                        false)));
+        madeByJoining(member)
+                .forEach((type, made) -> member.get(type, made).ifPresent(found -> member.patch(type, made, owned)));
+        member.delete(RegistrationObjects.ROLE, objects.role(), role.uid());
+        return true;
     }
 
     private void check(Cluster cluster, @Nullable ApiServer member) {
         if (!cluster.pushed()) {
             throw refusal("it is in pull mode, so its agent would register it again");
         }
-        String id = cluster.spec().id();
+        String id = RegistrationObjects.idOf(cluster);
         if (member != null && !id.isEmpty() && !id.equals(RegistrationObjects.idOf(member))) {
             throw refusal("--cluster-kubeconfig leads to a different cluster");
         }
@@ -73,7 +106,7 @@ public final class RegistrationRemoval {
             return Outcome.REMOVED;
         }
         if (!force) {
-            throw refusal("it is still being removed after " + patience.toSeconds()
+            throw refusal("it is still being drained after " + patience.toSeconds()
                     + " s. Run this again to wait longer, or with --force to leave its objects on the member");
         }
         if (!RegistrationWait.until(FORCED_PATIENCE, () -> abandon(uid))) {
@@ -121,22 +154,21 @@ public final class RegistrationRemoval {
                 .filter(cluster -> cluster.at("/metadata/uid").asString("").equals(uid));
     }
 
-    private void cleanUp(ApiServer member) {
-        member.delete(RegistrationObjects.ROLE_BINDING, objects.role(), "");
-        member.delete(RegistrationObjects.ROLE, objects.role(), "");
-        member.delete(RegistrationObjects.ACCOUNT, objects.account(), "");
-        member.delete(Kinds.SECRET, objects.account(), "");
-        // Another hub may have registered the same member under another name.
-        List<String> ours = List.of("default", RegistrationObjects.IMPERSONATOR.name());
-        boolean shared = Stream.of(RegistrationObjects.ACCOUNT, Kinds.SECRET)
-                .flatMap(type -> member.list(type, Names.CLUSTER_NAMESPACE).stream())
-                .anyMatch(object -> !ours.contains(ObjectId.of(object).name()));
+    /** All but the role. The namespace counts only if it holds nothing else, such as another hub's registration. */
+    private Map<ResourceType, Key> madeByJoining(ApiServer member) {
+        var made = new LinkedHashMap<ResourceType, Key>();
+        made.put(RegistrationObjects.ROLE_BINDING, objects.role());
+        made.put(RegistrationObjects.ACCOUNT, objects.account());
+        made.put(Kinds.SECRET, objects.account());
+        Set<String> ours = Set.of(objects.account().name(), RegistrationObjects.IMPERSONATOR.name());
         member.get(Kinds.NAMESPACE, RegistrationObjects.NAMESPACE)
-                .map(namespace -> Json.read(namespace.path("metadata"), Meta.class))
-                .filter(namespace -> !shared
-                        && !namespace.terminating()
-                        && namespace.labels().containsKey(Labels.SYSTEM))
-                .ifPresent(namespace -> member.delete(Kinds.NAMESPACE, namespace.key(), namespace.uid()));
+                .map(namespace -> Unstructured.of(namespace).metadata())
+                .filter(namespace ->
+                        !namespace.terminating() && namespace.labels().containsKey(Labels.SYSTEM))
+                .filter(namespace ->
+                        !new Inventory(member).isOccupied(namespace.name(), id -> ours.contains(id.name())))
+                .ifPresent(namespace -> made.put(Kinds.NAMESPACE, namespace.key()));
+        return made;
     }
 
     private IllegalStateException refusal(String why) {

@@ -1,6 +1,7 @@
 package dev.flotilla.member;
 
 import dev.flotilla.api.cluster.ClusterSpec;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.json.Json;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
@@ -29,6 +30,7 @@ public record RegistrationRequest(
     ObjectNode cluster(String id) {
         ObjectNode cluster = Json.object();
         cluster.putObject("metadata").put("name", name).set("labels", Json.tree(labels));
+        cluster.withObject("/metadata/annotations").put(Annotations.MEMBER_UID, id);
         ObjectNode spec = cluster.putObject("spec")
                 .put("id", id)
                 .put("syncMode", ClusterSpec.PUSH)

@@ -5,6 +5,10 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.fate.Disks;
+import dev.flotilla.fate.Seen;
 import dev.flotilla.feature.unsupported.UnsupportedKind;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
@@ -13,6 +17,7 @@ import dev.flotilla.plan.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -52,6 +57,18 @@ public final class FeaturesInUse {
                 .filter(policy -> policy.spec().failover() != null)
                 .forEach(policy -> features.findings.add(
                         new Finding(Topic.BEHAVIOUR, policy.toString(), "its failover rules are acted on")));
+        snapshot.bindings().forEach(features::inspect);
+        snapshot.templates().stream()
+                .filter(template -> template.gvk().equals(Kinds.JOB.gvk())
+                        && template.tree()
+                                .at("/spec/completionMode")
+                                .asString("")
+                                .equals("Indexed"))
+                .filter(job -> snapshot.bindings().stream()
+                        .anyMatch(binding -> binding.templateId().equals(job.id())
+                                && binding.spec().divided()))
+                .forEach(job -> features.findings.add(new Finding(
+                        Topic.BEHAVIOUR, job.toString(), "when it is next placed, it runs whole in one cluster")));
         return features.findings;
     }
 
@@ -69,6 +86,23 @@ public final class FeaturesInUse {
                             Topic.BEHAVIOUR,
                             subject,
                             "Karmada's default resource models are dropped: later divisions by free capacity use its resource summary"));
+        }
+    }
+
+    private void inspect(Binding binding) {
+        Consumer<String> note = detail ->
+                findings.add(new Finding(Topic.BEHAVIOUR, binding.templateId().toString(), detail));
+        Placement placement = binding.spec().placement();
+        if (placement != null && !placement.spreadConstraints().isEmpty()) {
+            note.accept("when it is next placed, every bound of its spread constraints is kept, under any weights");
+        }
+        if (binding.spec().purgesDirectly()) {
+            note.accept(
+                    "in every move its old copy goes first, and one that cannot be reached is not replaced until its cluster is declared out of service");
+        }
+        if (binding.status().aggregatedStatus().stream()
+                .anyMatch(report -> Disks.isBound(binding.templateId(), Seen.of(report)))) {
+            note.accept("it stays in a cluster that it is bound in, until it is deleted on the hub");
         }
     }
 

@@ -8,6 +8,7 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Disks;
 import dev.flotilla.feature.autoscaling.Retention;
 import dev.flotilla.matching.Tolerations;
 import dev.flotilla.plan.Delivery;
@@ -102,6 +103,12 @@ public final class WorkloadChanges {
                 }
             });
             findEvictions(binding);
+        }
+        if (!before.isEmpty() && Disks.makesClaims(outcome.template().tree())) {
+            findings.add(new Finding(
+                    Finding.Topic.BEHAVIOUR,
+                    id.toString(),
+                    "where its share falls to zero, it stays with no replicas"));
         }
         if (outcome.governed() && !before.isEmpty()) {
             delivery.problems().forEach(problem -> add(id, "left as it is: " + problem));

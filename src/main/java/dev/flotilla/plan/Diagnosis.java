@@ -16,12 +16,20 @@ import dev.flotilla.scheduler.Filter;
 import dev.flotilla.scheduler.Scheduling;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The first thing along a template's path that is stuck, and what to do about it. */
 record Diagnosis(State state, String summary, String next) {
+    private static final Map<String, String> WAITS = Map.of(
+            Fate.Reason.IN_USE.name(), "Move those copies too, or let it stay there.",
+            Fate.Reason.SURROUNDS.name(), "Move the workloads of its namespace, or let it stay there.",
+            Fate.Reason.AWAITS_HEALTH.name(), "Make the new copies healthy, or take the change back.",
+            Fate.Reason.AWAITS_PURGE.name(), "Restore that cluster, or declare it out of service.",
+            Fate.Reason.PROTECTED.name(), "Take the template's deletion-protected label off to let it go.");
+
     static Diagnosis of(Plan plan, Delivery delivery, List<Member> members, List<Explanation.PolicyVerdict> policies) {
         Outcome outcome = delivery.outcome();
         return beforePlacement(outcome, policies)
@@ -177,11 +185,12 @@ record Diagnosis(State state, String summary, String next) {
                             : "Wait for the replacement to become healthy.");
         }
         Explanation.CopyFate fate = member.fate();
-        if (fate != null && fate.reason().equals(Fate.Reason.IN_USE.name())) {
+
+        if (fate != null && WAITS.containsKey(fate.reason())) {
             return stuck(
                     State.PROGRESSING,
                     "the copy in " + name + " " + fate.message(),
-                    "Move those copies too, or let it stay there.");
+                    Objects.requireNonNull(WAITS.get(fate.reason())));
         }
         return switch (copy.state()) {
             case SUSPENDED ->

@@ -13,9 +13,15 @@ public record Difference(
      *
      * @param policyBefore as "Kind namespace/name"; empty for none
      * @param problem why it would be unplaced or held back; empty if it would not
+     * @param notes what would stay behind, and where it would start on an empty disk
      */
     public record Effect(
-            ObjectId template, String policyBefore, String policyAfter, String problem, List<CopyChange> copies) {}
+            ObjectId template,
+            String policyBefore,
+            String policyAfter,
+            String problem,
+            List<CopyChange> copies,
+            List<String> notes) {}
 
     public enum Action {
         CREATE,

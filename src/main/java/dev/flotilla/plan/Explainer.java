@@ -124,12 +124,15 @@ public final class Explainer {
                 .toList();
         String problem =
                 fate instanceof Fate.Hold hold && hold.reason() == Fate.Reason.RENDER_FAILED ? hold.detail() : "";
+        boolean startsEmpty = scheduled.verdict() == Account.Verdict.CHOSEN
+                && !delivery.emptyDisks().isEmpty()
+                && !delivery.data().contains(cluster);
         return new Member(
                 cluster,
                 entry.verdict(),
                 entry.filter(),
                 entry.replicas(),
-                entry.detail(),
+                entry.detail() + (startsEmpty ? "; " + delivery.emptyDisks() : ""),
                 overrides,
                 problem,
                 copy(plan, outcome, cluster, holds),

@@ -4,14 +4,20 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unreadable;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.Disks;
+import dev.flotilla.fate.Drain;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
+import dev.flotilla.fate.Seen;
 import dev.flotilla.fate.Situation;
+import dev.flotilla.feature.quota.Meter;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
@@ -22,6 +28,7 @@ import dev.flotilla.render.Rendered;
 import dev.flotilla.render.Revision;
 import dev.flotilla.render.WorkRenderer;
 import dev.flotilla.scheduler.Fleet;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
@@ -32,16 +39,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Asks {@link Fates} what becomes of each planned template's copies, once the hub has settled. Thread-safe. */
 final class Forecast {
+    private static final Seen AS_HOPED = new Seen(true, Health.HEALTHY, null);
+
     /** Clusters that are alike in this render a template alike, but for their names. */
     private record Likeness(BitSet rules, int share) {}
 
@@ -50,12 +61,15 @@ final class Forecast {
     private final Interpreter interpreter;
     private final Function<ObjectId, List<Copy>> existing;
     private final Collection<Binding> bindings;
+    private final Function<ObjectId, @Nullable Outcome> outcomes;
+    private final Instant now;
+    private final Map<String, Binding> stored;
     private final List<Unreadable> setAside;
     private final OverrideIndex overrides;
     private final WorkRenderer renderer;
 
-    /** The identity and the cluster of each copy that its member refuses at present. */
-    private final Set<List<String>> refused;
+    /** The identity and the cluster of each copy that its member refuses, or is still rolling out. */
+    private final Set<List<String>> unsettled;
 
     private final Map<String, BitSet> rulesByCluster = new ConcurrentHashMap<>();
 
@@ -65,7 +79,12 @@ final class Forecast {
             Fleet fleet,
             Interpreter interpreter,
             Function<ObjectId, List<Copy>> existing,
-            Collection<Binding> bindings) {
+            Collection<Binding> bindings,
+            Function<ObjectId, @Nullable Outcome> outcomes,
+            Instant now) {
+        this.outcomes = outcomes;
+        this.now = now;
+        this.stored = byTemplate(snapshot);
         this.snapshot = snapshot;
         this.fleet = fleet;
         this.interpreter = interpreter;
@@ -75,7 +94,10 @@ final class Forecast {
         this.overrides = new OverrideIndex(() -> setAside);
         snapshot.overrides().forEach(overrides::put);
         this.renderer = new WorkRenderer(interpreter);
-        this.refused = Copy.of(snapshot.works().stream().filter(Work::refused).toList()).stream()
+        this.unsettled = snapshot.works().stream()
+                .flatMap(work -> Copy.of(List.of(work)).stream()
+                        .filter(copy -> work.refused()
+                                || copy.seen().isRollingOut(copy.object().gvk())))
                 .map(copy -> List.of(copy.object().identity(), copy.cluster()))
                 .collect(Collectors.toSet());
     }
@@ -84,22 +106,68 @@ final class Forecast {
     static Function<ObjectId, List<Copy>> copiesIn(Snapshot snapshot) {
         Map<String, List<Copy>> ofWorks = Copy.of(snapshot.works()).stream()
                 .collect(Collectors.groupingBy(copy -> copy.object().identity()));
-        Map<String, Binding> bindings = snapshot.bindings().stream()
-                .collect(Collectors.toMap(
-                        binding -> binding.templateId().identity(), binding -> binding, (one, other) -> one));
+        Map<String, Binding> bindings = byTemplate(snapshot);
         return id -> Optional.ofNullable(ofWorks.get(id.identity()))
                 .or(() -> Optional.ofNullable(bindings.get(id.identity())).map(Forecast::copiesOf))
                 .orElse(List.of());
     }
 
+    private static Map<String, Binding> byTemplate(Snapshot snapshot) {
+        return snapshot.bindings().stream()
+                .collect(Collectors.toMap(
+                        binding -> binding.templateId().identity(), binding -> binding, (one, other) -> one));
+    }
+
     private static List<Copy> copiesOf(Binding binding) {
-        SortedSet<String> clusters = binding.spec().holders();
-        binding.status().aggregatedStatus().forEach(report -> clusters.add(report.clusterName()));
+        var seen = new TreeMap<String, Seen>();
+        binding.spec().holders().forEach(name -> seen.put(name, Seen.NOTHING));
+        binding.status().aggregatedStatus().forEach(report -> seen.put(report.clusterName(), Seen.of(report)));
         Map<String, Integer> shares = binding.spec().shares();
-        return clusters.stream()
-                .map(name ->
-                        new Copy(binding.templateId(), name, shares.getOrDefault(name, 0), false, false, true, null))
+        return seen.entrySet().stream()
+                .map(each -> new Copy(
+                        binding.templateId(),
+                        each.getKey(),
+                        shares.getOrDefault(each.getKey(), 0),
+                        false,
+                        false,
+                        true,
+                        null,
+                        each.getValue(),
+                        null))
                 .toList();
+    }
+
+    /** The clusters that hold data of a workload. */
+    SortedSet<String> dataOf(Binding workload) {
+        return Disks.clustersOf(workload, id -> Optional.ofNullable(stored.get(id.identity())));
+    }
+
+    Meter meter() {
+        Map<String, List<Work>> works = snapshot.quotas().isEmpty()
+                ? Map.of()
+                : snapshot.works().stream()
+                        .filter(work -> !work.manifests().isEmpty())
+                        .collect(Collectors.groupingBy(
+                                work -> work.manifests().get(0).id().identity()));
+        return new Meter(
+                new Meter.Hub() {
+                    @Override
+                    public Optional<Unstructured> template(ObjectId id) {
+                        return Optional.ofNullable(outcomes.apply(id)).map(Outcome::template);
+                    }
+
+                    @Override
+                    public Optional<Cluster> cluster(String name) {
+                        return fleet.cluster(name);
+                    }
+
+                    @Override
+                    public List<Work> worksOf(Binding binding) {
+                        return works.getOrDefault(binding.templateId().identity(), List.of());
+                    }
+                },
+                interpreter,
+                overrides);
     }
 
     SortedMap<String, Fate> fatesOf(Outcome outcome) {
@@ -122,8 +190,11 @@ final class Forecast {
         }
         SortedMap<String, Fate> fates = fatesOf(outcome);
         var after = new ArrayList<Copy>();
+        Map<String, Copy> earlier =
+                before.stream().collect(Collectors.toMap(Copy::cluster, copy -> copy, (one, other) -> one));
         before.stream()
-                .filter(copy -> fates.get(copy.cluster()) instanceof Fate.Hold)
+                .filter(copy ->
+                        fates.get(copy.cluster()) instanceof Fate.Hold hold && hold.reason() != Fate.Reason.PARKED)
                 .forEach(after::add);
         Binding binding = outcome.binding();
         Map<String, Integer> shares =
@@ -132,29 +203,36 @@ final class Forecast {
         boolean preserved =
                 binding != null && Boolean.TRUE.equals(binding.spec().preserveResourcesOnDeletion());
         fates.forEach((name, fate) -> {
-            if (fate instanceof Fate.Write) {
-                Supplier<ObjectNode> content = () -> render(outcome, name, object.name(), "")
+            if (fate instanceof Fate.Write || fate.isHeldFor(Fate.Reason.PARKED)) {
+                int share = shares.getOrDefault(name, 0);
+                Seen seen = Optional.ofNullable(earlier.get(name))
+                        .filter(copy -> copy.share() == share)
+                        .map(Copy::seen)
+                        .orElse(AS_HOPED);
+                Supplier<ObjectNode> content = () -> render(outcome, name, object.name(), null)
                         .work()
                         .manifests()
                         .get(0)
                         .tree();
-                boolean lands = !refused.contains(List.of(object.identity(), name));
+                boolean lands = !unsettled.contains(List.of(object.identity(), name));
                 after.add(new Copy(
                         object,
                         name,
-                        shares.getOrDefault(name, 0),
+                        share,
                         false,
                         preserved,
-                        bound.contains(name),
-                        lands ? content : null));
+                        bound.contains(name) || fate instanceof Fate.Hold,
+                        lands ? content : null,
+                        seen,
+                        null));
             }
         });
         return after;
     }
 
     /** See {@link WorkRenderer}. */
-    Rendered render(Outcome outcome, String cluster, String workName, String inheritedId) {
-        var target = new WorkRenderer.Target(fleet.cluster(cluster).orElseThrow(), workName, inheritedId);
+    Rendered render(Outcome outcome, String cluster, String workName, @Nullable Work previous) {
+        var target = new WorkRenderer.Target(fleet.cluster(cluster).orElseThrow(), workName, previous);
         Revision revision = overrides.revisionOf(outcome.template());
         Binding binding = outcome.binding();
         return binding == null
@@ -188,6 +266,9 @@ final class Forecast {
         @Override
         public Optional<String> renderFailure(Cluster cluster) {
 
+            if (!outcome.refusal().isEmpty()) {
+                return Optional.of(outcome.refusal());
+            }
             var likeness = new Likeness(rulesFor(cluster), scripted ? outcome.share(cluster.name()) : 0);
             return !scripted && likeness.rules().isEmpty() && setAside.isEmpty()
                     ? Optional.empty()
@@ -210,6 +291,30 @@ final class Forecast {
                     .toList();
         }
 
+        /** Only those that leave earlier are asked about, so the questions come to an end. */
+        @Override
+        public Stream<Copy> beside(Copy copy) {
+            String namespace = copy.object().namespace();
+            return bindings.stream()
+                    .filter(other ->
+                            namespace.isEmpty() || other.key().namespace().equals(namespace))
+                    .filter(other -> Stream.concat(
+                                    existing.apply(other.templateId()).stream(), copiesOf(other).stream())
+                            .anyMatch(each -> each.cluster().equals(copy.cluster()) && Drain.outlasts(copy, each)))
+                    .flatMap(other -> copiesAfter(other.templateId(), outcomes.apply(other.templateId())).stream())
+                    .filter(each -> each.cluster().equals(copy.cluster()));
+        }
+
+        @Override
+        public boolean isAbandoned(Cluster cluster) {
+            return false;
+        }
+
+        @Override
+        public Instant now() {
+            return now;
+        }
+
         /** If it were, the plan would have given it a binding. */
         @Override
         public boolean isDependency() {
@@ -218,7 +323,7 @@ final class Forecast {
 
         private Optional<String> failure(Cluster cluster) {
             try {
-                render(outcome, cluster.name(), outcome.template().name(), "");
+                render(outcome, cluster.name(), outcome.template().name(), null);
                 return Optional.empty();
             } catch (RenderException failure) {
                 return Optional.of(String.valueOf(failure.getMessage()));

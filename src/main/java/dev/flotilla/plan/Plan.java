@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The bindings that a hub would settle on. Works can be very many, so they are rendered only when asked for. */
@@ -63,7 +64,10 @@ public final class Plan {
 
     /** Worked out on each call. */
     public Delivery delivery(Outcome outcome) {
-        return new Delivery(outcome, forecast.fatesOf(outcome));
+        return new Delivery(
+                outcome,
+                forecast.fatesOf(outcome),
+                Optional.ofNullable(outcome.binding()).map(forecast::dataOf).orElseGet(TreeSet::new));
     }
 
     /** The template's Works. One that is held is as the snapshot has it, or absent. */
@@ -92,8 +96,7 @@ public final class Plan {
                         id,
                         usual -> !nameHolders.getOrDefault(usual, id.identity()).equals(id.identity())));
         try {
-            return Optional.of(forecast.render(
-                    outcome, cluster, name, stored.map(Work::permanentId).orElse("")));
+            return Optional.of(forecast.render(outcome, cluster, name, stored.orElse(null)));
         } catch (RenderException listedAmongTheProblems) {
             return Optional.empty();
         }

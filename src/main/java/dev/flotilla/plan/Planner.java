@@ -96,14 +96,15 @@ public final class Planner {
             this.factory = new BindingFactory(interpreter, name -> Optional.ofNullable(priorityClasses.get(name)));
             Map<String, List<Quota>> quotas = snapshot.quotas().stream()
                     .collect(Collectors.groupingBy(quota -> quota.key().namespace()));
+            this.forecast = new Forecast(snapshot, fleet, interpreter, existing, latest.values(), outcomes::get, now);
             this.scheduling = new Scheduling(
                     placer,
                     List.of(new QuotaGate(
                             namespace -> quotas.getOrDefault(namespace, List.of()),
                             namespace -> List.copyOf(placedByNamespace
                                     .getOrDefault(namespace, Map.of())
-                                    .values()))));
-            this.forecast = new Forecast(snapshot, fleet, interpreter, existing, latest.values());
+                                    .values()),
+                            forecast.meter())));
             for (Binding binding : snapshot.bindings()) {
                 if (!binding.metadata().terminating()) {
                     stored.put(binding.templateId().identity(), binding);
@@ -216,7 +217,8 @@ public final class Planner {
                             .getOrDefault(binding.key().namespace(), Map.of())
                             .values();
             try {
-                Scheduling.Result result = scheduling.decide(storedOf(outcome), binding, fleet, peers, now);
+                Scheduling.Result result = scheduling.decide(
+                        storedOf(outcome), binding, fleet.withDataIn(forecast.dataOf(binding)), peers, now);
                 BindingStatus status = result.status();
                 Binding placed = status == null || result.decision() == null
                         ? result.binding()

@@ -22,7 +22,11 @@ public final class WhatIf {
     private static final Pattern BOOKKEEPING =
             Pattern.compile("(cluster)?(propagationpolicy|resourcebinding)\\.karmada\\.io/.*"
                     + "|work\\.karmada\\.io/(name|namespace|permanent-id)"
-                    + "|resourcetemplate\\.karmada\\.io/(uid|generation|managed-labels|managed-annotations)");
+                    + "|resourcetemplate\\.karmada\\.io/(uid|generation|managed-labels|managed-annotations)"
+                    + "|flotilla\\.dev/(resized|withdrawn-pull-secrets)");
+
+    private static final Set<Fate.Reason> STAYS =
+            Set.of(Fate.Reason.HOLDS_DATA, Fate.Reason.PARKED, Fate.Reason.SURROUNDS);
 
     private final Planner present;
     private final Planner future;
@@ -87,11 +91,17 @@ public final class WhatIf {
         Optional<Difference.Effect> effect() {
             var copies = new ArrayList<CopyChange>();
             var suspended = new ArrayList<String>();
+            var notes = new ArrayList<String>();
             later.fates().forEach((cluster, fate) -> {
                 Optional<CopyChange> change = change(cluster, fate);
+                if (fate instanceof Fate.Hold hold
+                        && STAYS.contains(hold.reason())
+                        && !fateBefore(cluster).equals(Optional.of(fate))) {
+                    notes.add("the copy in " + cluster + " " + fate.describe());
+                }
                 boolean newlyHeld = fate.isHeldFor(Fate.Reason.SUSPENDED_DEPARTURE)
                         && !fateBefore(cluster).equals(Optional.of(fate));
-                if (newlyHeld || (change.isPresent() && fate instanceof Fate.Hold)) {
+                if (newlyHeld || (change.isPresent() && fate.isHeldFor(Fate.Reason.SUSPENDED))) {
                     suspended.add(cluster);
                 } else {
                     change.ifPresent(copies::add);
@@ -103,7 +113,12 @@ public final class WhatIf {
             }
             Outcome outcome = later.outcome();
             String policyBefore = earlier == null ? "" : earlier.outcome().policy();
+            if (!later.emptyDisks().isEmpty()
+                    && copies.stream().anyMatch(copy -> copy.replicasBefore() == 0 && copy.action() != Action.DELETE)) {
+                notes.add(later.emptyDisks());
+            }
             boolean same = copies.isEmpty()
+                    && notes.isEmpty()
                     && policyBefore.equals(outcome.policy())
                     && problems.equals(earlier == null ? List.of() : earlier.problems());
             return same
@@ -113,7 +128,8 @@ public final class WhatIf {
                             policyBefore,
                             outcome.policy(),
                             String.join("; ", problems),
-                            copies));
+                            copies,
+                            notes));
         }
 
         private Optional<CopyChange> change(String cluster, Fate fate) {

@@ -1,11 +1,13 @@
 package dev.flotilla.render;
 
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
@@ -13,6 +15,7 @@ import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
+import dev.flotilla.fate.Handover;
 import dev.flotilla.fate.Situation;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.interpreter.ConfigManager;
@@ -29,12 +32,16 @@ import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Writes, holds and deletes each binding's Works, as {@link Fates} decides. */
@@ -46,6 +53,9 @@ public final class BindingController implements Controller {
     private final Situations situations;
     private final ConfigManager configManager;
     private final Events events;
+    private final List<RenderGate> gates;
+    private final Dispatcher dispatcher;
+    private final InstantSource clock;
     private final WorkRenderer renderer;
     private final WorkWriter writer;
     private final WorkQueue<Key> queue;
@@ -62,7 +72,12 @@ public final class BindingController implements Controller {
             Interpreter interpreter,
             ConfigManager configManager,
             Events events,
-            Dispatcher dispatcher) {
+            List<RenderGate> gates,
+            Dispatcher dispatcher,
+            InstantSource clock) {
+        this.gates = List.copyOf(gates);
+        this.dispatcher = dispatcher;
+        this.clock = clock;
         this.templates = templates;
         this.bindings = bindings;
         this.works = works;
@@ -120,7 +135,7 @@ public final class BindingController implements Controller {
             templates
                     .find(binding.templateId())
                     .filter(template -> binding.isFor(template.metadata().uid()))
-                    .ifPresent(template -> settle(binding, template, run));
+                    .ifPresent(template -> settleInTurn(binding, template, run));
         }
     }
 
@@ -157,18 +172,44 @@ public final class BindingController implements Controller {
         }
     }
 
-    private void settle(Binding binding, Unstructured template, Run run) {
+    private void settleInTurn(Binding binding, Unstructured template, Run run) {
+        List<RenderGate> guarding =
+                gates.stream().filter(gate -> gate.guards(binding)).toList();
+        if (guarding.isEmpty()) {
+            settle(binding, template, Optional.empty(), run);
+            return;
+        }
+        dispatcher.exclusively(binding.key().namespace(), () -> {
+            settle(
+                    binding,
+                    template,
+                    guarding.stream()
+                            .flatMap(gate -> gate.objection(binding).stream())
+                            .findFirst(),
+                    run);
+            return binding;
+        });
+    }
+
+    private void settle(Binding binding, Unstructured template, Optional<String> objection, Run run) {
         List<Work> existing = works.holding(template.id()).stream()
                 .filter(work -> work.binding().isPresent())
                 .toList();
         var rendering = new Rendering(
                 template, overrideIndex, writer, (revision, where) -> renderer.render(binding, revision, where));
         SortedMap<String, Fate> fates = Fates.now(new Situation(
-                template, binding, List.of(), Copy.of(existing), situations.facts(template, rendering::failure)));
+                template,
+                binding,
+                List.of(),
+                Copy.of(existing),
+                situations.facts(template, cluster -> objection.or(() -> rendering.failure(cluster)))));
         if (rendering.createsWork()) {
             // A new leader's cache may still list a cluster that the last one has emptied.
             bindings.requireLatest(binding);
         }
+        MoveStatus.report(bindings, binding, fates, Timestamps.now(clock));
+        // Once the shares that grow are written, only these marks tell what a held copy waits for.
+        retire(existing, binding, fates, fate -> !fate.isRendered() && !fate.leaves(), run);
         var failures = new ArrayList<RuntimeException>();
         var written = new ArrayList<String>();
         fates.forEach((cluster, fate) -> {
@@ -187,12 +228,7 @@ public final class BindingController implements Controller {
                 run.repeat();
             }
         }
-        for (Work work : existing) {
-            Fate fate = fates.getOrDefault(work.cluster(), new Fate.Write());
-            if (!fate.isRendered()) {
-                retire(work, binding, fate, run);
-            }
-        }
+        retire(existing, binding, fates, Fate::leaves, run);
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
@@ -203,7 +239,7 @@ public final class BindingController implements Controller {
         if (fate instanceof Fate.Hold hold && hold.reason() == Fate.Reason.RENDER_FAILED) {
             throw new RenderException(hold.detail());
         }
-        Optional<Rendered> written = fate.isRendered() ? rendering.write(cluster, run) : Optional.empty();
+        Optional<Rendered> written = fate.isRendered() ? rendering.write(cluster, fate, run) : Optional.empty();
         for (AppliedOverride applied : written.map(Rendered::overrides).orElse(List.of())) {
             events.normal(
                     Subject.of(template),
@@ -213,13 +249,33 @@ public final class BindingController implements Controller {
         return written.isPresent();
     }
 
-    /** Brings the flags of a Work that is not rendered up to date, and deletes it if its copy is to leave. */
+    private void retire(
+            List<Work> existing, Binding binding, Map<String, Fate> fates, Predicate<Fate> chosen, Run run) {
+        for (Work work : existing) {
+            Optional.ofNullable(fates.get(work.cluster()))
+                    .filter(chosen)
+                    .ifPresent(fate -> retire(work, binding, fate, run));
+        }
+    }
+
+    /** Brings the flags and marks of a Work that is not rendered up to date, and deletes it if its copy is to leave. */
     private void retire(Work work, @Nullable Binding binding, Fate fate, Run run) {
         boolean suspended = (binding == null || fate.leaves())
                 ? work.spec().suspendDispatching()
                 : binding.spec().dispatchSuspendedOn(work.cluster());
         boolean preserved = Copy.of(List.of(work)).stream().anyMatch(copy -> Fates.preserves(binding, copy));
-        Work flagged = works.update(work, work.withFlags(suspended, preserved), run);
+        Meta marked = work.metadata();
+        if (fate instanceof Fate.Hold hold && !marked.terminating()) {
+            marked = marked.withAnnotation(Annotations.KEPT, fate.keptAs())
+                    .withAnnotation(Annotations.HANDOVER, Handover.annotationOf(work, hold.awaited(), clock.instant()));
+        }
+        Work flagged = works.update(work, work.withFlags(suspended, preserved).withMetadata(marked), run);
+        if (binding != null && fate.isHeldFor(Fate.Reason.AWAITS_HEALTH)) {
+            Handover.on(flagged)
+                    .flatMap(handover -> binding.writtenGracePeriod().map(handover.since()::plus))
+                    .filter(clock.instant()::isBefore)
+                    .ifPresent(end -> queue.addAfter(binding.key(), Duration.between(clock.instant(), end), Lane.USER));
+        }
         if (fate.leaves() && !flagged.metadata().terminating()) {
             works.delete(flagged, run);
         }

@@ -134,7 +134,7 @@ public final class NamespaceController implements Controller {
                         return;
                     }
                     try {
-                        rendering.write(cluster, run);
+                        rendering.write(cluster, fate, run);
                     } catch (ApiException failure) {
                         failures.add(failure);
                     }

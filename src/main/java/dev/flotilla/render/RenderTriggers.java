@@ -1,14 +1,19 @@
 package dev.flotilla.render;
+import dev.flotilla.fate.Disks;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
+import dev.flotilla.fate.Handover;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.cache.Store;
@@ -32,6 +37,12 @@ final class RenderTriggers {
     private final WorkQueue<Key> queue;
     private final Index<Work, String, Key> definitionsByKind;
 
+    /** Under {@code true}, the Works whose share waits for others. */
+    private final Index<Work, Boolean, Key> handingOver;
+
+    /** The same, and those that are kept, by their binding. */
+    private final Index<Work, Key, Key> markedByBinding;
+
     RenderTriggers(
             Templates templates,
             Bindings bindings,
@@ -47,6 +58,14 @@ final class RenderTriggers {
         this.overrides = overrides;
 
         this.queue = queue;
+        handingOver = works.index(
+                work -> Handover.on(work).map(ignored -> true).stream().toList());
+        markedByBinding = works.index(work -> work
+                .binding()
+                .filter(ignored -> Handover.on(work).isPresent()
+                        || !work.metadata().annotation(Annotations.KEPT).isEmpty())
+                .stream()
+                .toList());
         definitionsByKind = works.index(work -> work.manifests().stream()
                 .filter(manifest -> Containers.isDefinition(manifest.id()))
                 .map(manifest -> work.cluster() + " " + Containers.kindDefinedBy(manifest.tree()))
@@ -82,7 +101,12 @@ final class RenderTriggers {
     private void onWork(Change<Work> change) {
         Work work = change.latest();
         if (change.statusOnly()) {
+            boolean mayHoldData = work.manifests().stream().anyMatch(manifest -> Disks.isClaimOrVolume(manifest.id().gvk()));
+            work.binding().filter(binding -> mayHoldData || dependsOnReports(binding)).ifPresent(binding -> queue.add(binding, Lane.STATUS));
             return;
+        }
+        if (change.before() != null && (change.after() == null || change.affects(Work::share))) {
+            wakeSurroundings(work, change.lane());
         }
         // A new Work may be one whose reply was lost, but a second look at it can wait.
         Lane lane = change.before() == null ? Lane.BACKLOG : change.lane();
@@ -96,6 +120,47 @@ final class RenderTriggers {
         if (change.after() == null) {
             work.manifests().forEach(manifest -> wakeDefinition(manifest.id().gvk(), work.cluster(), change.lane()));
         }
+    }
+
+    private boolean dependsOnReports(Key key) {
+        return markedByBinding.count(key) > 0
+                || bindings.peek(key).filter(RenderTriggers::mayAwaitPurge).isPresent();
+    }
+
+    private static boolean mayAwaitPurge(Binding binding) {
+        return binding.spec().purgesDirectly()
+                || !binding.spec().gracefulEvictionTasks().isEmpty();
+    }
+
+    /** What a drain takes last, and a Namespace that a policy has taken away, wait for the copies beside them. */
+    private void wakeSurroundings(Work work, Lane lane) {
+        String cluster = work.cluster();
+        boolean draining = clusters.peek(Key.clusterScoped(cluster))
+                .filter(Cluster::draining)
+                .isPresent();
+        for (Manifest manifest : work.manifests()) {
+            String namespace = manifest.id().namespace();
+            if (draining) {
+                Stream.of(namespace, "").distinct().forEach(each -> wakeUnwanted(works.in(cluster, each), lane));
+            } else {
+                bindings.of(ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(namespace)))
+                        .ifPresent(binding -> wakeUnwanted(works.of(binding.key()), lane));
+            }
+        }
+    }
+
+    private void wakeUnwanted(List<Work> candidates, Lane lane) {
+        queue.addAll(
+                candidates.stream()
+                        .flatMap(work -> work
+                                .binding()
+                                .flatMap(bindings::peek)
+                                .filter(binding ->
+                                        binding.spec().target(work.cluster()).isEmpty())
+                                .stream())
+                        .map(Binding::key)
+                        .toList(),
+                lane);
     }
 
     /** A CRD that is no longer wanted in a cluster waits for the last object of its kind. */
@@ -113,13 +178,18 @@ final class RenderTriggers {
         if (change.affects(RenderTriggers::seenByOverrides)) {
             queue.addAll(bindings.on(name).stream().map(Binding::key).toList(), change.lane());
         }
-        if (change.affects(Cluster::ready)) {
-            queue.addAll(
-                    works.on(name).stream()
-                            .filter(work -> work.metadata().terminating())
-                            .flatMap(work -> work.binding().stream())
-                            .toList(),
-                    change.lane());
+        if (change.affects(cluster -> List.of(
+                cluster.ready(),
+                cluster.fenced(),
+                cluster.draining(),
+                cluster.metadata().terminating()))) {
+            wakeUnwanted(works.on(name), change.lane());
+            Stream<Key> purging = bindings.on(name).stream()
+                    .filter(binding ->
+                            mayAwaitPurge(binding) || change.latest().metadata().terminating())
+                    .map(Binding::key);
+            Stream<Key> handing = works.peek(handingOver.get(true)).stream().flatMap(work -> work.binding().stream());
+            queue.addAll(Stream.concat(purging, handing).toList(), change.lane());
         }
     }
 

@@ -1,7 +1,10 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Fate;
 import dev.flotilla.kube.runtime.Run;
 import java.util.HashMap;
 import java.util.Map;
@@ -50,10 +53,13 @@ final class Rendering {
     }
 
     /** Empty if nothing had to be written, or could be yet. */
-    Optional<Rendered> write(String cluster, Run run) {
+    Optional<Rendered> write(String cluster, Fate fate, Run run) {
         Ready ready = byCluster.get(cluster);
-        return ready != null && writer.write(ready.slot(), ready.rendered().work(), run)
-                ? Optional.of(ready.rendered())
-                : Optional.empty();
+        if (ready == null) {
+            return Optional.empty();
+        }
+        Work work = ready.rendered().work();
+        Work marked = work.withMetadata(work.metadata().withAnnotation(Annotations.KEPT, fate.keptAs()));
+        return writer.write(ready.slot(), marked, run) ? Optional.of(ready.rendered()) : Optional.empty();
     }
 }

@@ -6,6 +6,7 @@ import dev.flotilla.matching.ResourceSelectors;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 
 /**
@@ -13,17 +14,24 @@ import java.util.function.ToIntFunction;
  * immutable, so every cluster's copy is rendered from the same one.
  */
 public record Revision(Unstructured template, List<OverridePolicy> overrides) {
+    /** A namespace's override reaches these only by naming them, for which the hub checks its author's rights. */
+    private static final Set<String> GRANTS_AND_LIMITS = Set.of(
+            "Role.rbac.authorization.k8s.io", "RoleBinding.rbac.authorization.k8s.io", "ResourceQuota.", "LimitRange.");
+
     public Revision {
         overrides = List.copyOf(overrides);
     }
 
     /** Those of one namespace, or the cluster-scoped ones, that select an object with these labels: the most specific last. */
     List<OverridePolicy> inOrder(String namespace, Map<String, String> labels) {
-        ToIntFunction<OverridePolicy> specificity =
-                policy -> policy.spec().resourceSelectors().isEmpty()
+        ToIntFunction<OverridePolicy> specificity = policy -> policy.spec()
+                        .resourceSelectors()
+                        .isEmpty()
+                ? (namespace.isEmpty()
+                                || !GRANTS_AND_LIMITS.contains(template.gvk().groupKind())
                         ? ResourceSelectors.BY_KIND
-                        : ResourceSelectors.specificity(
-                                policy.spec().resourceSelectors(), namespace, template.id(), labels);
+                        : 0)
+                : ResourceSelectors.specificity(policy.spec().resourceSelectors(), namespace, template.id(), labels);
         return overrides.stream()
                 .filter(policy -> policy.key().namespace().equals(namespace) && specificity.applyAsInt(policy) > 0)
                 .sorted(Comparator.comparingInt(specificity).thenComparing(OverridePolicy::name))

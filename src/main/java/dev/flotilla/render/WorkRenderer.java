@@ -20,6 +20,7 @@ import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Disks;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.matching.Shares;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -46,9 +48,10 @@ public final class WorkRenderer {
     /**
      * Which Work is rendered.
      *
-     * @param inheritedId the permanent id of a Work that exists; empty for a new one
+     * @param previous the Work that answers for the copy so far; null if there is none
      */
-    public record Target(Cluster cluster, String workName, String inheritedId) {}
+    public record Target(
+            Cluster cluster, String workName, @Nullable Work previous) {}
 
     private final Interpreter interpreter;
 
@@ -81,6 +84,10 @@ public final class WorkRenderer {
                     Long.toString(template.metadata().generation()));
         }
         preservedLabels(spec, cluster.name()).forEach(labels::put);
+        if (target.isEmpty() && Disks.makesClaims(tree) && !spec.deliveredTo().contains(cluster.name())) {
+            Carryover.park(overridden.manifest(), tree.at("/spec/replicas").asInt(0));
+        }
+        Optional.ofNullable(where.previous()).ifPresent(previous -> Carryover.apply(overridden.manifest(), previous));
 
         shared.put(
                 Annotations.SHARE,
@@ -106,10 +113,11 @@ public final class WorkRenderer {
 
     private static Meta workMetadata(Unstructured template, Target where) {
         String cluster = where.cluster().name();
-        String id = where.inheritedId().isEmpty()
+        Work previous = where.previous();
+        String id = previous == null
                 ? Names.derivedId(
                         "work", template.id().identity(), template.metadata().uid(), cluster)
-                : where.inheritedId();
+                : previous.permanentId();
         return Meta.named(new Key(Names.executionNamespace(cluster), where.workName()))
                 .withLabel(Labels.WORK_ID, id)
                 .withFinalizer(Finalizers.WORK);

@@ -25,12 +25,13 @@ final class WorkWriter {
      * Where an object's Work in one cluster goes.
      *
      * @param existing the Work to update; null to create one
-     * @param inheritedId the permanent id to keep; empty for a new one
+     * @param previous that one, or the one being deleted whose copy is taken over; null if there is neither
      * @param duplicates further Works for the same copy, which a leader with a stale cache can make
      */
-    record Slot(String name, @Nullable Work existing, String inheritedId, List<Work> duplicates) {
+    record Slot(
+            String name, @Nullable Work existing, @Nullable Work previous, List<Work> duplicates) {
         WorkRenderer.Target in(Cluster cluster) {
-            return new WorkRenderer.Target(cluster, name, inheritedId);
+            return new WorkRenderer.Target(cluster, name, previous);
         }
     }
 
@@ -53,7 +54,7 @@ final class WorkWriter {
                 .toList();
         if (!live.isEmpty()) {
             Work kept = live.get(0);
-            return Optional.of(new Slot(kept.name(), kept, kept.permanentId(), live.subList(1, live.size())));
+            return Optional.of(new Slot(kept.name(), kept, kept, live.subList(1, live.size())));
         }
         // A predecessor's copy is deleted before the new template's is made.
         if (ours.stream()
@@ -66,8 +67,7 @@ final class WorkWriter {
         String name = Names.work(id, taken);
         return taken.test(name)
                 ? Optional.empty()
-                : Optional.of(
-                        new Slot(name, null, ours.isEmpty() ? "" : ours.get(0).permanentId(), List.of()));
+                : Optional.of(new Slot(name, null, ours.isEmpty() ? null : ours.get(0), List.of()));
     }
 
     /** Returns whether anything was written. Others' labels, annotations and finalizers stay. */
@@ -81,7 +81,13 @@ final class WorkWriter {
         var labels = new HashMap<>(existing.metadata().labels());
         labels.putAll(wanted.metadata().labels());
         var annotations = new HashMap<>(existing.metadata().annotations());
-        annotations.keySet().removeAll(Set.of(Annotations.APPLIED_OVERRIDES, Annotations.APPLIED_CLUSTER_OVERRIDES));
+        annotations
+                .keySet()
+                .removeAll(Set.of(
+                        Annotations.APPLIED_OVERRIDES,
+                        Annotations.APPLIED_CLUSTER_OVERRIDES,
+                        Annotations.HANDOVER,
+                        Annotations.KEPT));
         annotations.putAll(wanted.metadata().annotations());
         Meta merged = existing.metadata()
                 .withLabels(labels)

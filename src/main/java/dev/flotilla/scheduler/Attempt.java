@@ -4,11 +4,13 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.TargetCluster;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -95,13 +97,16 @@ final class Attempt {
             return "it is eligible" + room + ", but divided replicas move only when they are rescheduled";
         }
         if (division == null || !division.shares().containsKey(candidate.name())) {
-            return "it is eligible" + room + ", but the spread constraints are met by clusters that rank higher";
+            return "it is eligible" + room + ", but "
+                    + (request.indivisible()
+                            ? "an Indexed Job runs whole in one cluster"
+                            : "the spread constraints are met by clusters that rank higher");
         }
         return division.describe(candidate);
     }
 
     private boolean measures() {
-        return request.spreads() || request.strategy().followsCapacity();
+        return request.spreads() || request.indivisible() || request.strategy().followsCapacity();
     }
 
     private @Nullable Failure run() {
@@ -124,7 +129,14 @@ final class Attempt {
             // A set of components has no count in the binding, but does take up the room that it needs.
             int held = share == null ? 0 : Math.max(share, sets ? 1 : 0);
             int tier = affinity.overflow().isEmpty() ? 0 : affinity.tier(site.cluster());
-            candidates.add(new Candidate(site, tier, share != null, held, estimator.applyAsInt(site.capacity())));
+            candidates.add(new Candidate(
+                    site,
+                    tier,
+                    share != null,
+                    held,
+                    estimator.applyAsInt(site.capacity()),
+                    fleet.hasData(site.name()),
+                    request.weightOf(site.cluster())));
         }
         if (candidates.isEmpty()) {
             return noFit(rejections);
@@ -132,12 +144,38 @@ final class Attempt {
         if (measures()) {
             candidates.sort(Candidate.ORDER);
         }
-        Spread.Selection selection = Spread.select(request, candidates);
+        // Under static weights, a cluster that has none would get no replica, and so spread nothing.
+        List<Candidate> weighted = request.spreads() && request.strategy() != Strategy.WHOLE
+                ? candidates.stream().filter(each -> each.weight() > 0).toList()
+                : List.of();
+        Spread.Selection selection = Spread.select(request, weighted.isEmpty() ? candidates : weighted);
         if (selection.failure() != null) {
             return selection.failure();
         }
-        division = new Division(request, selection.chosen());
+        division = new Division(request, request.indivisible() ? bestForAll(selection.chosen()) : selection.chosen());
         return division.complete() ? null : Failure.capacity(request.spec().replicas());
+    }
+
+    private List<Candidate> bestForAll(List<Candidate> chosen) {
+        Comparator<Candidate> roomFirst =
+                Comparator.comparing(each -> request.strategy().followsCapacity() && each.room() < request.needed());
+        return chosen.stream().min(roomFirst.thenComparing(Candidate.ORDER)).stream()
+                .toList();
+    }
+
+    /** Whether the result lacks one of these clusters. */
+    boolean leavesOut(List<TargetCluster> targets) {
+        Map<String, Integer> shares = Objects.requireNonNull(division).shares();
+        return targets.stream().anyMatch(target -> !shares.containsKey(target.name()));
+    }
+
+    /** Whether nothing but the spread constraints speaks against any of these clusters. */
+    boolean admits(List<TargetCluster> targets) {
+        Set<String> names = targets.stream().map(TargetCluster::name).collect(Collectors.toSet());
+        return fleet.sites().stream()
+                .filter(site -> names.contains(site.name()))
+                .map(filters::rejection)
+                .allMatch(filter -> filter == null || filter == Filter.SPREAD_FIELD);
     }
 
     private Failure noFit(Map<Filter, Integer> rejections) {

@@ -10,8 +10,10 @@ import java.util.List;
  * @param current whether the binding is there already
  * @param held the replicas that the binding has there
  * @param free how many more fit
+ * @param hasData whether it holds data of the workload
+ * @param weight its static weight
  */
-record Candidate(Site site, int tier, boolean current, int held, int free) {
+record Candidate(Site site, int tier, boolean current, int held, int free, boolean hasData, long weight) {
     /** Best first. */
     static final Comparator<Candidate> ORDER = (one, other) -> {
         if (one.tier != other.tier) {
@@ -19,6 +21,12 @@ record Candidate(Site site, int tier, boolean current, int held, int free) {
         }
         if (one.current != other.current) {
             return one.current ? -1 : 1;
+        }
+        if (one.hasData != other.hasData) {
+            return one.hasData ? -1 : 1;
+        }
+        if (one.weight != other.weight) {
+            return Long.compare(other.weight, one.weight);
         }
         return one.room() != other.room()
                 ? Long.compare(other.room(), one.room())
@@ -30,7 +38,7 @@ record Candidate(Site site, int tier, boolean current, int held, int free) {
     }
 
     int score() {
-        return current ? 100 : 0;
+        return current ? 100 : hasData ? 50 : 0;
     }
 
     long room() {

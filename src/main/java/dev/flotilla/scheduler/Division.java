@@ -1,7 +1,5 @@
 package dev.flotilla.scheduler;
 
-import dev.flotilla.api.policy.Placement;
-import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.matching.Shares;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -23,12 +22,17 @@ final class Division {
     private final Request request;
     private final Map<String, Integer> shares;
     private final List<Round> rounds = new ArrayList<>();
+    private final Set<String> withData;
     private final boolean complete;
 
     Division(Request request, List<Candidate> selected) {
         this.request = request;
         this.shares = new HashMap<>(2 * selected.size());
         selected.forEach(candidate -> shares.put(candidate.name(), 0));
+        this.withData = selected.stream()
+                .filter(Candidate::hasData)
+                .map(Candidate::name)
+                .collect(Collectors.toSet());
         int replicas = request.spec().replicas();
         boolean overflows =
                 request.strategy().followsCapacity() && selected.stream().anyMatch(each -> each.tier() > 0);
@@ -106,20 +110,8 @@ final class Division {
     }
 
     private Map<String, Long> staticWeights(List<Candidate> clusters) {
-        Placement.ReplicaScheduling scheduling = request.placement().replicaScheduling();
-        Placement.WeightPreference preference = scheduling == null ? null : scheduling.weightPreference();
-        List<Placement.StaticWeight> entries = preference == null ? List.of() : preference.staticWeightList();
         var weights = new HashMap<String, Long>(2 * clusters.size());
-        for (Candidate candidate : clusters) {
-            long weight = 0;
-            for (Placement.StaticWeight entry : entries) {
-                if (ClusterAffinities.matches(
-                        entry.targetCluster(), candidate.site().cluster())) {
-                    weight = Math.max(weight, entry.weight());
-                }
-            }
-            weights.put(candidate.name(), weight);
-        }
+        clusters.forEach(candidate -> weights.put(candidate.name(), candidate.weight()));
         if (weights.values().stream().allMatch(weight -> weight == 0)) {
             weights.replaceAll((name, weight) -> 1L);
         }
@@ -141,6 +133,10 @@ final class Division {
             return share(holders, count, Candidate::held, "current replicas", false);
         }
         clusters.forEach(candidate -> shares.put(candidate.name(), candidate.held()));
+        List<Candidate> homes = clusters.stream().filter(Candidate::hasData).toList();
+        if (held == 0 && count > 0 && Candidate.room(homes) >= count) {
+            return share(homes, count, Candidate::free, "free replicas beside its data", true);
+        }
         return held == count || share(clusters, (int) (count - held), Candidate::free, "free replicas", true);
     }
 
@@ -173,7 +169,8 @@ final class Division {
         Shares.apportion(
                         round.count(),
                         round.weights(),
-                        request.spec().resource().uid())
+                        request.spec().resource().uid(),
+                        withData)
                 .forEach((name, share) -> shares.merge(name, share, Integer::sum));
     }
 }

@@ -3,7 +3,6 @@ package dev.flotilla.scheduler;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.Key;
-import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.TargetCluster;
@@ -11,6 +10,7 @@ import dev.flotilla.matching.Tolerations;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Filters {
     private final Request request;
     private final Affinity affinity;
+    private final List<Grouping> groupings;
     private final Set<String> evicting = new HashSet<>();
 
     /** For each cluster that holds one, the first peer of the anti-affinity group. */
@@ -32,6 +33,7 @@ final class Filters {
     Filters(Request request, Affinity affinity, Collection<Binding> peers) {
         this.request = request;
         this.affinity = affinity;
+        this.groupings = Grouping.of(request.placement());
         request.spec().gracefulEvictionTasks().forEach(task -> evicting.add(task.fromCluster()));
         BindingSpec.AffinityGroups own = request.spec().workloadAffinityGroups();
         if (own != null) {
@@ -115,17 +117,9 @@ final class Filters {
     }
 
     private @Nullable String missingField(Cluster cluster) {
-        for (Placement.SpreadConstraint constraint : request.placement().spreadConstraints()) {
-            Placement.SpreadField field = constraint.spreadByField();
-            if (field == Placement.SpreadField.PROVIDER
-                    && cluster.spec().provider().isEmpty()) {
-                return "provider";
-            }
-            if (field == Placement.SpreadField.REGION && cluster.spec().region().isEmpty()) {
-                return "region";
-            }
-            if (field == Placement.SpreadField.ZONE && cluster.spec().allZones().isEmpty()) {
-                return "zone";
+        for (Grouping grouping : groupings) {
+            if (grouping.groupsOf(cluster).isEmpty()) {
+                return grouping.name();
             }
         }
         return null;

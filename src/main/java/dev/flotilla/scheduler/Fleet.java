@@ -4,15 +4,17 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.work.TargetCluster;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** An immutable view of the member clusters, with what scheduling asks of each worked out once. */
 public final class Fleet {
     private final List<Site> sites;
-    private final Map<String, Site> byName = new HashMap<>();
+    private final Map<String, Site> byName;
+    private final Set<String> withData;
     private final List<Cluster> clusters;
 
     private Fleet(Collection<Cluster> clusters, boolean optimistic) {
@@ -21,7 +23,24 @@ public final class Fleet {
         this.sites = this.clusters.stream()
                 .map(cluster -> new Site(cluster, optimistic))
                 .toList();
-        sites.forEach(site -> byName.put(site.name(), site));
+        this.byName = sites.stream().collect(Collectors.toMap(Site::name, site -> site, (one, other) -> other));
+        this.withData = Set.of();
+    }
+
+    private Fleet(Fleet whole, Set<String> withData) {
+        this.clusters = whole.clusters;
+        this.sites = whole.sites;
+        this.byName = whole.byName;
+        this.withData = withData;
+    }
+
+    /** The fleet as one workload sees it, whose data is in those clusters. */
+    public Fleet withDataIn(Set<String> names) {
+        return new Fleet(this, names);
+    }
+
+    boolean hasData(String name) {
+        return withData.contains(name);
     }
 
     /** A cluster that has reported no APIs serves none. */

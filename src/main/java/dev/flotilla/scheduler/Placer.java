@@ -7,6 +7,7 @@ import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.matching.Shares;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -113,7 +114,7 @@ public final class Placer {
             for (int offset = 0; offset < affinities.size(); offset++) {
                 var attempt = new Attempt(request, affinities.get((first + offset) % affinities.size()), fleet, peers);
                 if (attempt.failure() == null) {
-                    List<TargetCluster> targets = attempt.targets(keepEmptyShares);
+                    List<TargetCluster> targets = staysPut(attempt) ? surviving : attempt.targets(keepEmptyShares);
                     Affinity fitting = attempt.affinity();
                     List<Affinity> failedTerms = termsOf(failed);
                     return succeed(
@@ -124,6 +125,21 @@ public final class Placer {
                 failed.add(attempt);
             }
             return fail(failed);
+        }
+
+        /** Bounds choose among running copies when the placement is written, and not again whenever the fleet changes. */
+        private boolean staysPut(Attempt attempt) {
+            boolean byRegionAlone = Strategy.askedBy(placement) != Strategy.STATIC_WEIGHT
+                    && Grouping.of(placement).stream()
+                            .allMatch(grouping -> grouping.bounds().spreadByField() == Placement.SpreadField.REGION);
+            return trigger == Trigger.FOLLOWS_FLEET
+                    && !byRegionAlone
+                    && attempt.leavesOut(surviving)
+                    && binding.spec().gracefulEvictionTasks().isEmpty()
+                    && attempt.admits(surviving)
+                    && surviving.stream()
+                            .allMatch(target -> !Shares.counted(binding.spec())
+                                    || target.replicas() == binding.spec().replicas());
         }
 
         /** The term in force, which a reschedule forgets. */
@@ -169,7 +185,9 @@ public final class Placer {
             Failure failure = Objects.requireNonNull(first.failure());
             // If the policy is as it was, its clusters have left it. If it was edited, that may be a typing error.
             List<TargetCluster> kept =
-                    failure.reason().equals(Decision.NO_CLUSTER_FIT) && !edited ? List.of() : surviving;
+                    failure.reason().equals(Decision.NO_CLUSTER_FIT) && !edited && !first.admits(surviving)
+                            ? List.of()
+                            : surviving;
             List<Affinity> failedTerms = termsOf(failed);
             String term = first.affinity().name();
             String message = (term.isEmpty() ? "" : "no affinity term fits; under " + term + ", ")

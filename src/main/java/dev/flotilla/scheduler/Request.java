@@ -1,5 +1,7 @@
 package dev.flotilla.scheduler;
 
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.policy.Placement;
@@ -10,6 +12,7 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.Component;
 import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.matching.Shares;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,15 +72,29 @@ final class Request {
                 .findFirst();
     }
 
-    /** Whether spread constraints choose among the candidates. Static weights name their clusters themselves. */
     boolean spreads() {
-        if (placement.spreadConstraints().isEmpty()) {
-            return false;
-        }
+        return !placement.spreadConstraints().isEmpty();
+    }
+
+    /** Whether all its replicas must run in one cluster. */
+    boolean indivisible() {
+        return placement.divided()
+                && !binding.metadata().annotation(Annotations.INDIVISIBLE).isEmpty();
+    }
+
+    /** What the placement's static weights give a cluster; zero if it has none. */
+    long weightOf(Cluster cluster) {
         Placement.ReplicaScheduling scheduling = placement.replicaScheduling();
-        Placement.WeightPreference weights = scheduling == null ? null : scheduling.weightPreference();
-        return Strategy.askedBy(placement) != Strategy.STATIC_WEIGHT
-                || (weights != null && weights.staticWeightList().isEmpty());
+        Placement.WeightPreference preference = scheduling == null ? null : scheduling.weightPreference();
+        long weight = 0;
+        if (preference != null && Strategy.askedBy(placement) == Strategy.STATIC_WEIGHT) {
+            for (Placement.StaticWeight entry : preference.staticWeightList()) {
+                if (ClusterAffinities.matches(entry.targetCluster(), cluster)) {
+                    weight = Math.max(weight, entry.weight());
+                }
+            }
+        }
+        return weight;
     }
 
     /** Whether capacity is counted in whole sets of components, which is so when they all go to one cluster. */

@@ -9,6 +9,7 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.fate.Disks;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.hub.Bindings;
@@ -88,7 +89,12 @@ public final class Scheduler implements Controller {
         List<Binding> peers = wanted.spec().workloadAffinityGroups() == null
                 ? List.of()
                 : bindings.peek(groupedByNamespace.get(wanted.key().namespace()));
-        return scheduling.decide(stored, wanted, fleet(), peers, Timestamps.now(clock));
+        return scheduling.decide(
+                stored,
+                wanted,
+                fleet().withDataIn(Disks.clustersOf(wanted, bindings::of)),
+                peers,
+                Timestamps.now(clock));
     }
 
     /**

@@ -9,8 +9,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses among candidates by the spread constraints. Bounds on zones and providers choose nothing, as in Karmada. */
+/** Chooses among candidates by the spread constraints.  */
 final class Spread {
+    private static final SpreadConstraint ANY_NUMBER = new SpreadConstraint(SpreadField.CLUSTER, "", 0, 1);
+
     private Spread() {}
 
     /** The chosen clusters, or else why there are none. */
@@ -25,17 +27,35 @@ final class Spread {
         if (!request.spreads()) {
             return new Selection(candidates, null);
         }
-        SpreadConstraint clusters = request.constraint(SpreadField.CLUSTER).orElse(null);
-        if (clusters == null) {
-            return Selection.failed("spread constraints need one with spreadByField: cluster");
-        }
+        SpreadConstraint clusters = request.constraint(SpreadField.CLUSTER).orElse(ANY_NUMBER);
         if (candidates.size() < clusters.minGroups()) {
             return Selection.failed("the spread constraint needs " + clusters.minGroups()
                     + " clusters, and the number eligible is " + candidates.size());
         }
-        return request.constraint(SpreadField.REGION)
-                .map(regions -> byRegion(request, candidates, regions, clusters))
-                .orElseGet(() -> byCluster(request, candidates, clusters));
+        List<Grouping> groupings = Grouping.of(request.placement());
+        for (Grouping grouping : groupings) {
+            long eligible = candidates.stream()
+                    .flatMap(each -> grouping.groupsOf(each.site().cluster()).stream())
+                    .distinct()
+                    .count();
+            if (eligible < grouping.fewest()) {
+                return Selection.failed("the spread constraint on the " + grouping.name() + " needs "
+                        + grouping.fewest() + " groups, and the number eligible is " + eligible);
+            }
+        }
+        if (groupings.isEmpty()) {
+            return byCluster(request, candidates, clusters);
+        }
+        Grouping first = groupings.get(0);
+        boolean disjoint = groupings.size() == 1
+                && candidates.stream()
+                        .allMatch(each -> first.groupsOf(each.site().cluster()).size() == 1);
+        List<Candidate> picks = disjoint
+                ? byGroup(request, candidates, first, clusters)
+                : new GroupSearch(groupings, candidates, clusters.minGroups()).best(most(clusters));
+        return picks.isEmpty()
+                ? Selection.failed("no set of clusters was found that meets all the spread constraints")
+                : new Selection(picks, null);
     }
 
     static int most(SpreadConstraint constraint) {
@@ -46,7 +66,7 @@ final class Spread {
         int count = Math.min(most(bounds), candidates.size());
         var ordered = new ArrayList<>(candidates);
         List<Candidate> picks = ordered.subList(0, count);
-        if (!request.placement().divided()) {
+        if (!Strategy.askedBy(request.placement()).followsCapacity()) {
             return new Selection(picks, null);
         }
         long room = Candidate.room(picks);
@@ -68,54 +88,46 @@ final class Spread {
         return new Selection(picks, null);
     }
 
-    private static Selection byRegion(
-            Request request,
-            List<Candidate> candidates,
-            SpreadConstraint regionBounds,
-            SpreadConstraint clusterBounds) {
+    private static List<Candidate> byGroup(
+            Request request, List<Candidate> candidates, Grouping grouping, SpreadConstraint clusterBounds) {
+        SpreadConstraint groupBounds = grouping.bounds();
         Map<String, List<Candidate>> members = candidates.stream()
-                .collect(Collectors.groupingBy(
-                        candidate -> candidate.site().cluster().spec().region()));
-        if (members.size() < regionBounds.minGroups()) {
-            return Selection.failed("the spread constraint needs " + regionBounds.minGroups()
-                    + " regions, and the number eligible is " + members.size());
-        }
-        var regions = new ArrayList<RegionChoice.Region>();
-        members.forEach((name, clusters) -> regions.add(new RegionChoice.Region(
+                .collect(Collectors.groupingBy(candidate ->
+                        grouping.groupsOf(candidate.site().cluster()).get(0)));
+        var groups = new ArrayList<GroupChoice.Group>();
+        members.forEach((name, clusters) -> groups.add(new GroupChoice.Group(
                 name,
                 clusters,
                 request.placement().divided()
-                        ? dividedScore(clusters, request.spec().replicas(), regionBounds, clusterBounds)
+                        ? dividedScore(clusters, request.spec().replicas(), groupBounds, clusterBounds)
                         : duplicatedScore(clusters, request.spec().replicas()))));
-        // Every chosen region gets a cluster. Where the bounds contradict each other, the regions' minimum wins.
-        int mostRegions = Math.min(most(regionBounds), Math.max(regionBounds.minGroups(), most(clusterBounds)));
-        List<RegionChoice.Region> chosen =
-                new RegionChoice(regions, regionBounds.minGroups(), mostRegions, clusterBounds.minGroups()).best();
-        if (chosen.isEmpty()) {
-            return Selection.failed("no set of regions meets the spread constraints on both regions and clusters");
-        }
+        // Every chosen group gets a cluster. Where the bounds contradict each other, the groups' minimum wins.
+        int mostGroups = Math.min(most(groupBounds), Math.max(groupBounds.minGroups(), most(clusterBounds)));
+        List<GroupChoice.Group> chosen =
+                new GroupChoice(groups, groupBounds.minGroups(), mostGroups, clusterBounds.minGroups()).best();
+
         var picks = new ArrayList<Candidate>();
-        chosen.forEach(region -> picks.add(region.clusters().get(0)));
+        chosen.forEach(group -> picks.add(group.clusters().get(0)));
         chosen.stream()
-                .flatMap(region -> region.clusters().stream().skip(1))
+                .flatMap(group -> group.clusters().stream().skip(1))
                 .sorted(Candidate.ORDER)
                 .limit(Math.max(0, most(clusterBounds) - chosen.size()))
                 .forEach(picks::add);
-        return new Selection(picks, null);
+        return picks;
     }
 
-    /** Prefers regions with more clusters that can hold a full copy. */
+    /** Prefers groups with more clusters that can hold a full copy. */
     private static long duplicatedScore(List<Candidate> clusters, int replicas) {
         List<Candidate> fitting =
                 clusters.stream().filter(each -> each.room() >= replicas).toList();
         return fitting.isEmpty() ? 0 : 1000L * fitting.size() + meanScore(fitting);
     }
 
-    /** Prefers regions that can hold their part of the replicas. */
+    /** Prefers groups that can hold their part of the replicas. */
     private static long dividedScore(
-            List<Candidate> clusters, int replicas, SpreadConstraint regionBounds, SpreadConstraint clusterBounds) {
-        long part = -Math.floorDiv(-(long) replicas, regionBounds.minGroups());
-        int fewest = Math.max(1, Math.max(regionBounds.minGroups(), clusterBounds.minGroups()));
+            List<Candidate> clusters, int replicas, SpreadConstraint groupBounds, SpreadConstraint clusterBounds) {
+        long part = -Math.floorDiv(-(long) replicas, groupBounds.minGroups());
+        int fewest = Math.max(1, Math.max(groupBounds.minGroups(), clusterBounds.minGroups()));
         int walked = 0;
         long room = 0;
         while (walked < clusters.size() && (room < part || walked < fewest)) {

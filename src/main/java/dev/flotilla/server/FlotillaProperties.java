@@ -50,7 +50,11 @@ public record FlotillaProperties(
 
     MemberSettings members() {
         return new MemberSettings(
-                clusterStatusUpdateFrequency, clusterFailureThreshold, clusterSuccessThreshold, memberWorkers);
+                clusterStatusUpdateFrequency,
+                clusterFailureThreshold,
+                clusterSuccessThreshold,
+                memberWorkers,
+                gracefulEvictionTimeout);
     }
 
     FailoverSettings failover() {

@@ -6,10 +6,12 @@ import io.fabric8.kubernetes.client.Config;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -18,12 +20,15 @@ import org.springframework.boot.context.properties.bind.handler.NoUnboundElement
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.web.server.Ssl;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.MapPropertySource;
 
 /**
  * The Spring Boot application. The controllers are beans of a parent context, which starts first: after a restart, the
@@ -43,6 +48,7 @@ public class FlotillaServer {
         var meters = new CompositeMeterRegistry();
         var controllers = new AnnotationConfigApplicationContext();
         application.addInitializers(context -> {
+            keepPlainTextOnLoopback(context.getEnvironment());
             FlotillaProperties properties = bind(context.getEnvironment());
             Config hubConfig = Transport.configOf(kubeconfig);
             controllers.registerBean(FlotillaProperties.class, () -> properties);
@@ -63,6 +69,22 @@ public class FlotillaServer {
             controllers.close();
             throw failure;
         }
+    }
+
+    /** Callers send their hub tokens. An address that is given still goes first. */
+    static void keepPlainTextOnLoopback(ConfigurableEnvironment environment) {
+        Binder binder = Binder.get(environment);
+        Ssl tls = binder.bind("server.ssl", Ssl.class).orElse(null);
+        var defaults = new HashMap<String, Object>();
+        if (!Ssl.isEnabled(tls)) {
+            defaults.put("server.address", "127.0.0.1");
+        }
+        if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT
+                && !Ssl.isEnabled(
+                        binder.bind("management.server.ssl", Ssl.class).orElse(tls))) {
+            defaults.put("management.server.address", environment.getProperty("server.address", "127.0.0.1"));
+        }
+        environment.getPropertySources().addLast(new MapPropertySource("loopback", defaults));
     }
 
     private static FlotillaProperties bind(Environment environment) {

@@ -16,6 +16,7 @@ import dev.flotilla.crd.Definitions;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.hub.Templates;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -112,7 +113,11 @@ final class Installer {
         ObjectNode object = definition.content().tree();
         Meta meta = existing.map(Unstructured::metadata)
                 .orElse(Meta.named(definition.id().key()));
-        object.set("metadata", Json.tree(meta.withAnnotation(Annotations.DEFINITION_DIGEST, definition.digest())));
+        var labels = new HashMap<>(meta.labels());
+        labels.putAll(Json.strings(object.at("/metadata/labels")));
+        object.set(
+                "metadata",
+                Json.tree(meta.withLabels(labels).withAnnotation(Annotations.DEFINITION_DIGEST, definition.digest())));
         ResourceType type =
                 cached.store(definition.id().gvk()).typeOf(definition.id().key());
         if (existing.isPresent()) {

@@ -1,5 +1,6 @@
 package dev.flotilla.status;
 
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Decides what a binding says of its Works. */
 public final class Aggregation {
@@ -36,8 +38,12 @@ public final class Aggregation {
                 .filter(cluster ->
                         !reports.containsKey(cluster) || !reports.get(cluster).applied())
                 .toList();
+        Set<String> kept = works.stream()
+                .filter(work -> !work.metadata().annotation(Annotations.KEPT).isEmpty())
+                .map(Work::cluster)
+                .collect(Collectors.toSet());
         List<String> surplus = reports.keySet().stream()
-                .filter(cluster -> !expected.contains(cluster))
+                .filter(cluster -> !expected.contains(cluster) && !kept.contains(cluster))
                 .toList();
         boolean applied = !expected.isEmpty() && lacking.isEmpty() && surplus.isEmpty();
         Condition condition = Condition.of(

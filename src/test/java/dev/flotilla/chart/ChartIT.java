@@ -28,11 +28,15 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 import tools.jackson.databind.JsonNode;
 
 /** Installs the chart on a member of the test fleet, in namespaces that admit only restricted pods. */
@@ -178,14 +182,19 @@ class ChartIT {
     }
 
     private int scrape(LocalPods pods, String path) throws IOException, InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + pods.port(8080) + path))
+        String authority = secret(host, new Key(namespace, "flotilla-tls")).get("ca.crt");
+        SSLContext trusting = SslBundle.of(new PemSslStoreBundle(null, PemSslStoreDetails.forCertificate(authority)))
+                .createSslContext();
+        HttpRequest request = HttpRequest.newBuilder(URI.create("https://127.0.0.1:" + pods.port(8080) + path))
                 .header(
                         "Authorization",
                         "Bearer "
                                 + secret(host, new Key(namespace, "flotilla-metrics"))
                                         .get("token"))
                 .build();
-        return HttpClient.newHttpClient()
+        return HttpClient.newBuilder()
+                .sslContext(trusting)
+                .build()
                 .send(request, BodyHandlers.discarding())
                 .statusCode();
     }

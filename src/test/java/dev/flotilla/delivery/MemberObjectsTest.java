@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Fate;
 import org.junit.jupiter.api.Test;
@@ -47,19 +46,20 @@ class MemberObjectsTest {
         assertThat(MemberObjects.isOurs(WORK, observed)).isEqualTo(ours);
     }
 
-    @Test
-    void anUpdateKeepsTheMembersKeysAndDropsOurFormerOnes() {
-        ObjectNode merged = MemberObjects.withMemberMetadata(desired(), yaml("""
-                metadata:
-                  finalizers: [theirs]
-                  labels: {tier: back, former: x, local: y}
-                  annotations: {resourcetemplate.karmada.io/managed-labels: 'former,tier'}
-                """));
-        assertThat(Json.strings(merged.at("/metadata/labels")))
-                .containsEntry("tier", "front")
-                .containsEntry("local", "y")
-                .doesNotContainKey("former");
-        assertThat(merged.at("/metadata/finalizers/0").asString()).isEqualTo("theirs");
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        replicas that move in are started  | 6 | 3 | 1@1 | 6
+        more than that are left running    | 6 | 9 | 1@1 | 9
+        a scale to zero stops the copy     | 0 | 3 | 1@1 | 0
+        afterwards the autoscaler decides  | 6 | 2 | new | 2
+        """)
+    void anAutoscalerIsOverruledOnce(String rule, int share, int running, String seen, int expected) {
+        String shape = "{metadata: {annotations: {flotilla.dev/resized: '%s'}}, spec: {replicas: %d}}";
+        ObjectNode retained = yaml(shape, "new", running);
+
+        MemberObjects.resize(retained, yaml(shape, "new", share), yaml(shape, seen, running));
+
+        assertThat(retained.at("/spec/replicas").asInt()).isEqualTo(expected);
     }
 
     @ParameterizedTest

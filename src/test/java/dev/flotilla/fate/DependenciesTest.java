@@ -179,7 +179,16 @@ class DependenciesTest {
                 .addObject()
                 .putObject("configMap")
                 .put("name", config);
-        return new Copy(ObjectId.of(content), "east", 1, false, false, true, config.equals("?") ? null : () -> content);
+        return new Copy(
+                ObjectId.of(content),
+                "east",
+                1,
+                false,
+                false,
+                true,
+                config.equals("?") ? null : () -> content,
+                Seen.NOTHING,
+                null);
     }
 
     private static Binding attach(Binding existing, Binding... workloads) {

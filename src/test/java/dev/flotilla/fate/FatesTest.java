@@ -4,16 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.Flow;
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.policy.Claim;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Health;
 import dev.flotilla.testing.Samples;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,8 +30,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Clusters are named for their state: east and west are Ready, "down" is not, "going" is being deleted, and nothing can
- * be rendered for "odd". A copy is its cluster and share, with ! if its Work is deleted and + if it says "preserve".
+ * Clusters are named for their state: east and west are Ready, "down" and "fenced" are not, "going" and "given-up" are
+ * being removed, and nothing can be rendered for "odd". A copy is its cluster and share, with ! if its Work is deleted,
+ * + if that says "preserve", ^ if it is healthy, * if it also has a Ready condition, $ if it is bound, and >west if it
+ * has been waiting for west for a minute.
  */
 class FatesTest {
     private static final String WEB = "apiVersion: apps/v1, kind: Deployment";
@@ -34,10 +45,16 @@ class FatesTest {
         public Optional<Cluster> cluster(String name) {
             return Optional.of(Samples.read(
                     Cluster.class,
-                    "{metadata: {name: %s, deletionTimestamp: %s}, spec: {}, status: {conditions: [{type: Ready, status: '%s'}]}}",
+                    "{metadata: {name: %s, deletionTimestamp: %s}, spec: {taints: [%s]}, status: {conditions: [{type: Ready, status: '%s'}]}}",
                     name,
-                    name.equals("going") ? "'2030-01-01T00:00:00Z'" : "null",
-                    name.equals("down") ? "False" : "True"));
+                    Set.of("going", "given-up").contains(name) ? "'2030-01-01T00:00:00Z'" : "null",
+                    Map.of(
+                                    "drained",
+                                    "{key: drain, effect: NoExecute}",
+                                    "fenced",
+                                    "{key: " + Taint.OUT_OF_SERVICE + ", effect: NoSchedule}")
+                            .getOrDefault(name, ""),
+                    Set.of("down", "fenced").contains(name) ? "False" : "True"));
         }
 
         @Override
@@ -50,6 +67,21 @@ class FatesTest {
         public List<Copy> inside(Copy copy) {
             return inside;
         }
+
+        @Override
+        public Stream<Copy> beside(Copy copy) {
+            return inside.stream();
+        }
+
+        @Override
+        public boolean isAbandoned(Cluster cluster) {
+            return cluster.name().equals("given-up");
+        }
+
+        @Override
+        public Instant now() {
+            return Samples.NOW;
+        }
     }
 
     @ParameterizedTest(name = "{0}")
@@ -57,7 +89,7 @@ class FatesTest {
             a target is written                        | clusters: [{name: east}]                          |               | east=write
             a dependency's cluster too                 | requiredBy: [{name: p, clusters: [{name: west}]}] |               | west=write
             a removed cluster gets nothing             | clusters: [{name: going}]                         |               |
-            and loses its copy                         | clusters: [{name: going}]                         | going:0       | going=delete:CLUSTER_REMOVED
+            and keeps its copy                         | clusters: [{name: going}]                         | going:0       | going=AWAITS_REPLACEMENT
             a failed override holds its cluster alone  | clusters: [{name: east}, {name: odd}]             | odd:0         | east=write odd=RENDER_FAILED
             new copies come before old ones go         | clusters: [{name: west, replicas: 2}]             | east:2        | east=AWAITS_REPLACEMENT west=write
             and new shares                             | clusters: [{name: west, replicas: 2}]             | east:1 west:1 | east=AWAITS_REPLACEMENT west=write
@@ -69,7 +101,8 @@ class FatesTest {
             and a deletion                             | suspension: {dispatching: true}                   | east:0        | east=SUSPENDED_DEPARTURE
             a graceful eviction holds its copy         | gracefulEvictionTasks: [{fromCluster: east}]      | east:0        | east=EVICTING
             a direct one goes first                    | clusters: [{name: west}], gracefulEvictionTasks: [{fromCluster: east, purgeMode: Directly}] | east:0! | east=delete:EVICTED west=AWAITS_PURGE
-            unless its cluster is down                 | clusters: [{name: west}], gracefulEvictionTasks: [{fromCluster: down, purgeMode: Directly}] | down:0  | down=delete:EVICTED west=write
+            also if its cluster is down                | clusters: [{name: west}], gracefulEvictionTasks: [{fromCluster: down, purgeMode: Directly}] | down:0! | down=delete:EVICTED west=AWAITS_PURGE
+        unless that is out of service              | clusters: [{name: west}], gracefulEvictionTasks: [{fromCluster: fenced, purgeMode: Directly}] | fenced:0! | fenced=delete:EVICTED west=write
             preserving counts from the binding         | placement: {}, preserveResourcesOnDeletion: true  | east:0!       | east=release:PRESERVED
             and so does ceasing to                     | placement: {}                                     | east:0+       | east=delete:UNSCHEDULED
             a preserved workload keeps its dependency  | requiredBy: []                                    | east:0+       | east=release:PRESERVED
@@ -121,12 +154,130 @@ class FatesTest {
             and waits for one that is leaving       | CRD       | east:0! | false | IN_USE
             one of the member's own objects is left | CRD       |         | true  | release:IN_USE
             a Namespace waits for what is leaving   | Namespace | east:0! | false | IN_USE
-            and is left around what stays           | Namespace | east:0  | false | release:IN_USE
+            and for what stays                      | Namespace | east:0  | false | IN_USE
             """)
     void aContainerTakesNothingWithIt(String rule, String kind, String inside, boolean occupied, String expected) {
         SortedMap<String, Fate> fates = Fates.now(
                 bound(kind.equals("CRD") ? DEFINITION : NAMESPACE, "placement: {}", "east:0", copies(WEB, inside)));
-        assertThat(describe(Fates.inMember(fates.get("east"), () -> occupied))).isEqualTo(expected);
+        assertThat(describe(Fates.inMember(fates.get("east"), Json.object(), () -> occupied)))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        a healthy copy waits for the one that grows | west: 2          | east:2^                | east=AWAITS_HEALTH west=write
+        until that is healthy                       | west: 2          | east:2^>west west:2    | east=AWAITS_HEALTH west=write
+        and then goes                               | west: 2          | east:2^>west west:2^   | east=delete:UNSCHEDULED west=write
+        but not for a report from before an outage  | down: 2          | east:2^>down down:2^   | down=write east=AWAITS_HEALTH
+        nor for silence, where it speaks itself     | west: 2          | east:2*>west west:2^   | east=AWAITS_HEALTH west=write
+        a share shrinks only then too               | east: 1, west: 3 | east:2^ west:2^        | east=AWAITS_HEALTH west=write
+        an unhealthy one does not wait              | east: 1, west: 3 | east:2 west:2^         | east=write west=write
+        nor does a scale-down                       | east: 1, west: 1 | east:2^ west:2         | east=write west=write
+        nor a narrowed policy                       | west: 2          | east:2^ west:2         | east=delete:UNSCHEDULED west=write
+        nor a copy whose replacement is given up    | north: 2         | east:2^>west north:2   | east=delete:UNSCHEDULED north=write
+        a removed cluster is drained                | west: 2          | going:2^ west:2        | going=AWAITS_HEALTH west=write
+        and loses what has moved                    | west: 2          | going:2^ west:2^       | going=delete:CLUSTER_REMOVED west=write
+        what fits nowhere stays                     |                  | going:2^               | going=STRANDED
+        and is released in the end                  |                  | going:2^!              | going=release:STRANDED
+        as is all, once the drain is given up       | west: 2          | given-up:2^! west:2    | given-up=release:STRANDED west=write
+        """)
+    void aMoveStartsBeforeItStops(String rule, String shares, String copies, String expected) {
+        assertThat(describe(Fates.now(bound(WEB, divided(shares), copies, List.of()))))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        the old copy goes first         | west: 2          | east:2^       | east=delete:UNSCHEDULED west=AWAITS_PURGE
+        unless no new one can be made   | odd: 2           | east:2^       | east=AWAITS_REPLACEMENT odd=RENDER_FAILED
+        a share shrinks first           | east: 1, west: 3 | east:2^ west:2^ | east=write west=AWAITS_PURGE
+        the others still get edits      | east: 2, west: 2 | down:2! east:2^ | down=delete:UNSCHEDULED east=write west=AWAITS_PURGE
+        """)
+    void aDirectPurgeHoldsForEveryMove(String rule, String shares, String copies, String expected) {
+        String spec = divided(shares) + ", failover: {cluster: {purgeMode: Directly}}";
+        assertThat(describe(Fates.now(bound(WEB, spec, copies, List.of())))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"60, delete:UNSCHEDULED", "61, AWAITS_HEALTH"})
+    void aWrittenGracePeriodEndsTheWait(String seconds, String expected) {
+        Situation waiting = bound(WEB, divided("west: 2"), "east:2^>west west:2", List.of());
+        Binding limited = waiting.binding()
+                .withMetadata(waiting.binding().metadata().withAnnotation(Annotations.GRACE_PERIOD, seconds));
+
+        assertThat(describe(Fates.now(new Situation(
+                                waiting.template(), limited, List.of(), waiting.copies(), waiting.facts()))
+                        .get("east")))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        a bound claim stays                | apiVersion: v1, kind: PersistentVolumeClaim | east:0$  | HOLDS_DATA
+        also without its Work              | apiVersion: v1, kind: PersistentVolumeClaim | east:0$! | release:HOLDS_DATA
+        one that was never bound goes      | apiVersion: v1, kind: PersistentVolumeClaim | east:0   | delete:UNSCHEDULED
+        a StatefulSet with disks stops     | 'apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 1, volumeClaimTemplates: [{}]}' | east:1 | PARKED
+        one without goes                   | 'apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 1}' | east:1 | delete:UNSCHEDULED
+        """)
+    void dataOutlivesAMove(String rule, String kind, String copies, String expected) {
+        assertThat(describe(Fates.now(bound(kind, "placement: {}", copies, List.of()))
+                        .get("east")))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        UNSCHEDULED      | {apiVersion: v1, kind: PersistentVolumeClaim, spec: {volumeName: disk}} | release:HOLDS_DATA
+        TEMPLATE_DELETED | {apiVersion: v1, kind: PersistentVolumeClaim, spec: {volumeName: disk}} | delete:TEMPLATE_DELETED
+        BINDING_DELETED  | {spec: {replicas: 1, volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}} | release:HOLDS_DATA
+        BINDING_DELETED  | {spec: {replicas: 1, volumeClaimTemplates: [{}]}} | delete:BINDING_DELETED
+        """)
+    void theMemberHasTheLastWordOnData(Fate.Cause cause, String object, String expected) {
+        assertThat(describe(Fates.inMember(new Fate.Delete(cause), Flow.tree(object), () -> false)))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"east:1, PROTECTED", "east:1!, release:PROTECTED"})
+    void aProtectedTemplateLosesNoCopy(String copies, String expected) {
+        Situation plain = bound(WEB, "placement: {}", copies, List.of());
+        Unstructured labelled = plain.template()
+                .withMetadata(plain.template().metadata().withLabel(Labels.DELETION_PROTECTED, "Always"));
+
+        assertThat(describe(
+                        Fates.now(new Situation(labelled, plain.binding(), List.of(), plain.copies(), plain.facts()))
+                                .get("east")))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        a Service waits for a workload    | apiVersion: v1, kind: Service         | drained | apiVersion: apps/v1, kind: Deployment | 2 | SURROUNDS
+        but only in a drain               | apiVersion: v1, kind: Service         | east    | apiVersion: apps/v1, kind: Deployment | 2 | delete:UNSCHEDULED
+        and not for one with no replicas  | apiVersion: v1, kind: Service         | drained | apiVersion: apps/v1, kind: Deployment | 0 | delete:UNSCHEDULED
+        a DaemonSet has pods all the same | apiVersion: v1, kind: Service         | drained | apiVersion: apps/v1, kind: DaemonSet  | 0 | SURROUNDS
+        a custom kind may have too        | apiVersion: v1, kind: Secret          | drained | apiVersion: db.example/v1, kind: Db   | 0 | SURROUNDS
+        or may be what a workload needs   | apiVersion: db.example/v1, kind: Db   | drained | apiVersion: apps/v1, kind: Deployment | 2 | SURROUNDS
+        equals do not wait for each other | apiVersion: v1, kind: Service         | drained | apiVersion: v1, kind: Secret          | 0 | delete:UNSCHEDULED
+        """)
+    void aDrainTakesWhatRunsNoPodsLast(
+            String rule, String kind, String cluster, String other, int share, String expected) {
+        Situation situation = bound(kind, "placement: {}", cluster + ":0", copies(other, cluster + ":" + share));
+        assertThat(describe(Fates.now(situation).get(cluster))).isEqualTo(expected);
+    }
+
+    private static String divided(String shares) {
+        Map<String, String> byCluster = Json.strings(Flow.tree("{" + Objects.toString(shares, "") + "}"));
+        return "placement: {replicaScheduling: {replicaSchedulingType: Divided}}, replicas: %d, clusters: [%s]"
+                .formatted(
+                        Math.max(
+                                2,
+                                byCluster.values().stream()
+                                        .mapToInt(Integer::parseInt)
+                                        .sum()),
+                        byCluster.entrySet().stream()
+                                .map(each -> "{name: " + each.getKey() + ", replicas: " + each.getValue() + "}")
+                                .collect(Collectors.joining(", ")));
     }
 
     @Test
@@ -141,8 +292,11 @@ class FatesTest {
     }
 
     private static Situation bound(String kind, String spec, String copies, List<Copy> inside) {
-        Binding binding =
-                Samples.read(Binding.class, "{metadata: {name: b}, spec: {resource: {%s, name: x}, %s}}", kind, spec);
+        Binding binding = Samples.read(
+                Binding.class,
+                "{metadata: {name: b, labels: {binding.karmada.io/managed-by: test}}, spec: {resource: {%s, name: x}, %s}}",
+                kind,
+                spec);
         return new Situation(template(kind), binding, List.of(), copies(kind, copies), new Facts(inside, false));
     }
 
@@ -154,7 +308,18 @@ class FatesTest {
         return Stream.of(Objects.toString(text, "").split(" ", -1))
                 .filter(each -> !each.isEmpty())
                 .map(each -> {
-                    String[] parts = each.split("[:!+]", -1);
+                    String[] parts = each.split("[:!+^*$>]", -1);
+                    String status = each.contains("*")
+                            ? "{conditions: [{type: Ready}]}"
+                            : each.contains("$") ? "{phase: Bound}" : "{}";
+                    var seen = new Seen(
+                            true,
+                            each.matches(".*[*^].*") ? Health.HEALTHY : Health.UNHEALTHY,
+                            RawJson.of(Flow.tree(status)));
+                    Handover handover = each.contains(">")
+                            ? new Handover(
+                                    Samples.NOW.minusSeconds(60), new TreeSet<>(List.of(parts[parts.length - 1])))
+                            : null;
                     return new Copy(
                             template(kind).id(),
                             parts[0],
@@ -162,7 +327,9 @@ class FatesTest {
                             each.contains("!"),
                             each.contains("+"),
                             true,
-                            null);
+                            null,
+                            seen,
+                            handover);
                 })
                 .toList();
     }

@@ -18,8 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ObservationTest {
-    private static final MemberSettings SETTINGS =
-            new MemberSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(20), 1);
+    private static final MemberSettings SETTINGS = new MemberSettings(
+            Duration.ofSeconds(10), Duration.ofSeconds(30), Duration.ofSeconds(20), 1, Duration.ZERO);
 
     private static ClusterStatus status(String ready) {
         return read(ClusterStatus.class, """
@@ -42,7 +42,7 @@ class ObservationTest {
             """)
     void readyFollowsAfterItsThreshold(
             String rule, String before, boolean healthy, int seconds, boolean first, boolean expected) {
-        var seen = new Observation(healthy, NOW.minusSeconds(seconds), first, "Why", "", "", null, null);
+        var seen = new Observation(healthy, NOW.minusSeconds(seconds), first, "Why", "", "", "", null, null);
         assertThat(Condition.find(seen.applyTo(status(before), SETTINGS, NOW).conditions(), "Ready")
                         .orElseThrow()
                         .holds())
@@ -58,8 +58,8 @@ class ObservationTest {
     }
 
     private static List<String> apisAfter(Discovery discovery) {
-        ClusterStatus status =
-                new Observation(true, NOW, true, "Why", "", "", discovery, null).applyTo(status("True"), SETTINGS, NOW);
+        ClusterStatus status = new Observation(true, NOW, true, "Why", "", "", "", discovery, null)
+                .applyTo(status("True"), SETTINGS, NOW);
         assertThat(Condition.find(status.conditions(), ClusterStatus.COMPLETE_API_ENABLEMENTS)
                         .orElseThrow()
                         .reason())

@@ -1,4 +1,6 @@
 package dev.flotilla.member;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.testing.Samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -90,7 +92,19 @@ class RegistrationIT {
     }
 
     @Test
-    void forceRemovesWhatNoControlPlaneWill() {
+    void aStrangerIsNotReadyUntilItIsAcceptedAsRebuilt() {
+        hub.patch(Kinds.CLUSTER, CLUSTER, Samples.yaml("metadata: {annotations: {%s: before-the-rebuild}}", Annotations.MEMBER_UID));
+        try {
+            await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(cluster().status().conditions())
+                    .anyMatch(condition -> !condition.holds() && condition.reason().equals(Identity.MISMATCH)));
+            assertThat(run("join", NAME, NAME).failure()).contains("--rebuilt");
+        } finally {
+            run("join", NAME, NAME, "--rebuilt").success();
+        }
+        await().atMost(Duration.ofMinutes(1)).until(() -> cluster().ready());
+    }
+
+    @Test void forceRemovesWhatNoControlPlaneWill() {
         FLEET.stopControlPlane();
         try {
             String kubeconfig = "--kubeconfig=" + FLEET.kubeconfig(TestFleet.HUB);
@@ -111,18 +125,8 @@ class RegistrationIT {
 
     private void joinAgain() {
         SandboxMember description = SandboxMember.ALL.get(2);
-        var options = new ArrayList<>(List.of(
-                "--provider=" + description.provider(),
-                "--region=" + description.region(),
-                "--zones=" + description.zone()));
-        description.labels().forEach((key, value) -> options.add("--labels=" + key + "=" + value));
-        run("join", NAME, NAME, options.toArray(String[]::new)).success();
-        FLEET.startControlPlane();
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> hub.get(Kinds.NAMESPACE, Key.clusterScoped(Names.executionNamespace(NAME)))
-                        .filter(namespace -> !namespace.path("metadata").has("deletionTimestamp"))
-                        .isPresent());
-        assertThat(cluster().spec().zones()).containsExactly(description.zone());
+        FLEET.joinAgain(NAME);
+ assertThat(cluster().spec().zones()).containsExactly(description.zone());
         assertThat(cluster().metadata().labels()).containsAllEntriesOf(description.labels());
     }
 

@@ -20,6 +20,7 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -223,7 +224,11 @@ class WorkRendererTest {
         Unstructured namespace =
                 Unstructured.of(Flow.tree("{apiVersion: v1, kind: Namespace, metadata: {name: shop, uid: u2}}"));
         Rendered rendered = renderer.renderNamespace(
-                overrides.revisionOf(namespace), new WorkRenderer.Target(EAST, "work", "kept"));
+                overrides.revisionOf(namespace),
+                new WorkRenderer.Target(
+                        EAST,
+                        "work",
+                        Samples.read(Work.class, "{metadata: {labels: {%s: kept}}, spec: {}}", Labels.WORK_ID)));
         assertThat(rendered.work().metadata().ownerReferences())
                 .containsExactly(new Meta.Owner("v1", "Namespace", "shop", "u2", true, true));
         assertThat(Json.strings(manifest(rendered).at("/metadata/labels")))
@@ -241,7 +246,7 @@ class WorkRendererTest {
         return renderer.render(
                 binding,
                 overrides.revisionOf(Unstructured.of(Flow.tree(template))),
-                new WorkRenderer.Target(EAST, "work", ""));
+                new WorkRenderer.Target(EAST, "work", null));
     }
 
     private static ObjectNode manifest(Rendered rendered) {

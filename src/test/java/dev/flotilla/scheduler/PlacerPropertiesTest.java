@@ -53,7 +53,7 @@ class PlacerPropertiesTest {
                 Fleet fleet = fleet(random);
                 Decision decision = PLACER.decide(binding, fleet, List.of(), now);
                 binding = decision.binding().withStatus(decision.applyTo(binding.status()));
-                STEPS.add(new Step(seed, fleet, decision, binding, strategy.equals(STATIC) ? 0 : most));
+                STEPS.add(new Step(seed, fleet, decision, binding, most));
             }
         }
     }

@@ -4,9 +4,11 @@ import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.kube.client.ApiServer;
@@ -82,6 +84,9 @@ class HubFaultsIT {
         Key definition = Key.clusterScoped(Kinds.WORK.qualifiedName());
         String uid =
                 hub.get(Kinds.CRD, definition).orElseThrow().at("/metadata/uid").asString();
+        assertThatThrownBy(() -> hub.delete(Kinds.CRD, definition, uid))
+                .hasMessageContaining(Labels.DELETION_PROTECTED);
+        hub.patch(Kinds.CRD, definition, yaml("metadata: {labels: null}"));
         hub.delete(Kinds.CRD, definition, uid);
         soon().until(() -> hub.get(Kinds.CRD, definition)
                 .filter(found -> !found.at("/metadata/uid").asString().equals(uid))

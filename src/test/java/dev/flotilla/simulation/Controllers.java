@@ -3,6 +3,8 @@ package dev.flotilla.simulation;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.Request;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -62,6 +64,13 @@ final class Controllers {
                         || hasLostItsOwners(object)
                         || (undefining && type.equals(Manifests.WIDGET))) {
                     found.add(chore("collects " + type.plural(), key, () -> server.delete(type, key, "")));
+                } else if (rollsOut && !stalled && type.equals(Kinds.CLAIM) && !Intent.isBound(object)) {
+                    ObjectNode bound = Json.object().set("status", Json.object().put("phase", "Bound"));
+                    found.add(chore(
+                            "binds",
+                            key,
+                            () -> server.send(Request.of(Request.Verb.PATCH, type, key, bound)
+                                    .on("status"))));
                 } else if (rollsOut && !stalled && type.equals(Kinds.DEPLOYMENT) && !isRolledOut(object)) {
                     int replicas = object.at("/spec/replicas").asInt();
                     found.add(chore("rolls out", key, () -> Manifests.report(server, object, replicas)));
@@ -95,7 +104,7 @@ final class Controllers {
                 });
     }
 
-    private static boolean isRolledOut(ObjectNode deployment) {
+    static boolean isRolledOut(ObjectNode deployment) {
         JsonNode status = deployment.path("status");
         return status.path("observedGeneration")
                         .equals(deployment.path("metadata").path("generation"))

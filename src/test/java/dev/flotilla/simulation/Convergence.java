@@ -119,8 +119,49 @@ final class Convergence {
                     ObjectNode workload = hub.find(Kinds.DEPLOYMENT, Trees.key(Intent.manifestOf(work)));
                     return Intent.mounts(Intent.manifestOf(work), config)
                             || !isApplied(work)
+                            || isRollingOut(work)
                             || (workload != null && refers(workload, config));
                 });
+    }
+
+    private boolean isRollingOut(ObjectNode work) {
+        ObjectNode copy =
+                world.members.get(Intent.clusterOf(work)).find(Kinds.DEPLOYMENT, Trees.key(Intent.manifestOf(work)));
+        return copy != null
+                && copy.at("/status/replicas").asInt(0) > 0
+                && !copy.at("/status/observedGeneration").equals(copy.at("/metadata/generation"));
+    }
+
+    /** Whether a copy that is no longer asked for has a reason of its own to stay, or to keep its size. */
+    private boolean mayStay(ObjectNode template, ObjectNode binding, ObjectNode cluster) {
+        String name = Trees.name(cluster);
+        ObjectNode copy = world.members.get(name).find(Manifests.typeOf(template), Trees.key(template));
+        boolean surrounds = Intent.evicts(cluster)
+                && !Intent.isWorkload(template)
+                && hub.all(Kinds.WORK).stream()
+                        .anyMatch(work -> Intent.clusterOf(work).equals(name)
+                                && !Intent.manifestOf(work).get("kind").equals(template.get("kind"))
+                                && List.of(Kinds.DEPLOYMENT, Manifests.WIDGET)
+                                        .contains(Manifests.typeOf(Intent.manifestOf(work))));
+        return Intent.isBound(copy) || surrounds || awaitsHealth(template, binding, name);
+    }
+
+    /** Whether a copy that serves may be waiting for another that does not. */
+    private boolean awaitsHealth(ObjectNode template, ObjectNode binding, String cluster) {
+        return isServing(template, cluster)
+                && Intent.scheduled(binding).stream()
+                        .anyMatch(other -> !other.equals(cluster)
+                                && (!isServing(template, other) || isObstructed(template, binding)));
+    }
+
+    private boolean isServing(ObjectNode template, String cluster) {
+        ObjectNode copy = world.members.get(cluster).find(Manifests.typeOf(template), Trees.key(template));
+        if (copy == null || !Intent.isCopy(copy)) {
+            return false;
+        }
+        return Intent.isWorkload(copy)
+                ? Controllers.isRolledOut(copy)
+                : !Manifests.typeOf(copy).equals(Kinds.CLAIM) || Intent.isBound(copy);
     }
 
     private static boolean isApplied(ObjectNode work) {
@@ -175,7 +216,10 @@ final class Convergence {
         require(Trees.holds(binding, "Scheduled"), "a binding that fits is not scheduled", binding);
         require(Collections.disjoint(scheduled, names(Intent::evicts)), "an eviction never starts", binding);
         if (!isObstructed(template, binding)) {
-            require(Intent.evicting(binding).isEmpty(), "an eviction never ends", binding);
+            require(
+                    Intent.evicting(binding).stream().allMatch(from -> awaitsHealth(template, binding, from)),
+                    "an eviction never ends",
+                    binding);
         }
         if (Intent.divides(policy, template)) {
             int sum = binding.at("/spec/clusters")
@@ -238,7 +282,10 @@ final class Convergence {
                 boolean unreplaced = clusters.stream()
                         .anyMatch(other -> Intent.holders(binding).contains(Trees.name(other))
                                 && isHeld(template, binding, other));
-                require(works.isEmpty() || unreplaced || isInUse(template, name), "a Work is left in " + name, binding);
+                require(
+                        works.isEmpty() || unreplaced || isInUse(template, name) || mayStay(template, binding, cluster),
+                        "a Work is left in " + name,
+                        binding);
             } else if (!Intent.evicting(binding).contains(name)) {
                 require(works.size() == 1 && Trees.alive(works.get(0)), "there is not one Work in " + name, binding);
                 require(copy != null, "a copy is missing in " + name, works.get(0));
@@ -247,14 +294,31 @@ final class Convergence {
                         "a Work is wrong about being applied",
                         works.get(0));
                 if (Intent.isCopy(copy)) {
-                    checkContent(template, binding, cluster, copy);
+                    if (!isShrinking(template, binding, cluster, copy)) {
+                        checkContent(template, binding, cluster, copy);
+                    }
                     ready += copy.at("/status/readyReplicas").asInt(0);
                 }
             }
         }
-        if (Intent.isWorkload(template) && Intent.evicting(binding).isEmpty() && !isHeldAnywhere(template, binding)) {
+        if (Intent.isWorkload(template)
+                && Intent.evicting(binding).isEmpty()
+                && !isHeldAnywhere(template, binding)
+                && !Trees.holds(binding, "MoveWaiting")) {
             require(template.at("/status/readyReplicas").asInt(0) == ready, "status has not come back", template);
         }
+    }
+
+    private boolean isShrinking(ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
+        int index = Intent.scheduled(binding).indexOf(Trees.name(cluster));
+        return index >= 0
+                && Intent.divides(binding, template)
+                && copy.at("/spec/replicas").asInt()
+                        > binding.at("/spec/clusters")
+                                .path(index)
+                                .path("replicas")
+                                .asInt(0)
+                && awaitsHealth(template, binding, Trees.name(cluster));
     }
 
     private void checkContent(ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
@@ -311,7 +375,9 @@ final class Convergence {
                     template != null
                             && (Trees.uid(template).equals(Intent.templateUid(manifest))
                                     || (binding != null && isHeldAnywhere(template, binding)))
-                            && (Manifests.typeOf(manifest).equals(Kinds.NAMESPACE) || binding != null)
+                            && (Manifests.typeOf(manifest).equals(Kinds.NAMESPACE)
+                                    || binding != null
+                                    || isInUse(template, Intent.clusterOf(work)))
                             && names(each -> true).contains(Intent.clusterOf(work)),
                     "a Work is an orphan",
                     work);

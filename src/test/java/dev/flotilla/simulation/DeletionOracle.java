@@ -23,6 +23,9 @@ final class DeletionOracle {
 
     int deletions;
 
+    /** A further check, for whenever the control plane has changed an object in a member. */
+    Runnable afterEachChange = () -> {};
+
     DeletionOracle(World world) {
         this.world = world;
         this.hub = world.hub;
@@ -36,6 +39,7 @@ final class DeletionOracle {
         if (world.membersOwn.contains(Trees.uid(object))) {
             throw new AssertionError("a member's own object was touched: " + request + " in " + member.name());
         }
+        afterEachChange.run();
         if (request.verb() != Request.Verb.DELETE) {
             return;
         }
@@ -98,7 +102,6 @@ final class DeletionOracle {
         ObjectNode template = hub.find(Manifests.CONFIG_MAP, Trees.key(config));
         boolean owed = Trees.alive(template)
                 && Trees.uid(template).equals(Intent.templateUid(config))
-                && lasts(Kinds.CLUSTER, Key.clusterScoped(member.name()), Trees::alive)
                 && everyPolicyEver(policy -> policy.at("/spec/propagateDeps").asBoolean(false));
         List<ObjectNode> mounting =
                 thereSince(member, Kinds.DEPLOYMENT, start, each -> Intent.isCopy(each) && Intent.mounts(each, config));
@@ -125,6 +128,9 @@ final class DeletionOracle {
         if (!Intent.isCopy(copy) || isPreserved(copy)) {
             throw new AssertionError("a preserved object, or a member's own, was deleted: " + what);
         }
+        if (Intent.isBound(copy) && moments.stream().allMatch(moment -> hasTemplate(copy, moment))) {
+            throw new AssertionError("a bound claim was deleted although the hub has it: " + what);
+        }
         if (moments.stream().allMatch(moment -> isWanted(cluster, copy, moment))) {
             throw new AssertionError("a copy was deleted while the hub wanted it: " + what);
         }
@@ -138,6 +144,11 @@ final class DeletionOracle {
                 && isPinned(cluster, template)) {
             throw new AssertionError("a copy was deleted although no user gave cause: " + what);
         }
+    }
+
+    private boolean hasTemplate(ObjectNode copy, long version) {
+        ObjectNode template = hub.at(Manifests.typeOf(copy), version).get(Trees.key(copy));
+        return Trees.alive(template) && Trees.uid(template).equals(Intent.templateUid(copy));
     }
 
     /** Whether every policy that may have placed a workload asks for its copies to be left behind. */

@@ -11,6 +11,8 @@ final class History {
     /** Long enough for every stage to look at every object after a start, and for its Events to go out. */
     private static final Duration AFTER_RESTART = Duration.ofSeconds(5);
 
+    private static final int MOVE_HISTORY_EVERY = 10;
+
     private final World world;
     private final Dice dice;
     private final Users users;
@@ -53,6 +55,9 @@ final class History {
      * @throws AssertionError if a promise is broken
      */
     static int run(long seed, List<String> trace) {
+        if (seed % MOVE_HISTORY_EVERY == 0) {
+            return MoveHistory.run(seed, trace);
+        }
         var history = new History(seed, trace);
         try (history.simulation;
                 var log = new UnexpectedErrors()) {

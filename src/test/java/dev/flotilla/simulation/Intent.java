@@ -109,7 +109,16 @@ final class Intent {
         return Trees.each(cluster.at("/spec/taints"), "effect").contains("NoExecute");
     }
 
+    static boolean isBound(JsonNode object) {
+        return object != null && object.at("/status/phase").asString("").equals("Bound");
+    }
+
     static boolean mounts(JsonNode deployment, JsonNode config) {
+        if (config.path("kind").asString().equals(Kinds.CLAIM.gvk().kind())) {
+            return Trees.name(config).equals(Manifests.CLAIM)
+                    && Trees.each(deployment.at("/spec/template/spec/volumes"), "name")
+                            .contains(Manifests.CLAIM);
+        }
         return config.path("kind").asString().equals("ConfigMap")
                 && deployment
                         .at("/spec/template/spec/volumes/0/configMap/name")

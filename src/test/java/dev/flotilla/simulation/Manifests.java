@@ -20,7 +20,8 @@ final class Manifests {
             ResourceType.clusterScoped("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles");
     static final ResourceType WIDGET = ResourceType.namespaced("example.com/v1", "Widget", "widgets");
     static final Key DEFINITION = Key.clusterScoped(WIDGET.qualifiedName());
-    static final List<ResourceType> TEMPLATES = List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE, WIDGET, Kinds.CRD);
+    static final List<ResourceType> TEMPLATES =
+            List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE, WIDGET, Kinds.CRD, Kinds.CLAIM);
     static final List<ResourceType> SERVED = Stream.concat(TEMPLATES.stream(), Stream.of(Kinds.NAMESPACE, Kinds.SECRET))
             .toList();
 
@@ -29,6 +30,8 @@ final class Manifests {
 
     /** The annotation that every template's content is told by. */
     static final String EDITION = "edition";
+
+    static final String CLAIM = "data";
 
     private Manifests() {}
 
@@ -78,6 +81,16 @@ final class Manifests {
             }
         }
         return object;
+    }
+
+    /** Has a Deployment mount the claim that a history may have. */
+    static void mountClaim(ObjectNode deployment) {
+        deployment
+                .withArray("/spec/template/spec/volumes")
+                .addObject()
+                .put("name", CLAIM)
+                .putObject("persistentVolumeClaim")
+                .put("claimName", CLAIM);
     }
 
     static ObjectNode selector(ResourceType type) {

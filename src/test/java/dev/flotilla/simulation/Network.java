@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Carries the control plane's calls. It fails them, lets other things happen during them, and has them judged. */
@@ -127,7 +128,7 @@ final class Network {
         @Override
         public ObjectNode send(Request request) {
             boolean isEvent = request.type().equals(Kinds.EVENT);
-            if (request.verb() != Request.Verb.GET
+            if (request.verb().writes()
                     && !(isEvent && request.body().path("type").asString().equals("Warning"))) {
                 writes++;
                 lastWrite = request;
@@ -153,7 +154,7 @@ final class Network {
                     + (request.body() == null
                             ? ""
                             : " " + new String(Json.canonical(request.body()), StandardCharsets.UTF_8)));
-            boolean write = request.verb() != Request.Verb.GET;
+            boolean write = request.verb().writes();
             boolean crash = write && writesUntilCrash > 0 && --writesUntilCrash == 0;
             // Deletions are few, so more of them go astray.
             boolean deletion = request.verb() == Request.Verb.DELETE && !store.equals(world.hub);
@@ -178,7 +179,8 @@ final class Network {
             if (crash) {
                 throw new Crash();
             }
-            boolean mayConflict = request.verb() == Request.Verb.PUT || request.verb() == Request.Verb.PATCH;
+            boolean mayConflict = Set.of(Request.Verb.PUT, Request.Verb.PATCH, Request.Verb.APPLY)
+                    .contains(request.verb());
             throw injected(lands ? List.of(0, 500) : List.of(0, 429, 500, mayConflict ? 409 : 503));
         }
 

@@ -1,8 +1,10 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.Request;
@@ -87,6 +89,8 @@ public final class ObjectStore {
         ObjectNode body = request.body() == null ? Json.object() : Json.parse(Json.canonical(request.body()));
         ObjectNode reply = switch (request.verb()) {
             case GET -> request.key().name().isEmpty() ? list(request) : existing(request);
+            case INSPECT -> existing(request);
+            case APPLY -> update(request, applied(existing(request), body));
             case POST -> create(type, body);
             case PUT -> update(request, body);
             case PATCH -> update(request, merge(existing(request).deepCopy(), body));
@@ -283,6 +287,16 @@ public final class ObjectStore {
         } else {
             to.remove(field);
         }
+    }
+
+    /** No field has an owner here. The content is the applier's, and of the metadata the keys that it lists as its own. */
+    private static ObjectNode applied(ObjectNode stored, ObjectNode sent) {
+        ObjectNode metadata = (ObjectNode) stored.get("metadata").deepCopy();
+        Map.of("labels", Annotations.MANAGED_LABELS, "annotations", Annotations.MANAGED_ANNOTATIONS)
+                .forEach((marks, list) -> metadata.withObjectProperty(marks)
+                        .remove(List.of(Trees.annotation(stored, list).split(",", -1)))
+                        .remove(List.of(Labels.LEFT_BEHIND, Annotations.LEFT_BY)));
+        return sent.set("metadata", merge(metadata, (ObjectNode) sent.get("metadata")));
     }
 
     /** RFC 7386. */

@@ -1,6 +1,7 @@
 package dev.flotilla.simulation;
 
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;
 import java.util.List;
@@ -55,7 +56,7 @@ final class PolicyDice {
         templates.stream()
                 .skip(1)
                 .filter(id -> (id.key().namespaced() || !key.namespaced())
-                        && dice.percent(id.kind().equals("ConfigMap") ? 20 : 55))
+                        && dice.percent(Kinds.POD_DEPENDENCIES.contains(id.gvk()) ? 20 : 55))
                 .forEach(id -> selectors.add(selector(id, preempts)));
         if (preempts) {
             spec.put("preemption", "Always");

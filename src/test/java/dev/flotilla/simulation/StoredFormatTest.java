@@ -46,6 +46,8 @@ class StoredFormatTest {
         load(world.hub);
         for (String name : MEMBERS) {
             world.members.put(name, load(new ObjectStore(name, world)));
+            new MemoryServer(world.members.get(name))
+                    .create(Kinds.NAMESPACE, Manifests.named(Key.clusterScoped("kube-system")));
             hub.create(
                     Kinds.SECRET,
                     yaml(

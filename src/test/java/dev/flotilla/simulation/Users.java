@@ -40,6 +40,7 @@ final class Users {
         this.templates = dice.pick(List.of(
                 List.of(web),
                 List.of(web, config),
+                List.of(web, config, ObjectId.of(Kinds.CLAIM.gvk(), new Key(namespace, Manifests.CLAIM))),
                 List.of(web, config, ObjectId.of(Manifests.CONFIG_MAP.gvk(), new Key(namespace, "other"))),
                 List.of(web, config, ObjectId.of(Kinds.DEPLOYMENT.gvk(), new Key(namespace, "api"))),
                 List.of(web, config, ObjectId.of(Manifests.CLUSTER_ROLE.gvk(), Key.clusterScoped("reader"))),
@@ -98,7 +99,12 @@ final class Users {
         ResourceType type = Manifests.typeOf(Json.tree(id));
         String team = dice.percent(75) ? "red" : "blue";
         String config = dice.pick(configs);
-        apply(type, Manifests.template(type, id.key(), team, ++edition, dice.below(5), config));
+        ObjectNode template = Manifests.template(type, id.key(), team, ++edition, dice.below(5), config);
+        if (type.equals(Kinds.DEPLOYMENT)
+                && templates.stream().anyMatch(each -> each.name().equals(Manifests.CLAIM))) {
+            Manifests.mountClaim(template);
+        }
+        apply(type, template);
     }
 
     private void deleteTemplate() {

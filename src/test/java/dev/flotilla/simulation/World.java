@@ -44,7 +44,7 @@ final class World implements InstantSource {
         this.trace = trace;
         CLUSTERS.forEach(name -> members.put(name, new ObjectStore(name, this)));
         members.values().forEach(member -> {
-            addNamespace(member, "default");
+            List.of("default", "kube-system").forEach(name -> addNamespace(member, name));
             Manifests.addNode(member);
         });
         List.of("default", Names.CLUSTER_NAMESPACE).forEach(name -> addNamespace(hub, name));

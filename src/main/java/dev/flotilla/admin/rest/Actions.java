@@ -6,10 +6,14 @@ import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.Disks;
 import dev.flotilla.kube.client.ApiServer;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -50,7 +54,10 @@ public final class Actions {
     public Result drain(String cluster) {
         boolean changed = setTaints(cluster, taints -> with(with(taints, Taint.NO_SCHEDULE), Taint.NO_EXECUTE));
         return new Result(
-                "drain", cluster, changed, cluster + (changed ? " is being drained." : " was being drained already."));
+                "drain",
+                cluster,
+                changed,
+                cluster + (changed ? " is being drained." : " was being drained already.") + aboutData(cluster));
     }
 
     /** Undoes a cordon or a drain. Workloads that have left stay where they are. */
@@ -83,6 +90,24 @@ public final class Actions {
     /** The error for a template that has no binding, or does not exist. */
     public static ApiException unbound(ObjectId template) {
         return new ApiException(404, "NotFound", "the hub has no binding for " + template);
+    }
+
+    /** Only a number, since whoever may drain a cluster need not be allowed to see what is in it. */
+    private String aboutData(String cluster) {
+        try {
+            long holders = hub.list(Kinds.WORK, Names.executionNamespace(cluster)).stream()
+                    .flatMap(work -> Copy.of(List.of(Json.read(work, Work.class))).stream())
+                    .filter(Disks::areHeldBy)
+                    .count();
+            return holders == 0
+                    ? ""
+                    : " The data of " + holders
+                            + " claims, volumes or StatefulSets stays there, and their workloads start on"
+                            + " empty disks wherever they move. `flotilla plan --without-cluster " + cluster
+                            + "` names them.";
+        } catch (ApiException unknown) {
+            return " Workloads with data there start on empty disks wherever they move.";
+        }
     }
 
     static boolean has(List<Taint> taints, String effect) {

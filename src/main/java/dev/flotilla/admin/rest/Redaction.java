@@ -98,7 +98,8 @@ final class Redaction {
                                 copy.replicasBefore(),
                                 copy.replicasAfter(),
                                 withoutValues(copy.fields())))
-                        .toList());
+                        .toList(),
+                effect.notes());
     }
 
     private static List<FieldChange> withoutValues(List<FieldChange> changes) {

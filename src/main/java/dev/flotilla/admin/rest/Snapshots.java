@@ -1,6 +1,7 @@
 package dev.flotilla.admin.rest;
 
 import dev.flotilla.admin.security.Right;
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -79,10 +80,13 @@ final class Snapshots {
                         claimant.stream())
                 .collect(Collectors.toSet());
         List<Quota> limits = quotasIn(namespace::equals);
+        boolean draining = clusters.readable().stream().anyMatch(Cluster::draining);
         Predicate<Binding> bearsOnIt = binding -> binding.templateId().equals(template.id())
                 || parents.contains(binding.key())
                 || binding.spec().workloadAffinityGroups() != null
-                || !limits.isEmpty();
+                || !limits.isEmpty()
+                || draining
+                || binding.templateId().gvk().equals(Kinds.CLAIM.gvk());
         // Only their number shows: they decide whether a CRD or a Namespace may leave a cluster.
         Predicate<ObjectId> content =
                 Containers.isContainer(template.id()) ? Containers.contentOf(template.tree()) : object -> false;

@@ -39,6 +39,19 @@ public record Cluster(
         return Condition.holds(status.conditions(), ClusterStatus.READY);
     }
 
+    /** Whether workloads are being sent away: it has a NoExecute taint, or is being removed. */
+    public boolean draining() {
+        return metadata.terminating()
+                || spec.taints().stream().anyMatch(taint -> taint.effect().equals(Taint.NO_EXECUTE));
+    }
+
+    /** Whether it cannot be reached, and is declared to run nothing. */
+    public boolean fenced() {
+        return !ready()
+                && (metadata.terminating()
+                        || spec.taints().stream().anyMatch(taint -> taint.key().equals(Taint.OUT_OF_SERVICE)));
+    }
+
     /** Where the member serves an object's kind, if its status says that it does. */
     public Optional<ResourceType> typeOf(ObjectId object) {
         return status.apiEnablements().stream()

@@ -26,6 +26,9 @@ public record Taint(
     public static final String UNREACHABLE = "cluster.karmada.io/unreachable";
     public static final String UNSCHEDULABLE = "cluster.karmada.io/unschedulable";
 
+    /** A person's or a ClusterTaintPolicy's word that nothing runs in the cluster any more. */
+    public static final String OUT_OF_SERVICE = "flotilla.dev/out-of-service";
+
     public static final String NO_SCHEDULE = "NoSchedule";
     public static final String NO_EXECUTE = "NoExecute";
 

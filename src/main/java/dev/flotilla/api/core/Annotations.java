@@ -39,6 +39,30 @@ public final class Annotations {
     /** On a binding's Work: the replicas assigned to its cluster when it was rendered, "0" included. */
     public static final String SHARE = "flotilla.dev/share";
 
+    /** On a binding: its policy's {@code gracePeriodSeconds}, if a user wrote one. The spec's may be the default. */
+    public static final String GRACE_PERIOD = "flotilla.dev/grace-period";
+
+    /** On a binding: "true" if its replicas must all run in one cluster. */
+    public static final String INDIVISIBLE = "flotilla.dev/indivisible";
+
+    /** On a binding: "true" if its copies make claims of their own. */
+    public static final String OWN_DISKS = "flotilla.dev/own-disks";
+
+    /** On a Work whose share is to shrink or go: since when, and for which clusters, it waits. */
+    public static final String HANDOVER = "flotilla.dev/handover";
+
+    /** On a Work whose copy is no longer wanted, but stays for good: why. */
+    public static final String KEPT = "flotilla.dev/kept";
+
+    /** On a manifest: changes whenever its replicas must be set, although the member's autoscaler owns them. */
+    public static final String RESIZED = "flotilla.dev/resized";
+
+    /** On a ServiceAccount's manifest: the pull secrets that it named earlier, and that must not be retained. */
+    public static final String WITHDRAWN_PULL_SECRETS = "flotilla.dev/withdrawn-pull-secrets";
+
+    /** On a Cluster: the UID of the member's {@code kube-system} namespace, as first seen. */
+    public static final String MEMBER_UID = "flotilla.dev/member-uid";
+
     /** On what Flotilla installs: a hash of the definition, which tells whether a start must upgrade it. */
     public static final String DEFINITION_DIGEST = "flotilla.dev/definition-digest";
 

@@ -44,6 +44,7 @@ public final class Kinds {
     public static final ResourceType ADMISSION_BINDING = clusterScoped(
             "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
     public static final ResourceType SECRET = namespaced("v1", "Secret", "secrets");
+    public static final ResourceType CLAIM = namespaced("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
     public static final ResourceType SERVICE = namespaced("v1", "Service", "services");
     public static final ResourceType EVENT = namespaced("v1", "Event", "events");
     public static final ResourceType POD = namespaced("v1", "Pod", "pods");

@@ -12,6 +12,9 @@ public final class Names {
     /** What the hub is called wherever a cluster is named, as in metrics. */
     public static final String HUB = "hub";
 
+    /** The user agent, and so the name under which API servers record our writes. */
+    public static final String FIELD_MANAGER = "flotilla";
+
     public static final String SYSTEM_NAMESPACE = "karmada-system";
     public static final String CLUSTER_NAMESPACE = "karmada-cluster";
     public static final String DEFAULT_SCHEDULER = "default-scheduler";

@@ -20,6 +20,27 @@ public record Failover(
 
         @JsonPropertyDescription("What happens when a NoExecute taint evicts the workload.") @Nullable
         OfCluster cluster) {
+    private static final int USUAL_GRACE_SECONDS = 600;
+
+    /** As a binding stores it. */
+    public Failover withDefaults() {
+        return application == null || !application.purgeMode().graceful() || application.gracePeriodSeconds() != null
+                ? this
+                : new Failover(
+                        new OfApplication(
+                                application.decisionConditions(),
+                                application.purgeMode(),
+                                USUAL_GRACE_SECONDS,
+                                application.statePreservation()),
+                        cluster);
+    }
+
+    /** Whether the workload must never run in two places. */
+    public boolean purgesDirectly() {
+        return (application != null && application.purgeMode().direct())
+                || (cluster != null && cluster.purgeMode().direct());
+    }
+
     @ValidationRule(
             value = "!has(self.gracePeriodSeconds) || self.purgeMode == 'Gracefully' || self.purgeMode"
                     + " == 'Graciously'",
@@ -34,7 +55,8 @@ public record Failover(
             @Default("Gracefully")
             PurgeMode purgeMode,
 
-            @JsonPropertyDescription("How long Gracefully waits for a healthy replacement. Absent means 600.")
+            @JsonPropertyDescription(
+                    "The longest that any move waits for a healthy replacement. Absent means 600 for an unhealthy copy, and no limit for a healthy one.")
             @Min(1)
             @Nullable
             Integer gracePeriodSeconds,
@@ -44,9 +66,6 @@ public record Failover(
         public OfApplication {
             decisionConditions = Objects.requireNonNullElse(decisionConditions, new DecisionConditions(300));
             purgeMode = Objects.requireNonNullElse(purgeMode, PurgeMode.GRACEFULLY);
-            if (purgeMode.graceful() && gracePeriodSeconds == null) {
-                gracePeriodSeconds = 600;
-            }
         }
     }
 

@@ -14,7 +14,9 @@ import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Claim;
 import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A ResourceBinding, or a ClusterResourceBinding if it has no namespace. */
@@ -74,6 +76,13 @@ public record Binding(
     /** Whether it is for that very template. One that was written by hand may name no UID. */
     public boolean isFor(String templateUid) {
         return spec.resource().uid().isEmpty() || spec.resource().uid().equals(templateUid);
+    }
+
+    /** The limit that a user has put on every wait for a replacement. */
+    public Optional<Duration> writtenGracePeriod() {
+        return Optional.of(metadata.annotation(Annotations.GRACE_PERIOD))
+                .filter(seconds -> seconds.matches("[0-9]{1,10}"))
+                .map(seconds -> Duration.ofSeconds(Long.parseLong(seconds)));
     }
 
     /** Whether Flotilla's scheduler places it, as opposed to another one or none. */

@@ -209,6 +209,14 @@ public record BindingSpec(
         return names;
     }
 
+    public boolean divided() {
+        return placement != null && placement.divided();
+    }
+
+    public boolean purgesDirectly() {
+        return failover != null && failover.purgesDirectly();
+    }
+
     public boolean schedulingSuspended() {
         return suspension != null && Boolean.TRUE.equals(suspension.scheduling());
     }

@@ -30,4 +30,7 @@ public record BindingStatus(
     public static final String SCHEDULED = "Scheduled";
     public static final String FULLY_APPLIED = "FullyApplied";
     public static final String EVICTION_BLOCKED = "EvictionBlocked";
+
+    /** Flotilla's own: what a move waits for. */
+    public static final String MOVE_WAITING = "MoveWaiting";
 }

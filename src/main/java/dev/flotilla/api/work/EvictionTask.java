@@ -45,6 +45,8 @@ public record EvictionTask(
         List<String> clustersBeforeFailover)
         implements EvictionTaskBuilder.With {
 
+    public static final String APPLICATION_FAILURE = "ApplicationFailure";
+
     /** Whether the old copy stays for as long as the task does. */
     public boolean keepsCopy() {
         return purgeMode == null || !purgeMode.direct();

@@ -1,6 +1,7 @@
 package dev.flotilla.feature.autoscaling;
 
 import dev.flotilla.api.autoscaling.ScaleTarget;
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
@@ -11,6 +12,7 @@ import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.policy.Claim;
 import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.MemberStatus;
 import java.util.List;
 import java.util.Optional;
@@ -64,6 +66,7 @@ public final class Retention {
         Placement placement = binding.spec().placement();
         boolean divided = placement != null && placement.divided();
         boolean placed = binding.spec().replicas() == asked
+                && !Condition.holds(binding.status().conditions(), BindingStatus.MOVE_WAITING)
                 && binding.status().schedulerObservedGeneration()
                         == binding.metadata().generation();
         // During a rollout the count includes surge pods.

@@ -10,6 +10,7 @@ import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Replacement;
 import dev.flotilla.feature.failover.Evictions.Cause;
 import dev.flotilla.kube.hub.Bindings;
@@ -143,7 +144,7 @@ public final class EvictionController implements Controller {
         List<Work> copies = works.currentOf(key);
         Replacement replacement = Replacement.of(
                 binding, copies, name -> cluster(name).filter(Cluster::ready).isPresent());
-        if (advanceTasks(binding, replacement, run)) {
+        if (advanceTasks(binding, copies, replacement, run)) {
             return;
         }
         String obstacle = evictWhatIsDue(binding, copies, run);
@@ -156,13 +157,19 @@ public final class EvictionController implements Controller {
     }
 
     /** Ends, cancels or dates the binding's tasks. Returns whether that wrote it, which wakes it again. */
-    private boolean advanceTasks(Binding binding, Replacement replacement, Run run) {
+    private boolean advanceTasks(Binding binding, List<Work> works, Replacement replacement, Run run) {
         Instant now = Timestamps.now(clock);
         Binding next = binding;
         var ended = new ArrayList<String>();
         for (EvictionTask task : binding.spec().gracefulEvictionTasks()) {
             Optional<Cluster> from = cluster(task.fromCluster());
-            if (from.isEmpty() || replacement.ends(task, settings.gracePeriod(), now)) {
+            boolean serving = from.filter(Cluster::ready).isPresent()
+                    && Copy.of(works).stream()
+                            .anyMatch(copy -> copy.cluster().equals(task.fromCluster())
+                                    && !copy.withdrawn()
+                                    && copy.seen().healthy());
+            Optional<Instant> deadline = Replacement.deadline(binding, task, serving, settings.gracePeriod(), now);
+            if (from.isEmpty() || replacement.ends(task, deadline, now)) {
                 next = next.withSpec(
                         next.spec().withGracefulEvictionTasks(Evictions.without(next.spec(), task.fromCluster())));
                 ended.add(task.fromCluster());
@@ -176,7 +183,7 @@ public final class EvictionController implements Controller {
                                 .map(each -> each.equals(task) ? each.withCreationTimestamp(now) : each)
                                 .toList()));
             } else {
-                wakeAt(binding.key(), Replacement.graceEnd(task, settings.gracePeriod(), now));
+                deadline.ifPresent(time -> wakeAt(binding.key(), time));
             }
         }
         if (next.equals(binding)) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides when a workload begins to leave a cluster. Every clock is read off the hub's objects. */
 final class Evictions {
     static final String TAINT = "TaintUntolerated";
-    static final String APPLICATION = "ApplicationFailure";
+    static final String APPLICATION = EvictionTask.APPLICATION_FAILURE;
 
     /** After a start the clock goes on from the hub, but not before delivery has had time to see whether the copy recovered. */
     private static final Duration FIRST_LOOK = Duration.ofSeconds(30);

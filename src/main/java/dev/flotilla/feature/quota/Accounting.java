@@ -2,7 +2,6 @@ package dev.flotilla.feature.quota;
 
 import dev.flotilla.api.core.Quantities;
 import dev.flotilla.api.policy.Quota;
-import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.Component;
 import dev.flotilla.api.work.ReplicaRequirements;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What bindings take of a quota, and whether a change fits in it. */
 final class Accounting {
@@ -45,9 +45,9 @@ final class Accounting {
         return usage;
     }
 
-    static Map<String, Quantity> usage(List<Binding> bindings) {
+    static Map<String, Quantity> total(Stream<Map<String, Quantity>> usages) {
         var total = new TreeMap<String, Quantity>();
-        bindings.forEach(binding -> add(total, usage(binding.spec()), 1));
+        usages.forEach(usage -> add(total, usage, 1));
         return total;
     }
 
@@ -79,8 +79,7 @@ final class Accounting {
     }
 
     /** For a resource that no binding requests, such as {@code pods}, the usage is what the members report. */
-    static Quota.Status status(Quota quota, List<Binding> bindings, List<Quota.ClusterUsage> members) {
-        Map<String, Quantity> requested = usage(bindings);
+    static Quota.Status status(Quota quota, Map<String, Quantity> requested, List<Quota.ClusterUsage> members) {
         var reported = new TreeMap<String, Quantity>();
         members.forEach(member -> add(reported, member.used(), 1));
         var used = new TreeMap<String, Quantity>();
@@ -116,7 +115,7 @@ final class Accounting {
         return Quantities.amount(amount).compareTo(Quantities.amount(limit)) > 0;
     }
 
-    private static void add(Map<String, Quantity> total, Map<String, Quantity> each, long count) {
+    static void add(Map<String, Quantity> total, Map<String, Quantity> each, long count) {
         each.forEach((resource, quantity) -> {
             BigDecimal amount = Quantities.amount(quantity).multiply(BigDecimal.valueOf(count));
             if (amount.signum() != 0) {

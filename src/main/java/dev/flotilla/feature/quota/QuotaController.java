@@ -5,6 +5,7 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.hub.Bindings;
@@ -13,6 +14,7 @@ import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.scheduler.Scheduler;
@@ -62,16 +64,29 @@ public final class QuotaController implements Controller {
         });
         bindings.onChange(change -> {
             String namespace = change.latest().key().namespace();
-            if (!quotas.keysIn(namespace).isEmpty() && change.affects(binding -> Accounting.usage(binding.spec()))) {
+            if (!quotas.keysIn(namespace).isEmpty() && change.affects(Binding::spec)) {
                 queue.addAll(quotas.keysIn(namespace), change.lane());
                 if (change.before() != null) {
                     scheduler.retryUnplaced(namespace::equals);
                 }
             }
         });
-        works.onChange(change -> QuotaWorks.quotaOf(change.latest()).ifPresent(key -> queue.add(key, change.lane())));
+        works.onChange(change -> {
+            QuotaWorks.quotaOf(change.latest()).ifPresent(key -> queue.add(key, change.lane()));
+            // An override changes what a Work takes, and not its binding.
+            change.latest()
+                    .binding()
+                    .map(Key::namespace)
+                    .filter(namespace ->
+                            !change.statusOnly() && !quotas.keysIn(namespace).isEmpty())
+                    .ifPresent(namespace -> {
+                        queue.addAll(quotas.keysIn(namespace), change.lane().atMost(Lane.STATUS));
+                        scheduler.retryUnplaced(namespace::equals);
+                    });
+        });
         clusters.onChange(change -> {
-            if (change.before() == null) {
+            if (change.affects(cluster -> Optional.ofNullable(cluster.status().nodeSummary()))
+                    || change.before() == null) {
                 queue.addAll(quotas.cached().stream().map(Quota::key).toList(), change.lane());
             }
         });
@@ -156,8 +171,7 @@ public final class QuotaController implements Controller {
                 .flatMap(work -> QuotaWorks.report(work).stream())
                 .toList();
         Quota.Status before = quota.status();
-        Quota.Status after =
-                Accounting.status(quota, quotas.workloadsIn(quota.key().namespace()), members);
+        Quota.Status after = Accounting.status(quota, quotas.takenIn(quota.key().namespace()), members);
         quotas.updateStatus(quota, new Quota(quota.metadata(), quota.spec(), after), run);
         var subject = Events.Subject.of(Kinds.QUOTA, quota);
         if (!after.aggregatedStatus().equals(before.aggregatedStatus())) {

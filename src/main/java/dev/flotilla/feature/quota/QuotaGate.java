@@ -13,13 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses placements that would take a namespace over one of its quotas. */
 public final class QuotaGate implements SchedulerGate {
+    /** What a binding's pods request. */
+    public interface Usage {
+        /** If it were delivered as it is, with the template and the overrides as they are now. */
+        Map<String, Quantity> asked(Binding binding);
+
+        /** As it has been delivered, or else as it is about to be. */
+        Map<String, Quantity> taken(Binding binding);
+    }
 
     private final Function<String, List<Quota>> quotasIn;
     private final Function<String, List<Binding>> bindingsIn;
+    private final Usage usage;
 
-    public QuotaGate(Function<String, List<Quota>> quotasIn, Function<String, List<Binding>> bindingsIn) {
+    public QuotaGate(Function<String, List<Quota>> quotasIn, Function<String, List<Binding>> bindingsIn, Usage usage) {
         this.quotasIn = quotasIn;
         this.bindingsIn = bindingsIn;
+        this.usage = usage;
     }
 
     @Override
@@ -29,12 +39,12 @@ public final class QuotaGate implements SchedulerGate {
 
     @Override
     public Optional<String> objection(@Nullable Binding stored, Binding placed) {
+        Map<String, Quantity> before = stored == null ? Map.of() : usage.taken(stored);
         String namespace = placed.key().namespace();
-        Map<String, Quantity> before = stored == null ? Map.of() : Accounting.usage(stored.spec());
-        Map<String, Quantity> after = Accounting.usage(placed.spec());
-        Supplier<Map<String, Quantity>> others = () -> Accounting.usage(bindingsIn.apply(namespace).stream()
+        Map<String, Quantity> after = usage.asked(placed);
+        Supplier<Map<String, Quantity>> others = () -> Accounting.total(bindingsIn.apply(namespace).stream()
                 .filter(other -> !other.key().equals(placed.key()))
-                .toList());
+                .map(usage::taken));
         return quotasIn.apply(namespace).stream()
                 .flatMap(quota -> Accounting.objection(quota, before, after, others).stream())
                 .findFirst();

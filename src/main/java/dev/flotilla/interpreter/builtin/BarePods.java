@@ -17,7 +17,6 @@ final class BarePods {
         return new Rules()
                 .replicas(pod -> new Replicas(1, Pods.requirements(pod.path("spec"))))
                 .dependencies(pod -> Pods.dependencies(pod.path("spec"), Trees.namespace(pod)))
-                .retention(BarePods::retain)
                 .health(BarePods::healthy)
                 .aggregation((status, pod, reports) -> {
                     Phases.aggregate(status, reports, "Failed", "Pending", "Running", "Succeeded");
@@ -29,18 +28,6 @@ final class BarePods {
     private static boolean healthy(ObjectNode pod) {
         String phase = text(pod.path("status"), "phase");
         return phase.equals("Succeeded") || (phase.equals("Running") && Trees.isTrue(pod.path("status"), "Ready"));
-    }
-
-    private static void retain(ObjectNode desired, ObjectNode observed) {
-        ObjectNode spec = desired.withObjectProperty("spec");
-        Trees.copy(observed.path("spec"), spec, "nodeName", "serviceAccountName", "volumes");
-        for (String field : List.of("containers", "initContainers")) {
-            for (JsonNode container : spec.path(field)) {
-                if (container instanceof ObjectNode ours) {
-                    Trees.copy(named(observed.path("spec").path(field), text(ours, "name")), ours, "volumeMounts");
-                }
-            }
-        }
     }
 
     /**

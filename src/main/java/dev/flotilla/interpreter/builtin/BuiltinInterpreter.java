@@ -34,8 +34,7 @@ public final class BuiltinInterpreter implements Interpreter {
             kind("multicluster.x-k8s.io/v1alpha1", "ServiceImport", Networking.serviceImport()),
             kind("v1", "PersistentVolume", Storage.volume()),
             kind("v1", "PersistentVolumeClaim", Storage.claim()),
-            kind("v1", "ServiceAccount", Accounts.serviceAccount()),
-            kind("v1", "Secret", Accounts.secret()));
+            kind("v1", "ServiceAccount", Accounts.serviceAccount()));
 
     private static Map.Entry<Gvk, Rules> kind(String apiVersion, String kind, Rules rules) {
         return Map.entry(new Gvk(apiVersion, kind), rules);
@@ -101,7 +100,7 @@ public final class BuiltinInterpreter implements Interpreter {
     @Override
     public boolean healthy(ObjectNode copy) {
         var rule = rules(copy).health;
-        return rule == null || rule.test(copy);
+        return rule == null ? StandardConditions.healthy(copy) : rule.test(copy);
     }
 
     @Override

@@ -6,16 +6,12 @@ final class Storage {
 
     static Rules volume() {
         return new Rules()
-                .retention((desired, observed) ->
-                        Trees.copy(observed.path("spec"), desired.withObjectProperty("spec"), "claimRef"))
                 .aggregation((status, template, reports) ->
                         Phases.aggregate(status, reports, "Failed", "Pending", "Available", "Bound", "Released"));
     }
 
     static Rules claim() {
         return new Rules()
-                .retention((desired, observed) ->
-                        Trees.copy(observed.path("spec"), desired.withObjectProperty("spec"), "volumeName"))
                 .health(copy -> Trees.text(copy.path("status"), "phase").equals("Bound"))
                 .aggregation(
                         (status, template, reports) -> Phases.aggregate(status, reports, "Lost", "Pending", "Bound"));

@@ -3,6 +3,7 @@ package dev.flotilla.kube.cache;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
@@ -185,6 +186,22 @@ public class Store<T extends ApiObject> {
         return write(ObjectId.of(object).key(), run, type -> server.replace(type, object));
     }
 
+    /** Reads an object from the server with its managed fields, which no cache keeps. */
+    public ObjectNode inspect(Key key) {
+        return server.send(Request.of(Verb.INSPECT, typeOf(key), key, null));
+    }
+
+    /** Takes over every field of the object, which must carry the resource version that it changes. */
+    public T apply(ObjectNode object, Run run) {
+        Key key = ObjectId.of(object).key();
+        return write(
+                key,
+                run,
+                type -> server.send(Request.of(Verb.APPLY, type, key, object)
+                        .with("fieldManager", Names.FIELD_MANAGER)
+                        .with("force", "true")));
+    }
+
     /** Writes the difference outside status, if there is any. */
     public T update(T before, T after, Run run) {
         return before.equals(after)
@@ -239,6 +256,11 @@ public class Store<T extends ApiObject> {
                 run,
                 () -> server.delete(informer.type(), object.key(), uid)
                         .filter(reply -> reply.path("metadata").has("deletionTimestamp")));
+    }
+
+    /** Sends a merge patch, unless it is empty. */
+    public T patch(T before, ObjectNode patch, Run run) {
+        return patch(before, "", patch, run);
     }
 
     private T patch(T before, String subresource, ObjectNode patch, Run run) {

@@ -40,7 +40,7 @@ public final class GuardedApiServer implements ApiServer {
     @Override
     public ObjectNode send(Request request) {
         requireNoPause(request.type());
-        Request fenced = request.verb() == Verb.GET ? request : fenced(request);
+        Request fenced = request.verb().writes() ? fenced(request) : request;
         try {
             return server.send(fenced);
         } catch (ApiException failure) {

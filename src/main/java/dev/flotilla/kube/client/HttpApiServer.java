@@ -52,6 +52,9 @@ final class HttpApiServer implements ApiServer {
 
     @Override
     public ObjectNode send(Request request) {
+        if (request.verb() == Verb.INSPECT) {
+            return call(request, Json::parse);
+        }
         return call(
                 request, reply -> Replies.parse(reply, isList(request) ? Replies.Shape.LIST : Replies.Shape.OBJECT));
     }
@@ -74,10 +77,11 @@ final class HttpApiServer implements ApiServer {
         HttpRequest.Builder builder =
                 builder((carriesObject ? request.with(VALIDATION, "Ignore") : request).target(), JSON);
         if (body != null) {
-            builder.method(
-                    request.verb().name(),
-                    request.verb() == Verb.PATCH ? "application/merge-patch+json" : JSON,
-                    Json.text(body));
+            switch (request.verb()) {
+                case PATCH -> builder.method("PATCH", "application/merge-patch+json", Json.text(body));
+                case APPLY -> builder.method("PATCH", "application/apply-patch+yaml", Json.text(body));
+                default -> builder.method(request.verb().name(), JSON, Json.text(body));
+            }
         }
         if (isList(request)) {
             // A page's items are much alike, so it shrinks to a small part.

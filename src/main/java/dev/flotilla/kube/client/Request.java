@@ -22,13 +22,21 @@ public record Request(
         String subresource,
         Map<String, String> query,
         @Nullable ObjectNode body) {
-    /** A patch is a JSON merge patch. */
     public enum Verb {
         GET,
+        /** A GET whose reply keeps its managed fields. */
+        INSPECT,
         POST,
         PUT,
+        /** A JSON merge patch. */
         PATCH,
-        DELETE
+        /** A server-side apply. */
+        APPLY,
+        DELETE;
+
+        public boolean writes() {
+            return this != GET && this != INSPECT;
+        }
     }
 
     public static Request of(Verb verb, ResourceType type, Key key, @Nullable ObjectNode body) {

@@ -1,5 +1,6 @@
 package dev.flotilla.kube.client;
 
+import dev.flotilla.api.core.Names;
 import dev.flotilla.kube.runtime.Threads;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.http.HttpClient;
@@ -90,7 +91,7 @@ public final class Transport implements AutoCloseable {
         config.setRequestRetryBackoffLimit(0);
         config.setConnectionTimeout(CONNECT_TIMEOUT_MILLIS);
         config.setHttp2Disable(true);
-        config.setUserAgent("flotilla");
+        config.setUserAgent(Names.FIELD_MANAGER);
         HttpClient client =
                 clients.newBuilder(config).tag(config.getRequestConfig()).build();
         return new HttpApiServer(client, config.getMasterUrl(), this);

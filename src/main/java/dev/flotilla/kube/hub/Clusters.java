@@ -1,15 +1,24 @@
 package dev.flotilla.kube.hub;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The hub's Clusters. */
 public final class Clusters extends Store<Cluster> {
+    private final Index<Cluster, String, Key> byMember =
+            index(cluster -> Stream.of(cluster.metadata().annotation(Annotations.MEMBER_UID))
+                    .filter(uid -> !uid.isEmpty())
+                    .toList());
+
     public Clusters(ApiServer hub, InformerRegistry registry) {
         super(hub, registry, Cluster.class, Kinds.CLUSTER);
     }
@@ -22,5 +31,10 @@ public final class Clusters extends Store<Cluster> {
     /** Like {@link #named}, but empty for one that is being deleted. */
     public Optional<Cluster> staying(String name) {
         return named(name).filter(cluster -> !cluster.metadata().terminating());
+    }
+
+    /** Those that remember a member by the UID of its {@code kube-system} namespace. */
+    public List<Cluster> ofMember(String uid) {
+        return peek(byMember.get(uid));
     }
 }

@@ -23,6 +23,9 @@ public final class Works extends Store<Work> implements Controller {
     private final Index<Work, Key, Key> byBinding =
             index(work -> work.binding().stream().toList());
     private final Index<Work, String, Key> byCluster = index(work -> List.of(work.cluster()));
+    private final Index<Work, Key, Key> byNamespace = index(work -> work.manifests().stream()
+            .map(manifest -> new Key(manifest.id().namespace(), work.cluster()))
+            .toList());
     private final Index<Work, String, Key> byObject = index(work ->
             work.manifests().stream().map(manifest -> manifest.id().identity()).toList());
 
@@ -54,6 +57,11 @@ public final class Works extends Store<Work> implements Controller {
 
     public List<Work> on(String cluster) {
         return peek(byCluster.get(cluster));
+    }
+
+    /** A cluster's Works that hold an object of a namespace, or a cluster-scoped one if that is empty. */
+    public List<Work> in(String cluster, String namespace) {
+        return peek(byNamespace.get(new Key(namespace, cluster)));
     }
 
     /** The Works, in any cluster, that hold an object. */

@@ -27,7 +27,14 @@ class AgendaTest {
         every minute                      | */1 * * * * |              | 03-02T09:00 | 03-02T09:00 | true  | 03-02T09:01
         the zone counts                   | 0 9 * * *   | Asia/Tokyo   |             | 03-02T09:00 | false | 03-03T00:00
         and so does its summer time       | 0 9 * * *   | Europe/Paris | 03-28T08:00 | 03-28T08:00 | true  | 03-29T07:00
-        either kind of day will do        | 0 0 15 * 3  |              |             | 03-02T09:00 | false | 03-04T00:00
+        a skipped time runs at the change | 30 2 * * *  | Europe/Paris | 03-28T01:30 | 03-28T01:30 | true  | 03-29T01:00
+        and then as usual                 | 30 2 * * *  | Europe/Paris | 03-29T01:00 | 03-29T01:00 | true  | 03-30T00:30
+        a repeated time runs at the first | 30 2 * * *  | Europe/Paris | 10-24T00:30 | 10-24T00:30 | true  | 10-25T00:30
+        and not at the second             | 30 2 * * *  | Europe/Paris | 10-25T00:30 | 10-25T00:30 | true  | 10-26T01:30
+        even if the first was missed      | 30 2 * * *  | Europe/Paris | 10-25T00:30 | 10-25T01:10 | true  | 10-26T01:30
+        an hourly rule runs in both hours | 30 * * * *  | Europe/Paris | 10-25T00:30 | 10-25T00:30 | true  | 10-25T01:30
+        and loses none in spring          | 30 * * * *  | Europe/Paris | 03-29T00:30 | 03-29T00:30 | true  | 03-29T01:30
+        either kind of day will do         | 0 0 15 * 3  |              |             | 03-02T09:00 | false | 03-04T00:00
         zero is Sunday                    | 0 0 ? * 0   |              |             | 03-02T09:00 | false | 03-08T00:00
         days have names                   | 0 0 * * FRI |              |             | 03-02T09:00 | false | 03-06T00:00
         common schedules have names       | @weekly     |              |             | 03-02T09:00 | false | 03-08T00:00

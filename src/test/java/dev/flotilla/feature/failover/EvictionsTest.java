@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.TaintPolicy;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Binding;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,10 +42,10 @@ class EvictionsTest {
     private static Work work(int share, int appliedGeneration, String health) {
         return read(Work.class, """
                 metadata: {namespace: karmada-es-west, name: w, generation: 2, annotations: {flotilla.dev/share: '%d'}}
-                spec: {}
+                spec: {workload: {manifests: [{kind: Deployment, metadata: {name: web}}]}}
                 status:
                   conditions: [{type: Applied, status: 'True', observedGeneration: %d}]
-                  manifestStatuses: [{health: %s, unhealthySince: '%s'}]
+                  manifestStatuses: [{identifier: {kind: Deployment, name: web}, health: %s, unhealthySince: '%s'}]
                 """, share, appliedGeneration, health, NOW);
     }
 
@@ -106,7 +108,14 @@ class EvictionsTest {
         Binding binding = binding("gracefulEvictionTasks: [{fromCluster: east, creationTimestamp: '" + NOW + "'}]");
         Replacement replacement = Replacement.of(binding, List.of(work(share, applied, health)), cluster -> up);
         assertThat(replacement.ends(
-                        binding.spec().gracefulEvictionTasks().get(0), Duration.ofMinutes(10), NOW.plusSeconds(age)))
+                        binding.spec().gracefulEvictionTasks().get(0),
+                        Replacement.deadline(
+                                binding,
+                                binding.spec().gracefulEvictionTasks().get(0),
+                                false,
+                                Duration.ofMinutes(10),
+                                NOW),
+                        NOW.plusSeconds(age)))
                 .isEqualTo(over);
     }
 
@@ -126,7 +135,7 @@ class EvictionsTest {
         assertThat(evicted.spec().clusters()).isEmpty();
         assertThat(evicted.spec().holders().contains("west")).isEqualTo(keepsCopy);
         assertThat(Replacement.HEALTHY.ends(
-                        evicted.spec().gracefulEvictionTasks().get(0), Duration.ZERO, NOW))
+                        evicted.spec().gracefulEvictionTasks().get(0), Optional.of(NOW), NOW))
                 .isEqualTo(ends);
     }
 
@@ -185,5 +194,25 @@ class EvictionsTest {
                 type,
                 status);
         assertThat(TaintPolicyController.taints(cluster, List.of(policy), NOW)).hasSize(after ? 1 : 0);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        a copy that serves waits for ever     | reason: TaintUntolerated                            | true  |    |
+        one that does not, for the timeout    | reason: TaintUntolerated                            | false |    | 100
+        a task's own period ends any wait     | reason: ByHand, gracePeriodSeconds: 5               | true  |    | 5
+        so does a policy's                    | reason: TaintUntolerated                            | true  | 7  | 7
+        but not the one that is filled in     | reason: ApplicationFailure, gracePeriodSeconds: 600 | true  |    |
+        which holds for a copy that stays ill | reason: ApplicationFailure, gracePeriodSeconds: 600 | false |    | 600
+        """)
+    void onlyAUserLimitsTheWaitOfACopyThatServes(
+            String rule, String task, boolean serving, Integer written, Integer seconds) {
+        Binding plain = binding("gracefulEvictionTasks: [{fromCluster: east, " + task + "}]");
+        Binding binding = plain.withMetadata(
+                plain.metadata().withAnnotation(Annotations.GRACE_PERIOD, Objects.toString(written, "")));
+
+        assertThat(Replacement.deadline(
+                        binding, binding.spec().gracefulEvictionTasks().get(0), serving, Duration.ofSeconds(100), NOW))
+                .isEqualTo(Optional.ofNullable(seconds).map(NOW::plusSeconds));
     }
 }

@@ -82,8 +82,7 @@ class QuotaTest {
         Quota quota = quota(Map.of("cpu", new Quantity("1"), "memory", new Quantity("1Gi"), "pods", new Quantity("9")));
         var east = new Quota.ClusterUsage(
                 "east", Map.of(), Map.of("cpu", new Quantity("100m"), "pods", new Quantity("1")));
-        assertThat(Accounting.status(quota, List.of(binding("web", "100m", 3)), List.of(east))
-                        .overallUsed())
+        assertThat(Accounting.status(quota, cpu("300m"), List.of(east)).overallUsed())
                 .isEqualTo(Map.of("cpu", new Quantity("300m"), "pods", new Quantity("1")));
     }
 
@@ -110,7 +109,18 @@ class QuotaTest {
         return new QuotaGate(
                 namespace -> List.of(quota),
                 namespace -> Stream.concat(Stream.of(binding("other", "100m", 4)), Stream.ofNullable(stored))
-                        .toList());
+                        .toList(),
+                new QuotaGate.Usage() {
+                    @Override
+                    public Map<String, Quantity> asked(Binding binding) {
+                        return Accounting.usage(binding.spec());
+                    }
+
+                    @Override
+                    public Map<String, Quantity> taken(Binding binding) {
+                        return asked(binding);
+                    }
+                });
     }
 
     private static Quota quota(Map<String, Quantity> overall) {

@@ -1,0 +1,10 @@
+{{- if not .Values.tls.secretName }}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ include "flotilla.name" . }}-tls
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "flotilla.labels" (list . "control-plane") | nindent 4 }}
+type: kubernetes.io/tls
+data: {{ include "flotilla.adminCertificate" . }}
+{{- end }}

@@ -1,0 +1,50 @@
+package dev.flotilla.delivery;
+
+import dev.flotilla.api.core.ApiException;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.runtime.Run;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Changes a member's object by server-side apply, so that what its controllers write stays. */
+final class Updates {
+    private static final int INTERNAL_ERROR = 500;
+
+    private Updates() {}
+
+    static Unstructured write(Store<Unstructured> store, Sync.Update update, Run run) {
+        Unstructured observed = update.observed();
+        ObjectNode live = store.inspect(observed.key());
+        if (!live.at("/metadata/resourceVersion")
+                .asString("")
+                .equals(observed.metadata().resourceVersion())) {
+            throw new NotReadyException(observed + " is newer in the member than in the cache");
+        }
+        var ownership = new Ownership(live, update.takeover());
+        Meta handedOver = store.patch(observed, ownership.patch(), run).metadata();
+        ObjectNode desired = update.object().deepCopy();
+        // With the UID, an object that has just been deleted is not made again.
+        desired.withObjectProperty("metadata")
+                .put("resourceVersion", handedOver.resourceVersion())
+                .put("uid", handedOver.uid());
+        // An apply refuses an unknown field or a repeated variable, which Kubernetes otherwise accepts. It does so with
+        // the code of any passing trouble, and so is tried twice.
+        return applied(store, desired, run)
+                .or(() -> applied(store, desired, run))
+                .orElseGet(() -> store.replace(ownership.merged(desired), run));
+    }
+
+    private static Optional<Unstructured> applied(Store<Unstructured> store, ObjectNode desired, Run run) {
+        try {
+            return Optional.of(store.apply(desired, run));
+        } catch (ApiException refusal) {
+            if (refusal.code() != INTERNAL_ERROR) {
+                throw refusal;
+            }
+            return Optional.empty();
+        }
+    }
+}
