@@ -144,19 +144,22 @@ public final class Fates {
 
     /** Holds the shares that grow for a copy that must stop first, and those that shrink for the ones that grow. */
     private void putInOrder(Move move) {
-        move.stillRunning(copy -> writesLand && canStop(copy) && move.growing().stream().allMatch(this::lands)).ifPresent(old -> {
-            boolean reachable =
-                    facts.cluster(old.cluster()).filter(Cluster::ready).isPresent();
-            var hold = new Fate.Hold(
-                    Reason.AWAITS_PURGE,
-                    "the one in " + old.cluster()
-                            + (reachable
-                                    ? ""
-                                    : ", which cannot be reached; if it runs nothing, remove that Cluster or give it the taint "
-                                            + Taint.OUT_OF_SERVICE));
-            move.growing()
-                    .forEach(name -> fates.computeIfPresent(name, (ignored, fate) -> fate.isRendered() ? hold : fate));
-        });
+        move.stillRunning(copy ->
+                        writesLand && canStop(copy) && move.growing().stream().allMatch(this::lands))
+                .ifPresent(old -> {
+                    boolean reachable =
+                            facts.cluster(old.cluster()).filter(Cluster::ready).isPresent();
+                    var hold = new Fate.Hold(
+                            Reason.AWAITS_PURGE,
+                            "the one in " + old.cluster()
+                                    + (reachable
+                                            ? ""
+                                            : ", which cannot be reached; if it runs nothing, remove that Cluster or give it the taint "
+                                                    + Taint.OUT_OF_SERVICE));
+                    move.growing()
+                            .forEach(name ->
+                                    fates.computeIfPresent(name, (ignored, fate) -> fate.isRendered() ? hold : fate));
+                });
         for (Copy copy : copies.values()) {
             List<String> awaited = fates.get(copy.cluster()) instanceof Fate.Write && move.shrinks(copy)
                     ? move.awaitedBy(copy)

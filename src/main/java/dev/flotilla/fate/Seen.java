@@ -24,7 +24,11 @@ public record Seen(boolean applied, Health health, @Nullable RawJson status) {
 
     static Seen of(Work work, Manifest manifest) {
         return work.status().manifestStatuses().stream()
-                .filter(report -> work.manifests().size() == 1 || (report.identifier().name().equals(manifest.id().name()) && report.identifier().kind().equals(manifest.id().kind())))
+                .filter(report -> work.manifests().size() == 1
+                        || (report.identifier().name().equals(manifest.id().name())
+                                && report.identifier()
+                                        .kind()
+                                        .equals(manifest.id().kind())))
                 .findFirst()
                 .map(report -> new Seen(
                         work.upToDate(), Objects.requireNonNullElse(report.health(), Health.UNKNOWN), report.status()))

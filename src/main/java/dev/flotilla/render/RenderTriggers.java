@@ -1,5 +1,4 @@
 package dev.flotilla.render;
-import dev.flotilla.fate.Disks;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
@@ -13,6 +12,7 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
+import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Handover;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.cache.Index;
@@ -101,8 +101,11 @@ final class RenderTriggers {
     private void onWork(Change<Work> change) {
         Work work = change.latest();
         if (change.statusOnly()) {
-            boolean mayHoldData = work.manifests().stream().anyMatch(manifest -> Disks.isClaimOrVolume(manifest.id().gvk()));
-            work.binding().filter(binding -> mayHoldData || dependsOnReports(binding)).ifPresent(binding -> queue.add(binding, Lane.STATUS));
+            boolean mayHoldData = work.manifests().stream()
+                    .anyMatch(manifest -> Disks.isClaimOrVolume(manifest.id().gvk()));
+            work.binding()
+                    .filter(binding -> mayHoldData || dependsOnReports(binding, work))
+                    .ifPresent(binding -> queue.add(binding, Lane.STATUS));
             return;
         }
         if (change.before() != null && (change.after() == null || change.affects(Work::share))) {
@@ -122,9 +125,11 @@ final class RenderTriggers {
         }
     }
 
-    private boolean dependsOnReports(Key key) {
-        return markedByBinding.count(key) > 0
-                || bindings.peek(key).filter(RenderTriggers::mayAwaitPurge).isPresent();
+    private boolean dependsOnReports(Key key, Work reporting) {
+        return markedByBinding.count(key) > 0 || bindings.peek(key)
+                .filter(binding -> mayAwaitPurge(binding) || !reporting.carriesShareOf(binding)
+                        || (binding.spec().placement() != null && binding.spec().target(reporting.cluster()).isEmpty()))
+                .isPresent();
     }
 
     private static boolean mayAwaitPurge(Binding binding) {

@@ -124,7 +124,8 @@ public final class Scheduler implements Controller {
                 cluster.metadata().terminating(),
                 cluster.spec(),
                 cluster.status().apiEnablements()))) {
-            // A binding that is being created from the old fleet is not cached yet, but its arrival wakes it.
+            obstaclesCleared.incrementAndGet();
+ // A binding that is being created from the old fleet is not cached yet, but its arrival wakes it.
             queue.addAll(byPriority(bindings.cached()), change.lane());
         } else if (change.affects(cluster -> cluster.status().resourceSummary())) {
             retryUnplaced(namespace -> true);

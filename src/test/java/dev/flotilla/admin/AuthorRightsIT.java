@@ -1,35 +1,37 @@
 package dev.flotilla.admin;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.AfterAll;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.flotilla.api.core.ApiException;
-import dev.flotilla.kube.client.ApiServer;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import io.fabric8.kubernetes.client.Config;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.IntStream;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
+import dev.flotilla.kube.client.Transport;
+import dev.flotilla.testing.Samples;
+import dev.flotilla.testing.TestFleet;
+import io.fabric8.kubernetes.client.Config;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.kube.client.Request;
-import dev.flotilla.api.core.ResourceType;
-import dev.flotilla.testing.Samples;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import dev.flotilla.testing.TestFleet;
-import dev.flotilla.kube.client.Transport;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What the hub lets the administrator of a namespace write, who may edit Deployments, Ingresses and RoleBindings there. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AuthorRightsIT {
-    private static final List<String> MANY = IntStream.range(0, 25).mapToObj(number -> "kind" + number).toList();
+    private static final List<String> MANY =
+            IntStream.range(0, 25).mapToObj(number -> "kind" + number).toList();
 
     private final Tenant tenant = new Tenant("author-rights");
     private final Transport transport = new Transport();
@@ -41,13 +43,16 @@ class AuthorRightsIT {
         Config own = Config.empty();
         own.setMasterUrl(config.getMasterUrl());
         own.setCaCertData(config.getCaCertData());
-        own.setOauthToken(tenant.token("author", """
+        own.setOauthToken(
+                tenant.token("author", """
                 {apiGroups: [policy.karmada.io, autoscaling.karmada.io, example.com], resources: ['*'], verbs: ['*']},
                 {apiGroups: ['', apps, networking.k8s.io, rbac.authorization.k8s.io], verbs: ['*'],
                  resources: [configmaps, endpoints, deployments, ingresses, networkpolicies, rolebindings]}
                 """, "{apiGroups: [policy.karmada.io], resources: ['*'], verbs: ['*']}"));
         author = transport.connect(own);
-        Tenant.soon().ignoreExceptions().until(() -> attempt(Kinds.POLICY, "v1/ResourceQuota").contains("resourcequotas"));
+        Tenant.soon()
+                .ignoreExceptions()
+                .until(() -> attempt(Kinds.POLICY, "v1/ResourceQuota").contains("resourcequotas"));
     }
 
     @AfterAll
@@ -71,14 +76,29 @@ class AuthorRightsIT {
         cluster override |                                                                   | may leave them out
         """)
     void aPolicyNeedsTheRightsOnWhatItSelects(String type, String kinds, String refusal) {
-        ResourceType written = Map.of("policy", Kinds.POLICY, "override", Kinds.OVERRIDE, "cluster policy", Kinds.CLUSTER_POLICY, "cluster override", Kinds.CLUSTER_OVERRIDE).get(type);
+        ResourceType written = Map.of(
+                        "policy",
+                        Kinds.POLICY,
+                        "override",
+                        Kinds.OVERRIDE,
+                        "cluster policy",
+                        Kinds.CLUSTER_POLICY,
+                        "cluster override",
+                        Kinds.CLUSTER_OVERRIDE)
+                .get(type);
         assertThat(attempt(written, Objects.toString(kinds, ""))).contains(Objects.toString(refusal, "accepted"));
     }
 
     @ParameterizedTest
     @CsvSource({"24, accepted", "25, more than 24 kinds"})
     void theKindsThatCanBeCheckedAreLimited(int count, String answer) {
-        assertThat(attempt(Kinds.POLICY, MANY.stream().limit(count).map(kind -> "example.com/v1/" + kind).collect(Collectors.joining(" ")))).contains(answer);
+        assertThat(attempt(
+                        Kinds.POLICY,
+                        MANY.stream()
+                                .limit(count)
+                                .map(kind -> "example.com/v1/" + kind)
+                                .collect(Collectors.joining(" "))))
+                .contains(answer);
     }
 
     @Test
@@ -86,7 +106,8 @@ class AuthorRightsIT {
         tenant.create(Kinds.OVERRIDE, selecting(Kinds.OVERRIDE, "v1/ResourceQuota"));
         var key = new Key(tenant.namespace, "tried");
         try {
-            assertThatThrownBy(() -> author.patch(Kinds.OVERRIDE, key, Samples.yaml("spec: {resourceSelectors: null}"))).hasMessageContaining("may not update");
+            assertThatThrownBy(() -> author.patch(Kinds.OVERRIDE, key, Samples.yaml("spec: {resourceSelectors: null}")))
+                    .hasMessageContaining("may not update");
             assertThatThrownBy(() -> author.delete(Kinds.OVERRIDE, key, "")).hasMessageContaining("may not delete");
         } finally {
             tenant.hub.delete(Kinds.OVERRIDE, key, "");
@@ -99,13 +120,19 @@ class AuthorRightsIT {
         assertThat(attempt(Kinds.CRON_SCALER, Samples.yaml("""
                 metadata: {namespace: %s, name: tried}
                 spec: {scaleTargetRef: {apiVersion: apps/v1, kind: %s, name: web}, rules: [{name: up, schedule: '@yearly', targetReplicas: 1}]}
-                """, tenant.namespace, kind))).contains(answer);
+                """, tenant.namespace, kind)))
+                .contains(answer);
     }
 
     private ObjectNode selecting(ResourceType type, String kinds) {
-        ObjectNode policy = Samples.yaml("{metadata: {namespace: '%s', name: tried}, spec: {}}", type.namespaced() ? tenant.namespace : "");
-        Stream.of(kinds.split(" ", -1)).filter(kind -> !kind.isEmpty()).forEach(kind -> policy.withArray("/spec/resourceSelectors").addObject()
-                .put("apiVersion", kind.substring(0, kind.lastIndexOf('/'))).put("kind", kind.substring(kind.lastIndexOf('/') + 1)));
+        ObjectNode policy = Samples.yaml(
+                "{metadata: {namespace: '%s', name: tried}, spec: {}}", type.namespaced() ? tenant.namespace : "");
+        Stream.of(kinds.split(" ", -1))
+                .filter(kind -> !kind.isEmpty())
+                .forEach(kind -> policy.withArray("/spec/resourceSelectors")
+                        .addObject()
+                        .put("apiVersion", kind.substring(0, kind.lastIndexOf('/')))
+                        .put("kind", kind.substring(kind.lastIndexOf('/') + 1)));
         return policy;
     }
 
@@ -116,7 +143,9 @@ class AuthorRightsIT {
     private String attempt(ResourceType type, ObjectNode object) {
         object.put("apiVersion", type.gvk().apiVersion()).put("kind", type.gvk().kind());
         try {
-            author.send(Request.of(Request.Verb.POST, type, new Key(type.namespaced() ? tenant.namespace : "", ""), object).with("dryRun", "All"));
+            author.send(
+                    Request.of(Request.Verb.POST, type, new Key(type.namespaced() ? tenant.namespace : "", ""), object)
+                            .with("dryRun", "All"));
             return "accepted";
         } catch (ApiException refusal) {
             return refusal.getMessage();

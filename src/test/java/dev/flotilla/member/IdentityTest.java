@@ -1,13 +1,14 @@
 package dev.flotilla.member;
-import dev.flotilla.api.core.Annotations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.cluster.Cluster;
-import org.junit.jupiter.params.provider.CsvSource;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.testing.Samples;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import org.junit.jupiter.params.provider.CsvSource;
 
 class IdentityTest {
     @ParameterizedTest(name = "{0}")
@@ -32,6 +33,12 @@ class IdentityTest {
     }
 
     private static Cluster cluster(String name, String uid, String year) {
-        return Samples.read(Cluster.class, "{metadata: {name: %s, creationTimestamp: '%s-01-01T00:00:00Z', annotations: {%s: '%s'}}, spec: {}}", name, year, Annotations.MEMBER_UID, uid);
+        return Samples.read(
+                Cluster.class,
+                "{metadata: {name: %s, creationTimestamp: '%s-01-01T00:00:00Z', annotations: {%s: '%s'}}, spec: {}}",
+                name,
+                year,
+                Annotations.MEMBER_UID,
+                uid);
     }
 }

@@ -1,21 +1,19 @@
 package dev.flotilla.member;
-import dev.flotilla.api.core.Annotations;
-import dev.flotilla.testing.Samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.Names;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.sandbox.SandboxMember;
 import dev.flotilla.testing.Outcome;
+import dev.flotilla.testing.Samples;
 import dev.flotilla.testing.TestFleet;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -93,10 +91,15 @@ class RegistrationIT {
 
     @Test
     void aStrangerIsNotReadyUntilItIsAcceptedAsRebuilt() {
-        hub.patch(Kinds.CLUSTER, CLUSTER, Samples.yaml("metadata: {annotations: {%s: before-the-rebuild}}", Annotations.MEMBER_UID));
+        hub.patch(
+                Kinds.CLUSTER,
+                CLUSTER,
+                Samples.yaml("metadata: {annotations: {%s: before-the-rebuild}}", Annotations.MEMBER_UID));
         try {
-            await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(cluster().status().conditions())
-                    .anyMatch(condition -> !condition.holds() && condition.reason().equals(Identity.MISMATCH)));
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(cluster().status().conditions())
+                            .anyMatch(condition ->
+                                    !condition.holds() && condition.reason().equals(Identity.MISMATCH)));
             assertThat(run("join", NAME, NAME).failure()).contains("--rebuilt");
         } finally {
             run("join", NAME, NAME, "--rebuilt").success();
@@ -104,7 +107,8 @@ class RegistrationIT {
         await().atMost(Duration.ofMinutes(1)).until(() -> cluster().ready());
     }
 
-    @Test void forceRemovesWhatNoControlPlaneWill() {
+    @Test
+    void forceRemovesWhatNoControlPlaneWill() {
         FLEET.stopControlPlane();
         try {
             String kubeconfig = "--kubeconfig=" + FLEET.kubeconfig(TestFleet.HUB);
@@ -126,7 +130,7 @@ class RegistrationIT {
     private void joinAgain() {
         SandboxMember description = SandboxMember.ALL.get(2);
         FLEET.joinAgain(NAME);
- assertThat(cluster().spec().zones()).containsExactly(description.zone());
+        assertThat(cluster().spec().zones()).containsExactly(description.zone());
         assertThat(cluster().metadata().labels()).containsAllEntriesOf(description.labels());
     }
 

@@ -1,5 +1,4 @@
 package dev.flotilla.server;
-import dev.flotilla.api.core.ResourceType;
 
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;
@@ -108,24 +108,36 @@ class FeaturesIT {
 
     @Test
     void aQuotaCountsOverridesDaemonSetsAndCronJobs() {
-        hub.create(Kinds.QUOTA, yaml("{metadata: {namespace: %s, name: team}, spec: {overall: {cpu: '1'}}}", scene.namespace));
+        hub.create(
+                Kinds.QUOTA,
+                yaml("{metadata: {namespace: %s, name: team}, spec: {overall: {cpu: '1'}}}", scene.namespace));
         ObjectNode pods = Samples.deployment(scene.namespace, "web", 1);
         pods.withObject("/spec/template/spec/containers/0/resources/requests").put("cpu", "100m");
         ObjectNode daemons = pods.deepCopy();
         daemons.withObjectProperty("spec").remove("replicas");
-        ObjectNode job = yaml("{metadata: %s, spec: {schedule: '@yearly', jobTemplate: {spec: {parallelism: 2, template: %s}}}}", pods.get("metadata"), pods.at("/spec/template"));
+        ObjectNode job = yaml(
+                "{metadata: %s, spec: {schedule: '@yearly', jobTemplate: {spec: {parallelism: 2, template: %s}}}}",
+                pods.get("metadata"), pods.at("/spec/template"));
         job.withObject("/spec/jobTemplate/spec/template/spec").put("restartPolicy", "Never");
-        Map.of(Kinds.DEPLOYMENT, pods, ResourceType.namespaced("apps/v1", "DaemonSet", "daemonsets"), daemons,
-                ResourceType.namespaced("batch/v1", "CronJob", "cronjobs"), job).forEach((type, template) -> {
-            scene.place(type, FIRST, "");
-            hub.create(type, template);
-        });
+        Map.of(
+                        Kinds.DEPLOYMENT,
+                        pods,
+                        ResourceType.namespaced("apps/v1", "DaemonSet", "daemonsets"),
+                        daemons,
+                        ResourceType.namespaced("batch/v1", "CronJob", "cronjobs"),
+                        job)
+                .forEach((type, template) -> {
+                    scene.place(type, FIRST, "");
+                    hub.create(type, template);
+                });
         // One replica, four nodes and two pods of a run.
         soon().until(() -> usedCpu().equals("700m"));
 
-        String larger = "spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], overrideRules: [{overriders: {plaintext: [{path: /spec/replicas, operator: replace, value: %d}]}}]}";
+        String larger =
+                "spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], overrideRules: [{overriders: {plaintext: [{path: /spec/replicas, operator: replace, value: %d}]}}]}";
         hub.create(Kinds.OVERRIDE, yaml("{metadata: {namespace: %s, name: more}, " + larger + "}", scene.namespace, 5));
-        soon().untilAsserted(() -> assertThat(scene.warnings()).anyMatch(warning -> warning.contains("bring the namespace to 1100m")));
+        soon().untilAsserted(() ->
+                assertThat(scene.warnings()).anyMatch(warning -> warning.contains("bring the namespace to 1100m")));
         assertThat(replicas()).containsExactly("1");
 
         hub.patch(Kinds.OVERRIDE, scene.key("more"), yaml(larger, 4));
@@ -134,10 +146,14 @@ class FeaturesIT {
     }
 
     private String usedCpu() {
-        return hub.get(Kinds.QUOTA, scene.key("team")).orElseThrow().at("/status/overallUsed/cpu").asString("");
+        return hub.get(Kinds.QUOTA, scene.key("team"))
+                .orElseThrow()
+                .at("/status/overallUsed/cpu")
+                .asString("");
     }
 
-    @Test void aCronRuleThatFellDueScalesTheCopies() {
+    @Test
+    void aCronRuleThatFellDueScalesTheCopies() {
         scene.place(Kinds.DEPLOYMENT, FIRST, "");
         hub.create(Kinds.DEPLOYMENT, Samples.deployment(scene.namespace, "web", 1));
         hub.create(Kinds.CRON_SCALER, yaml("""

@@ -1,10 +1,11 @@
 package dev.flotilla.server;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.springframework.core.env.StandardEnvironment;
-import org.springframework.core.env.SimpleCommandLinePropertySource;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.core.env.SimpleCommandLinePropertySource;
+import org.springframework.core.env.StandardEnvironment;
 
 class ListeningTest {
     @ParameterizedTest

@@ -1,25 +1,26 @@
 package dev.flotilla.server;
-import dev.flotilla.api.core.Annotations;
-import dev.flotilla.kube.client.ApiServer;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.flotilla.api.json.Json;
-import dev.flotilla.api.core.Key;
-import dev.flotilla.api.core.Kinds;
-import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Predicate;
-import dev.flotilla.kube.client.Request;
-import dev.flotilla.api.core.ResourceType;
-import dev.flotilla.testing.Samples;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
+import dev.flotilla.testing.Samples;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Who may write which field of a copy. */
 class OwnershipIT {
@@ -32,21 +33,29 @@ class OwnershipIT {
     @BeforeEach
     void start() {
         scene.fleet.startControlPlane();
-        soon().until(() -> member.get(Kinds.NAMESPACE, Key.clusterScoped(scene.namespace)).isPresent());
+        soon().until(() ->
+                member.get(Kinds.NAMESPACE, Key.clusterScoped(scene.namespace)).isPresent());
     }
 
     @Test
     void aControllersFieldStaysAndAPersonsGoesAsDoesOneThatTheTemplateDrops() {
         scene.place(CONFIG_MAP, FIRST, "");
-        hub.create(CONFIG_MAP, yaml("{metadata: {namespace: %s, name: x, labels: {dropped: soon}}, data: {value: one, dropped: soon}}", scene.namespace));
+        hub.create(
+                CONFIG_MAP,
+                yaml(
+                        "{metadata: {namespace: %s, name: x, labels: {dropped: soon}}, data: {value: one, dropped: soon}}",
+                        scene.namespace));
         soon().until(() -> !scene.uids(CONFIG_MAP).isEmpty());
 
         writeAs("some-operator", CONFIG_MAP, "{data: {generated: once}}");
         writeAs("kubectl-edit", CONFIG_MAP, "{metadata: {labels: {local: kept}}, data: {debug: 'true'}}");
         hub.patch(CONFIG_MAP, scene.key("x"), yaml("{metadata: {labels: {dropped: null}}, data: {dropped: null}}"));
 
-        soon().untilAsserted(() -> assertThat(Json.strings(copy(CONFIG_MAP).path("data"))).containsOnlyKeys("value", "generated"));
-        assertThat(Json.strings(copy(CONFIG_MAP).at("/metadata/labels"))).containsKey("local").doesNotContainKey("dropped");
+        soon().untilAsserted(() ->
+                assertThat(Json.strings(copy(CONFIG_MAP).path("data"))).containsOnlyKeys("value", "generated"));
+        assertThat(Json.strings(copy(CONFIG_MAP).at("/metadata/labels")))
+                .containsKey("local")
+                .doesNotContainKey("dropped");
     }
 
     @ParameterizedTest(name = "written by {0}")
@@ -58,12 +67,14 @@ class OwnershipIT {
             earlier.withObject("/metadata/labels").put("stale", "yes");
             Annotations.recordManagedKeys(earlier);
         }
-        member.send(Request.of(Request.Verb.POST, CONFIG_MAP, scene.key(""), earlier).with("fieldManager", manager));
+        member.send(Request.of(Request.Verb.POST, CONFIG_MAP, scene.key(""), earlier)
+                .with("fieldManager", manager));
 
         scene.place(CONFIG_MAP, FIRST, "conflictResolution: Overwrite");
         hub.create(CONFIG_MAP, Samples.configMap(scene.namespace, "x", "new"));
 
-        soon().untilAsserted(() -> assertThat(Json.strings(copy(CONFIG_MAP).path("data"))).isEqualTo(Map.of("value", "new")));
+        soon().untilAsserted(() ->
+                assertThat(Json.strings(copy(CONFIG_MAP).path("data"))).isEqualTo(Map.of("value", "new")));
         assertThat(copy(CONFIG_MAP).at("/metadata/labels").has("stale")).isFalse();
     }
 
@@ -74,7 +85,8 @@ class OwnershipIT {
         Pod                   | pods                   | spec: {containers: [{name: app, image: app}]} | {} | /spec/nodeName
         ServiceAccount        | serviceaccounts        | automountServiceAccountToken: false | {secrets: [{name: token}]} | /secrets/0/name
         """)
-    void whatTheMemberFillsInOutlivesAnEdit(String kind, String plural, String content, String filling, String pointer) {
+    void whatTheMemberFillsInOutlivesAnEdit(
+            String kind, String plural, String content, String filling, String pointer) {
         ResourceType type = ResourceType.namespaced("v1", kind, plural);
         scene.place(type, FIRST, "");
         hub.create(type, yaml("{metadata: {namespace: %s, name: x}, %s}", scene.namespace, content));
@@ -89,17 +101,24 @@ class OwnershipIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "{path: /spec/ofANewerKubernetes, operator: add, value: true}",
-        "{path: /spec/template/spec/containers/0/env, operator: add, value: [{name: A, value: x}, {name: A, value: z}]}"
-    })
+    @ValueSource(
+            strings = {
+                "{path: /spec/ofANewerKubernetes, operator: add, value: true}",
+                "{path: /spec/template/spec/containers/0/env, operator: add, value: [{name: A, value: x}, {name: A, value: z}]}"
+            })
     void whatAnApplyWouldRefuseIsStillDelivered(String patch) {
-        hub.create(Kinds.OVERRIDE, yaml("{metadata: {namespace: %s, name: odd}, spec: {overrideRules: [{overriders: {plaintext: [%s]}}]}}", scene.namespace, patch));
+        hub.create(
+                Kinds.OVERRIDE,
+                yaml(
+                        "{metadata: {namespace: %s, name: odd}, spec: {overrideRules: [{overriders: {plaintext: [%s]}}]}}",
+                        scene.namespace, patch));
         scene.place(Kinds.DEPLOYMENT, FIRST, "");
         ObjectNode web = Samples.deployment(scene.namespace, "x", 0);
         web.withObject("/spec/template/spec/nodeSelector").put("disk", "fast");
         hub.create(Kinds.DEPLOYMENT, web);
-        soon().until(() -> scene.works().stream().anyMatch(work -> work.upToDate() && work.metadata().annotations().containsKey(Annotations.APPLIED_OVERRIDES)));
+        soon().until(() -> scene.works().stream()
+                .anyMatch(work ->
+                        work.upToDate() && work.metadata().annotations().containsKey(Annotations.APPLIED_OVERRIDES)));
         writeAs("some-operator", Kinds.DEPLOYMENT, "{spec: {minReadySeconds: 7}}");
 
         hub.patch(Kinds.DEPLOYMENT, scene.key("x"), yaml("spec: {template: {spec: {nodeSelector: null}}}"));
@@ -109,7 +128,8 @@ class OwnershipIT {
     }
 
     private void writeAs(String manager, ResourceType type, String patch) {
-        member.send(Request.of(Request.Verb.PATCH, type, scene.key("x"), yaml(patch)).with("fieldManager", manager));
+        member.send(Request.of(Request.Verb.PATCH, type, scene.key("x"), yaml(patch))
+                .with("fieldManager", manager));
     }
 
     private ObjectNode copy(ResourceType type) {

@@ -1,16 +1,17 @@
 package dev.flotilla.testing;
-import java.util.ArrayList;
-import java.time.Duration;
+
+import static org.awaitility.Awaitility.await;
+
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
-import static org.awaitility.Awaitility.await;
-
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.sandbox.Sandbox;
 import dev.flotilla.sandbox.SandboxMember;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -88,13 +89,21 @@ public final class TestFleet {
     /** Joins a member that a test has removed, as it was described, and waits until it can take Works. */
     public void joinAgain(String name) {
         SandboxMember description = SandboxMember.ALL.get(memberNames().indexOf(name));
-        var arguments = new ArrayList<>(List.of("join", name, "--kubeconfig=" + kubeconfig(HUB), "--cluster-kubeconfig=" + kubeconfig(name),
-                "--provider=" + description.provider(), "--region=" + description.region(), "--zones=" + description.zone()));
+        var arguments = new ArrayList<>(List.of(
+                "join",
+                name,
+                "--kubeconfig=" + kubeconfig(HUB),
+                "--cluster-kubeconfig=" + kubeconfig(name),
+                "--provider=" + description.provider(),
+                "--region=" + description.region(),
+                "--zones=" + description.zone()));
         description.labels().forEach((key, value) -> arguments.add("--labels=" + key + "=" + value));
         Outcome.ofFlotilla(arguments.toArray(String[]::new)).success();
         startControlPlane();
-        await().atMost(Duration.ofMinutes(1)).until(() -> hub().get(Kinds.NAMESPACE, Key.clusterScoped(Names.executionNamespace(name)))
-                .filter(namespace -> !namespace.path("metadata").has("deletionTimestamp")).isPresent());
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> hub().get(Kinds.NAMESPACE, Key.clusterScoped(Names.executionNamespace(name)))
+                        .filter(namespace -> !namespace.path("metadata").has("deletionTimestamp"))
+                        .isPresent());
     }
 
     /** Does nothing if none runs. The members stay joined. */
