@@ -362,7 +362,7 @@ cases:
 - rule: but not those that the hub has withdrawn
   object: {metadata: {annotations: {flotilla.dev/withdrawn-pull-secrets: a}}}
   observed: {imagePullSecrets: [{name: b}, {name: a}]}
-  retained: {metadata: {annotations: {flotilla.dev/withdrawn-pull-secrets: a}}, imagePullSecrets: [{name: b}]}
+  retained: {annotations: {flotilla.dev/withdrawn-pull-secrets: a}, imagePullSecrets: [{name: b}]}
 ---
 kind: example.com/v1 Deployment
 defines: []

@@ -19,9 +19,13 @@ import dev.flotilla.kube.client.Versions;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -29,10 +33,12 @@ import java.util.function.Supplier;
 public final class WorkFinalizer {
     private final Works works;
     private final Events events;
-    private final MeterRegistry meters;
+    private final Map<Fate.Spared, Counter> leftBehind = new EnumMap<>(Fate.Spared.class);
 
     public WorkFinalizer(Works works, Events events, MeterRegistry meters) {
-        this.meters = meters;
+        for (Fate.Spared why : Fate.Spared.values()) {
+            leftBehind.put(why, meters.counter("flotilla.left.behind", "reason", why.label()));
+        }
         this.works = works;
         this.events = events;
     }
@@ -105,6 +111,7 @@ public final class WorkFinalizer {
                     copy.type(),
                     object.withMetadata(MemberObjects.released(work, object.metadata(), release.spared()))
                             .tree());
+            Objects.requireNonNull(leftBehind.get(release.spared())).increment();
             if (release.spared() != Fate.Spared.PRESERVED) {
                 // The Work's namespace, which its events are in, goes with its cluster.
                 events.warning(
@@ -113,11 +120,6 @@ public final class WorkFinalizer {
                                 : Events.Subject.of(Kinds.WORK, work),
                         "LeftBehind",
                         object + " in " + work.cluster() + " " + fate.describe());
-                meters.counter(
-                                "flotilla.left.behind",
-                                "reason",
-                                release.spared().label())
-                        .increment();
             }
         } else {
             member.delete(

@@ -126,10 +126,15 @@ final class RenderTriggers {
     }
 
     private boolean dependsOnReports(Key key, Work reporting) {
-        return markedByBinding.count(key) > 0 || bindings.peek(key)
-                .filter(binding -> mayAwaitPurge(binding) || !reporting.carriesShareOf(binding)
-                        || (binding.spec().placement() != null && binding.spec().target(reporting.cluster()).isEmpty()))
-                .isPresent();
+        return markedByBinding.count(key) > 0
+                || bindings.peek(key)
+                        .filter(binding -> mayAwaitPurge(binding)
+                                || !reporting.carriesShareOf(binding)
+                                || (binding.spec().placement() != null
+                                        && binding.spec()
+                                                .target(reporting.cluster())
+                                                .isEmpty()))
+                        .isPresent();
     }
 
     private static boolean mayAwaitPurge(Binding binding) {

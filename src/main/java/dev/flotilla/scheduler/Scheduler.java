@@ -125,7 +125,7 @@ public final class Scheduler implements Controller {
                 cluster.spec(),
                 cluster.status().apiEnablements()))) {
             obstaclesCleared.incrementAndGet();
- // A binding that is being created from the old fleet is not cached yet, but its arrival wakes it.
+            // A binding that is being created from the old fleet is not cached yet, but its arrival wakes it.
             queue.addAll(byPriority(bindings.cached()), change.lane());
         } else if (change.affects(cluster -> cluster.status().resourceSummary())) {
             retryUnplaced(namespace -> true);

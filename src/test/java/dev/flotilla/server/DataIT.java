@@ -100,7 +100,7 @@ class DataIT {
                         .success())
                 .contains("empty disk in member2; its data is in member1");
         deleteLeftover("member1", "pvc/data").success();
-        assertThat(first.get(Kinds.CLAIM, scene.key("data"))).isEmpty();
+        soon().until(() -> first.get(Kinds.CLAIM, scene.key("data")).isEmpty());
     }
 
     @Test

@@ -113,7 +113,7 @@ class OwnershipIT {
                         "{metadata: {namespace: %s, name: odd}, spec: {overrideRules: [{overriders: {plaintext: [%s]}}]}}",
                         scene.namespace, patch));
         scene.place(Kinds.DEPLOYMENT, FIRST, "");
-        ObjectNode web = Samples.deployment(scene.namespace, "x", 0);
+        ObjectNode web = Samples.deployment(scene.namespace, "x", 1);
         web.withObject("/spec/template/spec/nodeSelector").put("disk", "fast");
         hub.create(Kinds.DEPLOYMENT, web);
         soon().until(() -> scene.works().stream()

@@ -258,8 +258,9 @@ final class Convergence {
     private boolean isHeld(ObjectNode template, ObjectNode binding, ObjectNode cluster) {
         return Intent.suspends(binding, Trees.name(cluster))
                 || Intent.failsToRender(hub, template, cluster)
-                || (binding.at("/spec/failover/cluster").has("purgeMode") ? World.CLUSTERS : Intent.purging(binding)).stream()
-                        .anyMatch(name -> !worksOf(template, name).isEmpty() && Intent.suspends(binding, name));
+                || (binding.at("/spec/failover/cluster").has("purgeMode") ? World.CLUSTERS : Intent.purging(binding))
+                        .stream()
+                                .anyMatch(name -> !worksOf(template, name).isEmpty() && Intent.suspends(binding, name));
     }
 
     private boolean isInUse(ObjectNode template, String cluster) {

@@ -148,13 +148,21 @@ public final class Dispatcher {
     }
 
     private <K> Queue<K> open(Queue<K> queue) {
+        boolean first;
         synchronized (this) {
             pools.add(queue.pool);
+            first = !queuesByStage.containsKey(queue.stage);
             queuesByStage
                     .computeIfAbsent(queue.stage, ignored -> new LinkedHashSet<>())
                     .add(queue);
         }
-        String stage = queue.stage;
+        if (first) {
+            measure(queue.stage);
+        }
+        return queue;
+    }
+
+    private void measure(String stage) {
         Gauge.builder("flotilla.queue.depth", () -> waitingSince(stage).size())
                 .description("Keys waiting for a worker")
                 .tag("stage", stage)
@@ -164,7 +172,6 @@ public final class Dispatcher {
                 .description("How long the oldest key has waited for a worker")
                 .tag("stage", stage)
                 .register(meters);
-        return queue;
     }
 
     /** A standby's keys are not waiting for anything. */
