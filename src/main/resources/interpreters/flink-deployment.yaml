@@ -20,6 +20,12 @@ spec:
           return amount .. (unit == "" and "" or unit .. "i")
         end
 
+        -- To Flink, "m" means mebibytes. Below the least that it can run in, Kubernetes' reading stands.
+        local function memory(size)
+          local mebibytes = type(size) == "string" and size:match("^(%d+)m$")
+          return mebibytes and tonumber(mebibytes) >= 448 and mebibytes .. "Mi" or quantity(size)
+        end
+
         local function requirements(spec, role)
           local common, own = (spec.podTemplate or {}).spec or {}, (role.podTemplate or {}).spec or {}
           local nodes = {}
@@ -28,7 +34,7 @@ spec:
           local resource = role.resource or {}
           needs.resourceRequest = {
             cpu = resource.cpu and tostring(resource.cpu),
-            memory = quantity(resource.memory),
+            memory = memory(resource.memory),
             ["ephemeral-storage"] = quantity(resource.ephemeralStorage),
           }
           return needs
@@ -68,6 +74,12 @@ spec:
           return amount .. (unit == "" and "" or unit .. "i")
         end
 
+        -- To Flink, "m" means mebibytes. Below the least that it can run in, Kubernetes' reading stands.
+        local function memory(size)
+          local mebibytes = type(size) == "string" and size:match("^(%d+)m$")
+          return mebibytes and tonumber(mebibytes) >= 448 and mebibytes .. "Mi" or quantity(size)
+        end
+
         local function requirements(spec, role)
           local common, own = (spec.podTemplate or {}).spec or {}, (role.podTemplate or {}).spec or {}
           local nodes = {}
@@ -76,7 +88,7 @@ spec:
           local resource = role.resource or {}
           needs.resourceRequest = {
             cpu = resource.cpu and tostring(resource.cpu),
-            memory = quantity(resource.memory),
+            memory = memory(resource.memory),
             ["ephemeral-storage"] = quantity(resource.ephemeralStorage),
           }
           return needs

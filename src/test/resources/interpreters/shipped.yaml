@@ -279,6 +279,9 @@ cases:
   - {name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {cpu: 50m, memory: 2Gi}}}
   - {name: taskmanager, replicas: 3, replicaRequirements: {resourceRequest: {cpu: 100m, memory: 100m}, nodeClaim: {nodeSelector: {disk: ssd}}}}
   replicas: {count: 4, requirements: {resourceRequest: {cpu: 100m, memory: 2Gi}, nodeClaim: {nodeSelector: {disk: ssd}}}}
+- rule: m means mebibytes
+  object: {spec: {jobManager: {resource: {memory: 2048m}}}}
+  components: [{name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {memory: 2Gi}}}, {name: taskmanager, replicas: 0, replicaRequirements: {}}]
 - {rule: a malformed size is named, object: {spec: {jobManager: {resource: {memory: plenty}}}}, components: [], error: "not a Flink memory size: plenty"}
 - rule: a running job is healthy, and copies of the spec stay behind
   object: {spec: {job: {state: running}}, status: {jobStatus: {state: RUNNING, jobId: j}, reconciliationStatus: {state: DEPLOYED, lastReconciledSpec: long}}}

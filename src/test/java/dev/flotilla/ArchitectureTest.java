@@ -108,7 +108,7 @@ class ArchitectureTest {
                 .that()
                 .doNotBelongToAnyOf(Fates.class)
                 .should()
-                .callConstructor(Fate.Delete.class, Fate.Cause.class)
+                .callConstructor(Fate.Delete.class, Fate.Cause.class, boolean.class)
                 .check(CODE);
     }
 

@@ -2,15 +2,19 @@ package dev.flotilla.delivery;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.member.Inventory;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -31,6 +35,24 @@ final class Occupants {
                     .orElse(true);
         }
         return Containers.isContainer(object.id()) && anyInNamespace(member, object.name(), canWait);
+    }
+
+    /** Whether a deleted workload has a pod that has not ended. That of a custom kind counts if it owns it directly. */
+    static boolean anyPodOf(ApiServer member, Manifest workload) {
+        ObjectId id = workload.id();
+        return id.key().namespaced()
+                && Inventory.anyOf(member, Kinds.POD, id.namespace(), pod -> {
+                    String hash = pod.at("/metadata/labels/pod-template-hash").asString("");
+                    boolean owned = pod.at("/metadata/ownerReferences")
+                            .valueStream()
+                            .anyMatch(owner -> id.gvk().equals(Kinds.DEPLOYMENT.gvk())
+                                    ? owner.path("name").asString("").equals(id.name() + "-" + hash)
+                                    : Gvk.of(owner).groupKind().equals(id.gvk().groupKind())
+                                            && owner.path("name").asString("").equals(id.name()));
+                    return (owned || ObjectId.of(pod).equals(id))
+                            && !Set.of("Succeeded", "Failed")
+                                    .contains(pod.at("/status/phase").asString(""));
+                });
     }
 
     private static boolean anyInNamespace(ApiServer member, String namespace, boolean canWait) {

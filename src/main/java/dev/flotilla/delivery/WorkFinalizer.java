@@ -21,6 +21,7 @@ import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -31,6 +32,8 @@ import java.util.function.Supplier;
 
 /** Finishes a deleted Work. This is the only place where a member's object is deleted or released. */
 public final class WorkFinalizer {
+    private static final Duration POD_CHECK = Duration.ofSeconds(1);
+
     private final Works works;
     private final Events events;
     private final Map<Fate.Spared, Counter> leftBehind = new EnumMap<>(Fate.Spared.class);
@@ -74,7 +77,11 @@ public final class WorkFinalizer {
             if (member.isEmpty()) {
                 return false;
             }
-            found.ifPresent(copy -> reporting(work, () -> remove(work, cluster, member.get(), copy, fate)));
+            Fate outcome = found.map(copy -> reporting(work, () -> remove(work, cluster, member.get(), copy, fate)))
+                    .orElse(fate);
+            if (outcome instanceof Fate.Delete delete && delete.first() && Occupants.anyPodOf(member.get(), manifest)) {
+                throw new NotReadyException("pods of " + manifest.id() + " still run in " + cluster.name(), POD_CHECK);
+            }
         }
         return true;
     }

@@ -78,7 +78,8 @@ public sealed interface Fate {
         }
     }
 
-    record Delete(Cause cause) implements Fate {
+    /** With {@code first}, nothing may replace it until its pods have ended. */
+    record Delete(Cause cause, boolean first) implements Fate {
         @Override
         public String describe() {
             return "is deleted, because " + cause.text;

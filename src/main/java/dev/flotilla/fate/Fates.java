@@ -291,13 +291,13 @@ public final class Fates {
         if (preserves(situation.binding(), copy)) {
             return new Fate.Release(cause, Spared.PRESERVED);
         }
-        Optional<Fate> spared = ASKED_FOR.contains(cause) ? Optional.empty() : spared(copy, cause);
+        Optional<Fate> spared = ASKED_FOR.contains(cause) && !isProtected() ? Optional.empty() : spared(copy, cause);
         if (spared.isPresent()) {
             return spared.get();
         }
         List<Copy> inside = Containers.isContainer(copy.object()) ? facts.inside(copy) : List.of();
         if (inside.isEmpty()) {
-            return new Fate.Delete(cause);
+            return new Fate.Delete(cause, binding != null && Move.stopsFirst(binding.spec(), copy));
         }
         // Those that are leaving may yet be left in place. A Namespace's Work cannot wait for the others once its
         // owner is gone.
@@ -335,6 +335,7 @@ public final class Fates {
     private boolean isProtected() {
         Unstructured template = situation.template();
         return template != null
+                && !template.metadata().terminating()
                 && template.metadata().label(Labels.DELETION_PROTECTED).equals("Always");
     }
 

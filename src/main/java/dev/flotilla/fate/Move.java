@@ -38,8 +38,8 @@ final class Move {
                         .isEmpty());
         shares.forEach((name, share) -> {
             Copy copy = copies.get(name);
-            boolean absent = copy == null || copy.withdrawn();
-            if ((share > 0 || !Shares.counted(spec)) && (absent || (copy.share() >= 0 && copy.share() < share))) {
+            boolean lacking = copy == null || copy.withdrawn() || (copy.share() >= 0 && copy.share() < share);
+            if ((share > 0 || !Shares.counted(spec)) && lacking) {
                 growing.add(name);
             }
         });
@@ -67,6 +67,10 @@ final class Move {
 
     /** Whether a copy must stop before its replacement starts. */
     boolean stopsFirst(Copy copy) {
+        return stopsFirst(spec, copy);
+    }
+
+    static boolean stopsFirst(BindingSpec spec, Copy copy) {
         return Drain.mayRunPods(copy.object().gvk())
                 && spec.evictionFrom(copy.cluster())
                         .map(task -> !task.keepsCopy())

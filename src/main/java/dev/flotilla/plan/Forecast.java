@@ -8,6 +8,7 @@ import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.fate.Copy;
@@ -143,12 +144,6 @@ final class Forecast {
     }
 
     Meter meter() {
-        Map<String, List<Work>> works = snapshot.quotas().isEmpty()
-                ? Map.of()
-                : snapshot.works().stream()
-                        .filter(work -> !work.manifests().isEmpty())
-                        .collect(Collectors.groupingBy(
-                                work -> work.manifests().get(0).id().identity()));
         return new Meter(
                 new Meter.Hub() {
                     @Override
@@ -162,8 +157,14 @@ final class Forecast {
                     }
 
                     @Override
-                    public List<Work> worksOf(Binding binding) {
-                        return works.getOrDefault(binding.templateId().identity(), List.of());
+                    public Map<String, Manifest> sent(Binding binding) {
+                        Map<String, Integer> shares = binding.spec().shares();
+                        var sent = new HashMap<String, Manifest>();
+                        existing.apply(binding.templateId()).stream()
+                                .filter(copy -> copy.share() == shares.getOrDefault(copy.cluster(), 0))
+                                .forEach(copy -> Optional.ofNullable(copy.content())
+                                        .ifPresent(content -> sent.put(copy.cluster(), Manifest.of(content.get()))));
+                        return sent;
                     }
                 },
                 interpreter,

@@ -38,7 +38,7 @@ record Candidate(Site site, int tier, boolean current, int held, int free, boole
     }
 
     int score() {
-        return current ? 100 : hasData ? 50 : 0;
+        return current ? 100 : 0;
     }
 
     long room() {

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Spread {
     private static final SpreadConstraint ANY_NUMBER = new SpreadConstraint(SpreadField.CLUSTER, "", 0, 1);
 
+    private static final long ABOVE_ANY_ROOM = 1L << 48;
+
     private Spread() {}
 
     /** The chosen clusters, or else why there are none. */
@@ -94,13 +96,16 @@ final class Spread {
         Map<String, List<Candidate>> members = candidates.stream()
                 .collect(Collectors.groupingBy(candidate ->
                         grouping.groupsOf(candidate.site().cluster()).get(0)));
+        // Data that was left behind must not draw a running workload back.
+        boolean idle = candidates.stream().noneMatch(Candidate::current);
         var groups = new ArrayList<GroupChoice.Group>();
         members.forEach((name, clusters) -> groups.add(new GroupChoice.Group(
                 name,
                 clusters,
-                request.placement().divided()
-                        ? dividedScore(clusters, request.spec().replicas(), groupBounds, clusterBounds)
-                        : duplicatedScore(clusters, request.spec().replicas()))));
+                (request.placement().divided()
+                                ? dividedScore(clusters, request.spec().replicas(), groupBounds, clusterBounds)
+                                : duplicatedScore(clusters, request.spec().replicas()))
+                        + (idle && clusters.stream().anyMatch(Candidate::hasData) ? ABOVE_ANY_ROOM : 0))));
         // Every chosen group gets a cluster. Where the bounds contradict each other, the groups' minimum wins.
         int mostGroups = Math.min(most(groupBounds), Math.max(groupBounds.minGroups(), most(clusterBounds)));
         List<GroupChoice.Group> chosen =

@@ -233,7 +233,7 @@ class FatesTest {
         BINDING_DELETED  | {spec: {replicas: 1, volumeClaimTemplates: [{}]}} | delete:BINDING_DELETED
         """)
     void theMemberHasTheLastWordOnData(Fate.Cause cause, String object, String expected) {
-        assertThat(describe(Fates.inMember(new Fate.Delete(cause), Flow.tree(object), () -> false)))
+        assertThat(describe(Fates.inMember(new Fate.Delete(cause, false), Flow.tree(object), () -> false)))
                 .isEqualTo(expected);
     }
 

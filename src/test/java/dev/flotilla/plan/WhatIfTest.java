@@ -13,6 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.render.FieldChange;
 import java.util.List;
 import java.util.Set;
@@ -138,5 +140,45 @@ class WhatIfTest {
                                         copy.replicasBefore(),
                                         copy.replicasAfter())))
                 .toList();
+    }
+
+    @Test
+    void aMoveSaysWhereDataStaysAndWhereDisksAreEmpty() {
+        String database = WEB.replace("Deployment", "StatefulSet")
+                .replace("replicas: 6,", "replicas: 6, volumeClaimTemplates: [{}],");
+        String inEast =
+                policy("placement: {clusterAffinity: {clusterNames: [east]}}").replace("Deployment", "StatefulSet");
+        Snapshot placed = settled(EAST, WEST, database, inEast);
+        Snapshot running = placed.withBindings(placed.bindings().stream()
+                .map(binding -> binding.withStatus(binding.status()
+                        .withAggregatedStatus(List.of(new MemberStatus("east", null, true, "", Health.HEALTHY)))))
+                .toList());
+
+        Difference difference = predict(running, inEast.replace("[east]", "[west]"));
+
+        assertThat(moves(difference)).containsExactly("web CHANGE east 6>0", "web CREATE west 0>6");
+        assertThat(difference.effects().get(0).notes())
+                .containsExactly(
+                        "the copy in east is held, because it has disks there, and so stays with no replicas",
+                        "it starts on an empty disk in west; its data is in east");
+    }
+
+    @Test
+    void anOverrideThatAQuotaRefusesChangesNothing() {
+        String quota =
+                "{apiVersion: policy.karmada.io/v1alpha1, kind: FederatedResourceQuota, metadata: {name: team}, spec: {overall: {cpu: '5'}}}";
+        String requests = """
+                {apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: more},
+                 spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], overrideRules: [{overriders: {plaintext: [
+                   {path: /spec/template/spec/containers/0/resources, operator: add, value: {requests: {cpu: '1'}}}]}}]}}""";
+
+        Difference difference = predict(settled(EAST, WEST, WEB, SECRET, IN_PROD, quota), requests);
+
+        assertThat(moves(difference)).isEmpty();
+        assertThat(difference.effects())
+                .singleElement()
+                .extracting(Difference.Effect::problem)
+                .asString()
+                .contains("bring the namespace to 6");
     }
 }

@@ -5,9 +5,9 @@ import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.testing.Samples;
@@ -67,18 +67,21 @@ class FeaturesIT {
     }
 
     @Test
-    void underADirectPurgeTheReplacementWaitsForTheOldCopysWork() {
+    void underADirectPurgeTheReplacementWaitsForTheOldCopysPods() {
         scene.place(Kinds.DEPLOYMENT, FIRST_THEN_SECOND, "");
         createUnschedulableInFirst();
         soon().untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).containsOnlyKeys("member1/web"));
-        Key work = scene.works().get(0).key();
-        hub.patch(Kinds.WORK, work, yaml("metadata: {finalizers: [%s, flotilla.test/hold]}", Finalizers.WORK));
+        ApiServer first = scene.fleet.member("member1");
+        Key pod = ObjectId.of(soon().until(() -> first.list(Kinds.POD, scene.namespace), pods -> !pods.isEmpty())
+                        .get(0))
+                .key();
+        first.patch(Kinds.POD, pod, yaml("metadata: {finalizers: [flotilla.test/hold]}"));
 
         hub.patch(Kinds.POLICY, scene.key("deployments"), yaml("spec: {%s}", FAIL_OVER.formatted("Directly")));
-        soon().during(Duration.ofSeconds(1))
+        soon().during(Duration.ofSeconds(3))
                 .untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).isEmpty());
 
-        hub.patch(Kinds.WORK, work, yaml("metadata: {finalizers: []}"));
+        first.patch(Kinds.POD, pod, yaml("metadata: {finalizers: []}"));
         soon().untilAsserted(() -> assertThat(scene.uids(Kinds.DEPLOYMENT)).containsOnlyKeys("member2/web"));
     }
 

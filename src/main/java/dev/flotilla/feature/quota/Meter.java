@@ -9,7 +9,6 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Component;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.TargetCluster;
-import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
@@ -24,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.springframework.util.ConcurrentLruCache;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -36,7 +34,8 @@ public final class Meter implements QuotaGate.Usage {
 
         Optional<Cluster> cluster(String name);
 
-        List<Work> worksOf(Binding binding);
+        /** By cluster, the manifests that have been sent for the shares that the binding has now. */
+        Map<String, Manifest> sent(Binding binding);
     }
 
     private static final int REMEMBERED_MANIFESTS = 10_000;
@@ -77,34 +76,34 @@ public final class Meter implements QuotaGate.Usage {
         if (!counts(binding.templateId().gvk())) {
             return Map.of();
         }
-        Map<String, Work> sent = hub.worksOf(binding).stream()
-                .filter(work -> work.carriesShareOf(binding))
-                .collect(Collectors.toMap(Work::cluster, work -> work, (one, other) -> one));
+        Map<String, Manifest> sent = hub.sent(binding);
         return measure(
                 binding,
                 cluster -> Optional.ofNullable(sent.get(cluster.name())).or(() -> rendered(binding, cluster)));
     }
 
-    private Optional<Work> rendered(Binding binding, Cluster cluster) {
+    private Optional<Manifest> rendered(Binding binding, Cluster cluster) {
         return hub.template(binding.templateId())
                 .filter(binding::follows)
                 .map(template -> renderer.render(
                                 binding,
                                 overrides.revisionOf(template),
                                 new WorkRenderer.Target(cluster, template.name(), null))
-                        .work());
+                        .work()
+                        .manifests()
+                        .get(0));
     }
 
     /** What cannot be rendered or read counts as its binding says. */
-    private Map<String, Quantity> measure(Binding binding, Function<Cluster, Optional<Work>> workFor) {
+    private Map<String, Quantity> measure(Binding binding, Function<Cluster, Optional<Manifest>> manifestFor) {
         var total = new TreeMap<String, Quantity>();
         Map<String, Integer> shares = binding.spec().shares();
         for (String name : binding.spec().deliveredTo()) {
             Optional<Cluster> cluster = hub.cluster(name);
             try {
-                Optional<Work> work = cluster.flatMap(workFor);
-                if (work.isPresent()) {
-                    add(total, work.get(), cluster.orElseThrow());
+                Optional<Manifest> manifest = cluster.flatMap(manifestFor);
+                if (manifest.isPresent()) {
+                    add(total, manifest.get(), cluster.orElseThrow());
                     continue;
                 }
             } catch (RenderException | InterpreterException unknown) {
@@ -119,15 +118,12 @@ public final class Meter implements QuotaGate.Usage {
         return total;
     }
 
-    private void add(Map<String, Quantity> total, Work work, Cluster cluster) {
+    private void add(Map<String, Quantity> total, Manifest manifest, Cluster cluster) {
         int nodes = Optional.ofNullable(cluster.status().nodeSummary())
                 .map(ClusterStatus.NodeSummary::totalNum)
                 .orElse(1);
-        for (Manifest manifest : work.manifests()) {
-            Demand demand =
-                    demands.get(new Question(manifest, rulesOf(manifest.id().gvk())));
-            Accounting.add(total, demand.requests(), demand.onEachNode() ? nodes : 1);
-        }
+        Demand demand = demands.get(new Question(manifest, rulesOf(manifest.id().gvk())));
+        Accounting.add(total, demand.requests(), demand.onEachNode() ? nodes : 1);
     }
 
     private Demand demandOf(ObjectNode manifest) {

@@ -8,6 +8,7 @@ import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.cache.Index;
@@ -26,6 +27,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The hub's quotas, and the workloads that count against them. */
 public final class Quotas extends Store<Quota> implements RenderGate {
@@ -61,8 +63,12 @@ public final class Quotas extends Store<Quota> implements RenderGate {
                     }
 
                     @Override
-                    public List<Work> worksOf(Binding binding) {
-                        return works.of(binding.key());
+                    public Map<String, Manifest> sent(Binding binding) {
+                        return works.of(binding.key()).stream()
+                                .filter(work -> work.carriesShareOf(binding)
+                                        && !work.manifests().isEmpty())
+                                .collect(Collectors.toMap(
+                                        Work::cluster, work -> work.manifests().get(0), (one, other) -> one));
                     }
                 },
                 interpreter,
