@@ -1,4 +1,6 @@
 package dev.flotilla.simulation;
+import java.time.Duration;
+import dev.flotilla.kube.client.Request;
 
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -82,7 +84,22 @@ class LossesTest {
     }
 
     @Test
-    void deletingADependencysBindingCostsNoCopy() {
+    void aFormerLeadersDeletionThatLandsLateTakesNoCopy() {
+        String uid = Trees.uid(east.find(Kinds.DEPLOYMENT, WEB));
+        simulation.network.holdsDeletions = true;
+        hub.patch(Kinds.POLICY, POLICY, yaml("spec: {placement: {clusterAffinity: {clusterNames: [west]}}}"));
+        simulation.settle(Duration.ofSeconds(3));
+        assertThat(simulation.network.lastWrite.verb()).isEqualTo(Request.Verb.DELETE);
+
+        hub.patch(Kinds.POLICY, POLICY, yaml("spec: {placement: {clusterAffinity: {clusterNames: [east, west]}}}"));
+        simulation.restart();
+        simulation.settle();
+        simulation.network.landDelayed();
+
+        assertThat(east.all(Kinds.DEPLOYMENT)).map(Trees::uid).containsExactly(uid);
+    }
+
+    @Test void deletingADependencysBindingCostsNoCopy() {
         String uid = Trees.uid(east.find(Manifests.CONFIG_MAP, CONFIG));
 
         hub.delete(Kinds.BINDING, new Key("default", "config-configmap"), "");

@@ -55,7 +55,10 @@ final class Network {
     /** The share of calls that fail, in percent. */
     int failures;
 
-    /** The process dies at this many more writes; never if zero. */
+    /** Whether every deletion in a member is held up on its way. */
+ boolean holdsDeletions;
+
+ /** The process dies at this many more writes; never if zero. */
     int writesUntilCrash;
 
     /** Counts refused and empty writes too. Warning Events are left out: a new process repeats the standing ones. */
@@ -158,8 +161,9 @@ final class Network {
             boolean crash = write && writesUntilCrash > 0 && --writesUntilCrash == 0;
             // Deletions are few, so more of them go astray.
             boolean deletion = request.verb() == Request.Verb.DELETE && !store.equals(world.hub);
-            boolean fail = world.dice.percent(deletion ? 3 * failures : failures);
-            boolean lands = !(crash || fail) || world.dice.percent(50);
+            boolean held = deletion && holdsDeletions;
+ boolean fail = held || world.dice.percent(deletion ? 3 * failures : failures);
+            boolean lands = !held && (!(crash || fail) || world.dice.percent(50));
             try {
                 if (lands) {
                     ObjectNode reply = deliver(request);
