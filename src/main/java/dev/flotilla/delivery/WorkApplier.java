@@ -133,6 +133,9 @@ public final class WorkApplier {
                     item, written(item, store, store.create(create.object(), run)), "", true, item.previous() != null);
         }
         if (sync instanceof Sync.Update update) {
+            if (!MemberObjects.isOurs(item.work(), update.observed())) {
+                works.requireAlive(item.work());
+            }
             Unstructured result = Updates.write(store, update, run);
             boolean wrote = !result.metadata()
                     .resourceVersion()

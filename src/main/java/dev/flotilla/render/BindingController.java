@@ -207,6 +207,13 @@ public final class BindingController implements Controller {
             // A new leader's cache may still list a cluster that the last one has emptied.
             bindings.requireLatest(binding);
         }
+        if (rendering.adoptsWork()
+                && templates
+                        .live(template.id())
+                        .filter(found -> binding.isFor(found.metadata().uid()))
+                        .isEmpty()) {
+            throw new NotReadyException(template + " has been made anew on the hub, but not yet in the cache");
+        }
         MoveStatus.report(bindings, binding, fates, Timestamps.now(clock));
         // Once the shares that grow are written, only these marks tell what a held copy waits for.
         retire(existing, binding, fates, fate -> !fate.isRendered() && !fate.leaves(), run);

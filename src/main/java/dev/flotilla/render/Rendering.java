@@ -48,6 +48,14 @@ final class Rendering {
         }
     }
 
+    /** Whether a Work would pass from another template of the same name to this one. */
+    boolean adoptsWork() {
+        return byCluster.values().stream()
+                .map(ready -> ready.slot().existing())
+                .anyMatch(work -> work != null
+                        && !work.templateUid().equals(template.metadata().uid()));
+    }
+
     boolean createsWork() {
         return byCluster.values().stream().anyMatch(ready -> ready.slot().existing() == null);
     }

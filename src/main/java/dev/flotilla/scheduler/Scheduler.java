@@ -144,7 +144,10 @@ public final class Scheduler implements Controller {
                 retryUnplaced(binding.key().namespace()::equals);
             }
         } else if (binding.status().schedulerObservedGeneration()
-                != binding.metadata().generation()) {
+                        != binding.metadata().generation()
+                || (!bindings.status().wrote(change)
+                        && change.affects(
+                                each -> Condition.find(each.status().conditions(), BindingStatus.SCHEDULED)))) {
             queue.add(binding.key(), Lane.STATUS);
         }
     }

@@ -152,6 +152,8 @@ public final class StatusController implements Controller {
         return Condition.holds(conditions, BindingStatus.SCHEDULED)
                 || Condition.find(conditions, BindingStatus.FULLY_APPLIED).isPresent()
                 // What an earlier binding reported must not stand for ever.
-                || (!conditions.isEmpty() && template.path("status").has("observedGeneration"));
+                || (!conditions.isEmpty()
+                        && (template.path("status").has("observedGeneration")
+                                || template.at("/status/replicas").asInt(0) > 0));
     }
 }

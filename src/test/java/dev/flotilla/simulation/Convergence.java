@@ -276,8 +276,12 @@ final class Convergence {
             String name = Trees.name(cluster);
             List<ObjectNode> works = worksOf(template, name);
             ObjectNode copy = world.members.get(name).find(Manifests.typeOf(template), Trees.key(template));
-            works.stream().filter(Trees::alive).forEach(work -> require(
-                    work.at("/spec/suspendDispatching").asBoolean() == Intent.suspends(binding, name), "a Work is not suspended as asked", work));
+            works.stream()
+                    .filter(Trees::alive)
+                    .forEach(work -> require(
+                            work.at("/spec/suspendDispatching").asBoolean() == Intent.suspends(binding, name),
+                            "a Work is not suspended as asked",
+                            work));
             if (isHeld(template, binding, cluster) || !serves(name, template)) {
                 continue;
             }

@@ -1,13 +1,13 @@
 package dev.flotilla.simulation;
-import java.time.Duration;
-import dev.flotilla.kube.client.Request;
 
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.Samples;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
@@ -99,7 +99,8 @@ class LossesTest {
         assertThat(east.all(Kinds.DEPLOYMENT)).map(Trees::uid).containsExactly(uid);
     }
 
-    @Test void deletingADependencysBindingCostsNoCopy() {
+    @Test
+    void deletingADependencysBindingCostsNoCopy() {
         String uid = Trees.uid(east.find(Manifests.CONFIG_MAP, CONFIG));
 
         hub.delete(Kinds.BINDING, new Key("default", "config-configmap"), "");

@@ -56,9 +56,9 @@ final class Network {
     int failures;
 
     /** Whether every deletion in a member is held up on its way. */
- boolean holdsDeletions;
+    boolean holdsDeletions;
 
- /** The process dies at this many more writes; never if zero. */
+    /** The process dies at this many more writes; never if zero. */
     int writesUntilCrash;
 
     /** Counts refused and empty writes too. Warning Events are left out: a new process repeats the standing ones. */
@@ -162,7 +162,7 @@ final class Network {
             // Deletions are few, so more of them go astray.
             boolean deletion = request.verb() == Request.Verb.DELETE && !store.equals(world.hub);
             boolean held = deletion && holdsDeletions;
- boolean fail = held || world.dice.percent(deletion ? 3 * failures : failures);
+            boolean fail = held || world.dice.percent(deletion ? 3 * failures : failures);
             boolean lands = !held && (!(crash || fail) || world.dice.percent(50));
             try {
                 if (lands) {
