@@ -16,12 +16,10 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.io.ByteArrayOutputStream;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +43,8 @@ final class HttpWatch implements Interceptor {
     private final Request collection;
     private final Runnable onWatching;
     private final Consumer<ApiException> onFailure;
+    private final WatchLines lines = new WatchLines();
+    private final Executor inOrder;
     private final AtomicBoolean unanswered = new AtomicBoolean();
 
     /** Neither callback is run on an I/O thread. */
@@ -56,6 +56,7 @@ final class HttpWatch implements Interceptor {
             Consumer<ApiException> onFailure) {
         this.server = server;
         this.transport = transport;
+        this.inOrder = new Sequence(transport.executor());
         this.collection = collection;
         this.onWatching = onWatching;
         this.onFailure = onFailure;
@@ -109,29 +110,10 @@ final class HttpWatch implements Interceptor {
         return handled;
     }
 
-    /** Passes whole lines only. The watch decodes each chunk alone, and would garble a character that spans two. */
     @Override
     public AsyncBody.Consumer<List<ByteBuffer>> consumer(
             AsyncBody.Consumer<List<ByteBuffer>> watch, HttpRequest request) {
-        var partial = new ByteArrayOutputStream(0);
-        return (chunks, body) -> {
-            var lines = new ArrayList<ByteBuffer>();
-            for (ByteBuffer chunk : chunks) {
-                byte[] bytes = new byte[chunk.remaining()];
-                chunk.get(bytes);
-                int end = bytes.length;
-                while (end > 0 && bytes[end - 1] != '\n') {
-                    end--;
-                }
-                if (end > 0) {
-                    partial.write(bytes, 0, end);
-                    lines.add(ByteBuffer.wrap(partial.toByteArray()));
-                    partial.reset();
-                }
-                partial.write(bytes, end, bytes.length - end);
-            }
-            watch.consume(lines, body);
-        };
+        return lines.feeding(watch);
     }
 
     private void fail(ApiException cause) {
@@ -144,7 +126,7 @@ final class HttpWatch implements Interceptor {
             super(new OperationContext() {
                 @Override
                 public Executor getExecutor() {
-                    return transport.executor();
+                    return inOrder;
                 }
             });
             type = Item.class;
@@ -175,7 +157,7 @@ final class HttpWatch implements Interceptor {
 
         @Override
         public KubernetesSerialization getKubernetesSerialization() {
-            return Item.EVENTS;
+            return lines;
         }
     }
 }

@@ -8,13 +8,10 @@ import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.api.model.WatchEvent;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An object on its way through fabric8's informer, which reads nothing of it but its version. */
@@ -42,14 +39,6 @@ final class Item extends GenericKubernetesResource {
         }
     };
 
-    /** Reads watch events as trees, under our own limits. It never throws: the informer would log the event. */
-    static final KubernetesSerialization EVENTS = new KubernetesSerialization(new JsonMapper(), false) {
-        @Override
-        public <T> T unmarshal(String line, Class<T> type) {
-            return type.cast(eventOf(line));
-        }
-    };
-
     private final transient @Nullable ObjectNode watched;
     private final transient Runnable listed;
 
@@ -74,11 +63,11 @@ final class Item extends GenericKubernetesResource {
         feed.deleted(Objects.requireNonNull(watched));
     }
 
-    private static WatchEvent eventOf(String line) {
+    /** Reads it as a tree, under our own limits. */
+    static WatchEvent eventOf(byte[] line) {
         ObjectNode event;
         try {
-            // fabric8 pads a chunk that is not ASCII with NUL characters, which trim removes.
-            event = Replies.parse(line.trim().getBytes(StandardCharsets.UTF_8), Replies.Shape.WATCH_EVENT);
+            event = Replies.parse(line, Replies.Shape.WATCH_EVENT);
         } catch (JacksonException garbled) {
             return errorOf(Json.object());
         }
