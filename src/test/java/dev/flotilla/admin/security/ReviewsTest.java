@@ -1,6 +1,7 @@
 package dev.flotilla.admin.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.json.Json;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +27,7 @@ class ReviewsTest {
     private final Set<String> allowed = new HashSet<>(Set.of("scraper"));
     private final List<ObjectNode> asked = new ArrayList<>();
     private final Reviews reviews = new Reviews(this::hub, this::nanos);
+    private final Set<Thread> reviewers = ConcurrentHashMap.newKeySet();
     private Duration now = Duration.ZERO;
     private ApiException fault;
 
@@ -104,6 +107,12 @@ class ReviewsTest {
                     .orElse(401);
         } catch (ReviewUnavailableException unavailable) {
             return 503;
+        } finally {
+            // The cache dates an answer on the thread that fetched it, which must be done before the clock is moved.
+            await().pollDelay(Duration.ZERO)
+                    .pollInterval(Duration.ofMillis(1))
+                    .until(() ->
+                            reviewers.stream().allMatch(thread -> thread.getState() == Thread.State.TIMED_WAITING));
         }
     }
 
@@ -112,6 +121,7 @@ class ReviewsTest {
     }
 
     private ObjectNode hub(Request request) {
+        reviewers.add(Thread.currentThread());
         if (fault != null) {
             throw fault;
         }
