@@ -271,11 +271,7 @@ kind: v1 Service
 onHub: {plural: services, spec: {type: LoadBalancer, ports: [{port: 80}]}}
 defines: [retained, reflected, aggregated, healthy]
 cases:
-- rule: the member's health port stays
-  object: {spec: {type: LoadBalancer}}
-  observed: {spec: {clusterIP: 10.0.0.1, healthCheckNodePort: 30001}}
-  retained: {spec: {type: LoadBalancer, healthCheckNodePort: 30001}}
-- rule: so does the revision that Argo Rollouts selects
+- rule: the revision that Argo Rollouts selects stays
   object: {spec: {selector: {app: a}}}
   observed: {spec: {selector: {app: b, rollouts-pod-template-hash: h}}}
   retained: {spec: {selector: {app: a, rollouts-pod-template-hash: h}}}
@@ -316,8 +312,16 @@ cases:
 ---
 kind: v1 PersistentVolumeClaim
 onHub: {plural: persistentvolumeclaims, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
-defines: [aggregated, healthy]
+defines: [retained, aggregated, healthy]
 cases:
+- rule: a size that the member has reached stays
+  object: {spec: {resources: {requests: {storage: 1Gi}}}}
+  observed: {spec: {resources: {requests: {storage: 2Gi}}}, status: {capacity: {storage: 2Gi}}}
+  retained: {spec: {resources: {requests: {storage: 2Gi}}}}
+- rule: a growth that failed can be taken back
+  object: {spec: {resources: {requests: {storage: 2Gi}}}}
+  observed: {spec: {resources: {requests: {storage: 9Ti}}}, status: {capacity: {storage: 1Gi}}}
+  retained: {spec: {resources: {requests: {storage: 2Gi}}}}
 - {rule: pending is unhealthy, object: {status: {phase: Pending}}, healthy: false}
 - {rule: bound everywhere is bound, object: {}, members: {east: {phase: Bound}}, aggregated: {phase: Bound}}
 - {rule: silence is not bound, object: {}, members: {east: {phase: Bound}, west: null}, aggregated: {phase: Pending}}
@@ -351,6 +355,26 @@ cases:
   object: {status: {currentMetrics: null}}
   members: {east: {currentReplicas: 1, desiredReplicas: 2}, west: {desiredReplicas: 3}}
   aggregated: {currentMetrics: null, currentReplicas: 1, desiredReplicas: 5}
+---
+kind: apiextensions.k8s.io/v1 CustomResourceDefinition
+defines: [retained]
+cases:
+- rule: a placeholder gives way to the injected authority
+  object: {spec: {conversion: {webhook: {clientConfig: {caBundle: Cg==}}}}}
+  observed: {spec: {conversion: {webhook: {clientConfig: {caBundle: b3du}}}}}
+  retained: {spec: {conversion: {webhook: {clientConfig: {caBundle: b3du}}}}}
+---
+kind: apiregistration.k8s.io/v1 APIService
+defines: [retained]
+cases:
+- rule: so does any bundle, where injection is asked for
+  object: {metadata: {annotations: {cert-manager.io/inject-ca-from: a/b}}, spec: {caBundle: aHVi}}
+  observed: {spec: {caBundle: b3du}}
+  retained: {annotations: {cert-manager.io/inject-ca-from: a/b}, spec: {caBundle: b3du}}
+- rule: a bundle that a user wrote is sent
+  object: {spec: {caBundle: aHVi}}
+  observed: {spec: {caBundle: b3du}}
+  retained: {spec: {caBundle: aHVi}}
 ---
 kind: v1 ServiceAccount
 defines: [retained]

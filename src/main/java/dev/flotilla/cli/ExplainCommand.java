@@ -128,6 +128,9 @@ final class ExplainCommand implements Runnable {
             lines.addAll(List.of("", "Clusters"));
             explanation.clusters().forEach(member -> describe(member, offline, lines));
         }
+        if (!explanation.driftPolicy().isEmpty()) {
+            lines.addAll(List.of("", "Drift", "  governed by " + explanation.driftPolicy()));
+        }
         if (!explanation.interpreters().isEmpty()) {
             lines.addAll(List.of("", "Interpreters"));
             explanation.interpreters().stream()
@@ -159,6 +162,9 @@ final class ExplainCommand implements Runnable {
             lines.add("    copy: " + word(copy.state()) + ", "
                     + (copy.health() == Health.UNKNOWN ? "health unknown" : word(copy.health()))
                     + (copy.message().isEmpty() ? "" : ": " + copy.message()));
+        }
+        if (copy != null) {
+            copy.drift().forEach(drift -> lines.add("    drift: " + drift));
         }
         Explanation.CopyFate fate = member.fate();
         if (fate != null

@@ -124,7 +124,8 @@ final class HubReader implements AutoCloseable {
                         changes.customizations(),
                         changes.templates(),
                         changes.bindings(),
-                        changes.quotas())
+                        changes.quotas(),
+                        changes.driftPolicies())
                 .flatMap(List::stream)
                 .map(object -> object.key().namespace())
                 .collect(Collectors.toSet());
@@ -168,8 +169,10 @@ final class HubReader implements AutoCloseable {
             objects.addAll(list(Kinds.POLICY, namespace, "", ""));
             objects.addAll(list(Kinds.BINDING, namespace, "", ""));
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
+            objects.addAll(permitted(Kinds.DRIFT_POLICY, namespace, "", "").orElse(List.of()));
             objects.addAll(permitted(Kinds.QUOTA, namespace, "", "").orElse(List.of()));
         }
+        objects.addAll(permitted(Kinds.CLUSTER_DRIFT_POLICY, "", "", "").orElse(List.of()));
         if (clusterBindings) {
             objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
         }

@@ -3,6 +3,7 @@ package dev.flotilla.cli;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Inputs;
+import dev.flotilla.plan.OtherVersions;
 import dev.flotilla.plan.Overlay;
 import dev.flotilla.plan.Plan;
 import dev.flotilla.plan.Snapshot;
@@ -27,7 +28,8 @@ import picocli.CommandLine.Spec;
         name = "plan",
         description = {
             "Show where objects would go, without changing anything.",
-            "With --kubeconfig, lay the files over that hub and show only the difference."
+            "With --kubeconfig, lay the files over that hub and show only the difference.",
+            "Policies that select by another API version than the object's are listed too."
         },
         exitCodeListHeading = "Exit status:%n",
         exitCodeList = {
@@ -67,8 +69,8 @@ final class PlanCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (files.isEmpty() && (kubeconfig == null || withoutClusters.isEmpty())) {
-            throw new ParameterException(spec.commandLine(), "Give -f FILE, or --kubeconfig with --without-cluster");
+        if (files.isEmpty() && kubeconfig == null) {
+            throw new ParameterException(spec.commandLine(), "Give -f FILE, or --kubeconfig");
         }
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();
@@ -82,6 +84,7 @@ final class PlanCommand implements Callable<Integer> {
         if (snapshot.templates().isEmpty()) {
             err.println("warning: the input holds nothing to place");
         }
+        noteOtherVersions(snapshot, err);
         try (Interpreters interpreter = Interpreters.offline(snapshot.customizations())) {
             Plan plan = options.planner(interpreter).plan(snapshot, Instant.now());
             boolean placed = options.format == PlanOptions.Format.TABLE
@@ -95,7 +98,8 @@ final class PlanCommand implements Callable<Integer> {
         try (var hub = new HubReader(hubConfig, err)) {
             Inputs inputs = options.read(files, hub, err);
             Snapshot changes = inputs.snapshot();
-            Snapshot present = hub.affectedBy(changes, !withoutClusters.isEmpty(), options.scope());
+            Snapshot present = hub.affectedBy(changes, files.isEmpty() || !withoutClusters.isEmpty(), options.scope());
+            noteOtherVersions(Overlay.apply(present, changes), err);
             try (Interpreters before = Interpreters.offline(present.customizations());
                     Interpreters after =
                             Interpreters.offline(Overlay.apply(present, changes).customizations())) {
@@ -111,5 +115,9 @@ final class PlanCommand implements Callable<Integer> {
                                 .allMatch(effect -> effect.problem().isEmpty());
             }
         }
+    }
+
+    private static void noteOtherVersions(Snapshot snapshot, PrintWriter err) {
+        OtherVersions.in(snapshot).forEach(line -> err.println(Table.plain("note: " + line)));
     }
 }

@@ -35,7 +35,9 @@ final class AuthorRights {
                         // Deleting an override changes the copies too.
                         AdmissionPolicies.rule(
                                 List.of("CREATE", "UPDATE", "DELETE"), Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE),
-                        AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.CRON_SCALER)),
+                        AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.CRON_SCALER),
+                        AdmissionPolicies.rule(
+                                AdmissionPolicies.WRITES, Kinds.DRIFT_POLICY, Kinds.CLUSTER_DRIFT_POLICY)),
                 checks);
         AdmissionPolicies.variable(
                 policy, "specs", "[dyn(object), dyn(oldObject)].filter(o, o != null).map(o, o.spec)");

@@ -4,10 +4,12 @@ import dev.flotilla.api.autoscaling.CronScaler;
 import dev.flotilla.api.autoscaling.FederatedHpa;
 import dev.flotilla.api.cluster.Remedy;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.Quota;
 import dev.flotilla.crd.Shell.Column;
 
-/** The kinds of quotas, scheduled scaling and remedies. */
+/** The kinds of the optional features. */
 final class FeatureShells {
     private static final Column TARGET_KIND = Column.text("REFERENCE-KIND", ".spec.scaleTargetRef.kind");
     private static final Column TARGET_NAME = Column.text("REFERENCE-NAME", ".spec.scaleTargetRef.name");
@@ -39,4 +41,15 @@ final class FeatureShells {
             .listed();
 
     private FeatureShells() {}
+
+    static Shell drift(ResourceType type) {
+        return Shell.of(
+                        type,
+                        DriftPolicy.class,
+                        "Says what members may change in copies, and what is done about the rest.")
+                .showing(
+                        Column.text("OWNERSHIP", ".spec.ownership"),
+                        Column.text("ACTION", ".spec.action"),
+                        Column.age("AGE"));
+    }
 }

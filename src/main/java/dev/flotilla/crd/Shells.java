@@ -58,7 +58,9 @@ final class Shells {
             FeatureShells.QUOTA,
             FeatureShells.CRON_SCALER,
             FeatureShells.FEDERATED_HPA,
-            FeatureShells.REMEDY);
+            FeatureShells.REMEDY,
+            FeatureShells.drift(Kinds.DRIFT_POLICY),
+            FeatureShells.drift(Kinds.CLUSTER_DRIFT_POLICY));
 
     private Shells() {}
 

@@ -109,7 +109,7 @@ public final class MemberAgent {
     void wakeAll(Gvk kind, Lane lane) {
         wakeAll(
                 work -> work.manifests().stream()
-                        .anyMatch(manifest -> manifest.id().gvk().equals(kind)),
+                        .anyMatch(manifest -> manifest.id().gvk().groupKind().equals(kind.groupKind())),
                 lane);
     }
 
@@ -175,6 +175,7 @@ public final class MemberAgent {
         Cluster cluster = clusters.named(name).orElse(null);
         if (work == null || cluster == null) {
             vanishedJobs.remove(key);
+            applier.forget(key);
             return;
         }
         // Otherwise the cluster's return wakes this Work.

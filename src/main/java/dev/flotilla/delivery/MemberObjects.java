@@ -11,6 +11,7 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.ConflictResolution;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.drift.DriftRules;
 import dev.flotilla.fate.Fate;
 import java.util.Arrays;
 import java.util.List;
@@ -35,6 +36,7 @@ final class MemberObjects {
             Annotations.CLUSTER_BINDING_NAME,
             Annotations.TEMPLATE_UID,
             Annotations.TEMPLATE_GENERATION,
+            Annotations.FIXED_DIGEST,
             Annotations.MANAGED_LABELS,
             Annotations.MANAGED_ANNOTATIONS,
             Annotations.CONFLICT_RESOLUTION,
@@ -53,6 +55,8 @@ final class MemberObjects {
                 .put(Annotations.WORK_NAMESPACE, work.key().namespace())
                 .put(Annotations.WORK_NAME, work.name());
         metadata.remove(List.of("resourceVersion", "uid"));
+        HubChoices.dropAdmitted(object);
+        FixedFields.record(object);
         Annotations.recordManagedKeys(object);
         return object;
     }
@@ -103,7 +107,7 @@ final class MemberObjects {
      * A hash of the parts of a member's object that we answer for, and of what it was written from. While it stays the
      * same, writing again would change nothing.
      */
-    static String fingerprint(ObjectNode observed, long workGeneration, String retainRevision) {
+    static String fingerprint(ObjectNode observed, long workGeneration, String retainRevision, DriftRules rules) {
         JsonNode metadata = observed.path("metadata");
         ObjectNode content = Json.object().setAll(observed);
         content.remove("status");
@@ -117,6 +121,12 @@ final class MemberObjects {
         managedKeys(metadata, Annotations.MANAGED_ANNOTATIONS)
                 .forEach(key -> written.set(
                         "annotation " + key, metadata.path("annotations").get(key)));
+        if (!rules.equals(DriftRules.DEFAULT)) {
+            written.set("rules", Json.tree(rules));
+        }
+        if (rules.ownsWhole()) {
+            written.set("labels", metadata.get("labels")).set("annotations", metadata.get("annotations"));
+        }
         return Json.digest(content);
     }
 

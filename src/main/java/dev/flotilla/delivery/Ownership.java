@@ -1,8 +1,8 @@
 package dev.flotilla.delivery;
 
-import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.drift.Writer;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -24,10 +24,11 @@ final class Ownership {
 
     /**
      * Sorts the object's managed fields.
-     *
      * @param takeover whether the object is somebody else's, and is to be overwritten
+     * @param whole whether its drift policy owns all of it
+     * @param conceded see {@link Comparison#conceded}
      */
-    Ownership(ObjectNode object, boolean takeover) {
+    Ownership(ObjectNode object, boolean takeover, boolean whole, List<List<String>> conceded) {
         this.object = object;
         for (JsonNode entry : object.at("/metadata/managedFields")) {
             ObjectNode fields = entry.path(FIELDS) instanceof ObjectNode set ? set.deepCopy() : Json.object();
@@ -37,7 +38,8 @@ final class Ownership {
                 unite(ours, fields);
                 continue;
             }
-            ObjectNode taken = comparable ? taken(entry.path("manager").asString(""), fields, takeover) : Json.object();
+            ObjectNode taken = comparable ? taken(Writer.of(entry), fields, takeover, whole) : Json.object();
+            conceded.forEach(field -> giveBack(taken, fields, field));
             unite(ours, taken);
             changed |= !taken.isEmpty();
             if (!fields.isEmpty()) {
@@ -77,17 +79,14 @@ final class Ownership {
                 && entry.path("operation").asString("").equals("Apply");
     }
 
-    /** Moves out of {@code fields} what a control plane wrote, and the content that a person added. */
-    private static ObjectNode taken(String manager, ObjectNode fields, boolean takeover) {
-        boolean controlPlane = manager.equals(Names.FIELD_MANAGER)
-                || fields.at("/f:metadata/f:annotations").has("f:" + Annotations.MANAGED_ANNOTATIONS);
-        boolean kubernetes = manager.startsWith("kube-") || manager.equals("k3s");
+    /** Moves out of {@code fields} what their writer may not keep. */
+    private static ObjectNode taken(Writer writer, ObjectNode fields, boolean takeover, boolean whole) {
         ObjectNode taken = Json.object();
-        if (controlPlane || manager.startsWith("kubectl") || (takeover && !kubernetes)) {
+        if (writer.losesContent(takeover || whole)) {
             taken.setAll(fields).remove(List.of(METADATA, "f:status"));
             fields.retain(METADATA, "f:status");
         }
-        if (controlPlane && fields.get(METADATA) instanceof ObjectNode metadata) {
+        if (writer.losesMarks(whole) && fields.get(METADATA) instanceof ObjectNode metadata) {
             for (String marks : List.of("f:labels", "f:annotations")) {
                 Optional.ofNullable(metadata.remove(marks))
                         .ifPresent(keys -> taken.withObjectProperty(METADATA).set(marks, keys));
@@ -97,6 +96,26 @@ final class Ownership {
             }
         }
         return taken;
+    }
+
+    private static void giveBack(ObjectNode taken, ObjectNode fields, List<String> path) {
+        String member = path.get(0);
+        if (!(taken.get(member) instanceof ObjectNode children)) {
+            return;
+        }
+        if (path.size() == 1) {
+            fields.set(member, taken.remove(member));
+        } else if (children.has(path.get(1))) {
+            ObjectNode kept = fields.withObjectProperty(member);
+            giveBack(children, kept, path.subList(1, path.size()));
+            // Left empty, either would claim the field as a whole.
+            if (children.isEmpty()) {
+                taken.remove(member);
+            }
+            if (kept.isEmpty()) {
+                fields.remove(member);
+            }
+        }
     }
 
     /** An empty node stands for the field itself, which beside children is written as ".". */

@@ -4,11 +4,13 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.RawJson;
+import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -22,6 +24,8 @@ import tools.jackson.databind.node.ObjectNode;
 record Report(
         Work.@Nullable ManifestStatus status, @Nullable FailedRead failedRead) {
     static final Report NONE = new Report(null, null);
+
+    private static final int MOST_DRIFT = 50;
 
     /** {@code reason} is that of the Event. */
     record FailedRead(String reason, String message) {}
@@ -70,7 +74,33 @@ record Report(
                         status,
                         health,
                         fingerprint,
-                        health == Health.UNHEALTHY ? Objects.requireNonNullElse(since, now) : null),
+                        health == Health.UNHEALTHY ? Objects.requireNonNullElse(since, now) : null,
+                        previous != null
+                                        && !fingerprint.isEmpty()
+                                        && previous.fingerprint().equals(fingerprint)
+                                ? previous.drift()
+                                : List.of()),
                 failed);
+    }
+
+    /** For a copy that was deleted, and is not made again yet. */
+    static Report missing(Work.ManifestStatus previous) {
+        return new Report(
+                new Work.ManifestStatus(previous.identifier(), null, Health.UNKNOWN, "", null, List.of(Drift.MISSING)),
+                null);
+    }
+
+    Report with(List<Drift> drift) {
+        return status == null
+                ? this
+                : new Report(
+                        new Work.ManifestStatus(
+                                status.identifier(),
+                                status.status(),
+                                status.health(),
+                                status.fingerprint(),
+                                status.unhealthySince(),
+                                drift.stream().limit(MOST_DRIFT).toList()),
+                        failedRead);
     }
 }

@@ -3,14 +3,21 @@ package dev.flotilla.delivery;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.drift.DriftRules;
+import dev.flotilla.fate.Recreation;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.Source;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What to do in a member about one manifest of a Work. */
 sealed interface Sync {
+    String MAKING_WAY =
+            "its template was made anew with a field that cannot change, so the copy is being made anew too";
+
     record Create(ObjectNode object) implements Sync {}
 
     /** {@code takeover} says that the object is not ours so far. */
@@ -39,10 +46,17 @@ sealed interface Sync {
     static Sync decide(
             WorkItem item, @Nullable Unstructured observed, @Nullable Unstructured vanished, Interpreter interpreter) {
         Work work = item.work();
+        try {
+            DriftRules.on(work);
+        } catch (IllegalArgumentException malformed) {
+            return new Refuse(String.valueOf(malformed.getMessage()), null);
+        }
         if (observed != null) {
             return ofExisting(item, observed, interpreter);
         }
-        if (vanished != null && MemberObjects.isOurs(work, vanished)) {
+        if (vanished != null
+                && MemberObjects.isOurs(work, vanished)
+                && !Recreation.isPredecessors(item.manifest().tree(), vanished)) {
             return new Observe(vanished, "");
         }
         if (item.isFinishedJob(item.previous())) {
@@ -68,13 +82,28 @@ sealed interface Sync {
                             + " set conflictResolution: Overwrite to take it over",
                     null);
         }
+        if (observed.metadata().terminating()
+                && Recreation.isPredecessors(item.manifest().tree(), observed)) {
+            return new Refuse(MAKING_WAY, null);
+        }
         ObjectNode theirs = observed.tree();
-        if (!recorded.isEmpty() && recorded.equals(item.fingerprint(theirs, interpreter))) {
+        boolean unchanged = !recorded.isEmpty() && recorded.equals(item.fingerprint(theirs, interpreter));
+        // A script may retain any port.
+        boolean scripted = interpreter
+                .source(observed.gvk(), Operation.RETAIN)
+                .filter(source -> source.origin() != Source.Origin.BUILT_IN)
+                .isPresent();
+        if (unchanged
+                && (scripted
+                        || !DriftRules.on(work).equals(DriftRules.DEFAULT)
+                        || !HubChoices.lacksWrittenPort(item, theirs))) {
             return new Observe(observed, recorded);
         }
-        ObjectNode merged;
+        ObjectNode merged = MemberObjects.desired(work, item.manifest());
+        HubChoices.keepMembers(work, merged, theirs);
+        FixedFields.keepMembers(merged, theirs);
         try {
-            merged = interpreter.retain(MemberObjects.desired(work, item.manifest()), theirs);
+            merged = interpreter.retain(merged, theirs);
         } catch (InterpreterException failure) {
             return new Refuse(String.valueOf(failure.getMessage()), ours ? observed : null);
         }

@@ -15,17 +15,21 @@ final class Updates {
 
     private Updates() {}
 
-    static Unstructured write(Store<Unstructured> store, Sync.Update update, Run run) {
-        Unstructured observed = update.observed();
+    /** The object with its managed fields. */
+    static ObjectNode inspect(Store<Unstructured> store, Unstructured observed) {
         ObjectNode live = store.inspect(observed.key());
         if (!live.at("/metadata/resourceVersion")
                 .asString("")
                 .equals(observed.metadata().resourceVersion())) {
             throw new NotReadyException(observed + " is newer in the member than in the cache");
         }
-        var ownership = new Ownership(live, update.takeover());
+        return live;
+    }
+
+    static Unstructured write(
+            Store<Unstructured> store, Unstructured observed, Ownership ownership, ObjectNode object, Run run) {
         Meta handedOver = store.patch(observed, ownership.patch(), run).metadata();
-        ObjectNode desired = update.object().deepCopy();
+        ObjectNode desired = object.deepCopy();
         // With the UID, an object that has just been deleted is not made again.
         desired.withObjectProperty("metadata")
                 .put("resourceVersion", handedOver.resourceVersion())

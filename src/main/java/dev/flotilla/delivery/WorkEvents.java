@@ -16,7 +16,7 @@ final class WorkEvents {
         for (Applied result : results) {
             Report.FailedRead failed = result.report().failedRead();
             if (failed != null) {
-                withTemplate(work).forEach(subject -> events.warning(subject, failed.reason(), failed.message()));
+                warn(events, work, failed.reason(), failed.message());
             }
         }
         if (!status.equals(work.status())) {
@@ -28,6 +28,11 @@ final class WorkEvents {
         }
     }
 
+    /** On the Work and on its template. */
+    static void warn(Events events, Work work, String reason, String message) {
+        withTemplate(work).forEach(subject -> events.warning(subject, reason, message));
+    }
+
     private static void announceStatus(Events events, Work work, Work.Status status) {
         var own = Events.Subject.of(Kinds.WORK, work);
         Condition.find(status.conditions(), Work.DISPATCHING)
@@ -35,9 +40,7 @@ final class WorkEvents {
                 .ifPresent(dispatching -> events.normal(own, "WorkDispatching", dispatching.message()));
         Condition.find(status.conditions(), Work.APPLIED)
                 .filter(applied -> !applied.holds())
-                .ifPresent(applied -> withTemplate(work)
-                        .forEach(subject ->
-                                events.warning(subject, "SyncFailed", work.cluster() + ": " + applied.message())));
+                .ifPresent(applied -> warn(events, work, "SyncFailed", work.cluster() + ": " + applied.message()));
         List<Health> health = healthOf(status);
         if (!health.isEmpty() && !health.contains(Health.UNKNOWN) && !health.equals(healthOf(work.status()))) {
             events.normal(own, "ReflectStatusSucceed", "status collected from " + work.cluster());

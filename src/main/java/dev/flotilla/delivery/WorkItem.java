@@ -5,6 +5,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.drift.DriftRules;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
@@ -31,7 +32,7 @@ record WorkItem(Work work, int ordinal) {
                 .source(manifest().id().gvk(), Operation.RETAIN)
                 .map(Source::revision)
                 .orElse("");
-        return MemberObjects.fingerprint(observed, work.metadata().generation(), retain);
+        return MemberObjects.fingerprint(observed, work.metadata().generation(), retain, DriftRules.on(work));
     }
 
     boolean isFinishedJob(Work.@Nullable ManifestStatus report) {

@@ -25,6 +25,7 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Replicas;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.scheduler.RefusedException;
 import java.util.List;
 import java.util.Optional;
@@ -40,8 +41,14 @@ public final class BindingFactory {
     private final Interpreter interpreter;
     private final Function<String, Optional<Unstructured>> priorityClasses;
 
-    public BindingFactory(Interpreter interpreter, Function<String, Optional<Unstructured>> priorityClasses) {
+    private final Conversions conversions;
+
+    public BindingFactory(
+            Interpreter interpreter,
+            Conversions conversions,
+            Function<String, Optional<Unstructured>> priorityClasses) {
         this.interpreter = interpreter;
+        this.conversions = conversions;
         this.priorityClasses = priorityClasses;
     }
 
@@ -62,6 +69,11 @@ public final class BindingFactory {
             return Optional.empty();
         }
         Binding binding = existing != null ? existing : blank(template, nameTaken);
+        binding = ApiVersions.record(
+                binding,
+                template,
+                detected.activation() == Activation.NOW ? holder : null,
+                conversions.versionsOf(template.gvk()));
         boolean governed = detected.activation() == Activation.NOW
                 || (detected.activation() == Activation.DEFERRED && binding.claimed());
         if (holder == null) {
@@ -73,7 +85,7 @@ public final class BindingFactory {
                         .withMetadata(binding.metadata()
                                 .withAnnotation(Annotations.GRACE_PERIOD, writtenGracePeriod(holder)));
             }
-            binding = interpreted(binding, template);
+            binding = interpreted(binding, conversions.at(template, binding.versionOf(template)));
         }
         if (governed
                 || ((needs.anywhere() || !needs.parents().isEmpty())

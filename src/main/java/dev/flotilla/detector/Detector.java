@@ -22,6 +22,7 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.Versions;
 import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
 import dev.flotilla.kube.hub.Templates;
@@ -65,6 +66,7 @@ public final class Detector implements Controller {
             Claims claims,
             Situations situations,
             Interpreter interpreter,
+            Conversions conversions,
             ConfigManager configManager,
             Scheduler scheduler,
             Events events,
@@ -79,7 +81,9 @@ public final class Detector implements Controller {
         this.events = events;
         detection = claims.detection();
         factory = new BindingFactory(
-                interpreter, name -> templates.find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
+                interpreter,
+                conversions,
+                name -> templates.find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
         queue = dispatcher.queue("detector", this::reconcile);
         catchUps = dispatcher.queue("catch-up", this::hurryMissed);
         triggers = new DetectorTriggers(templates, policies, overrides, bindings, works, claims, queue);

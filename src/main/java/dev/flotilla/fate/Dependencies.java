@@ -175,7 +175,10 @@ public final class Dependencies {
                 || Kinds.POD_DEPENDENCIES.contains(object.gvk())
                 || (workload != null
                         && DependencyRecord.of(workload).stream()
-                                .anyMatch(reference -> reference.gvk().equals(object.gvk())));
+                                .anyMatch(reference -> reference
+                                        .gvk()
+                                        .groupKind()
+                                        .equals(object.gvk().groupKind())));
         return likely
                 && interpreter
                         .source(copy.object().gvk(), Operation.DEPENDENCIES)

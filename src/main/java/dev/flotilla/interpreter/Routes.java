@@ -8,6 +8,7 @@ import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.interpreter.builtin.ShippedCustomizations;
 import dev.flotilla.interpreter.lua.LuaScript;
 import dev.flotilla.interpreter.webhook.WebhookTarget;
+import io.fabric8.kubernetes.client.utils.KubernetesVersionPriority;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -78,18 +79,32 @@ final class Routes {
     }
 
     private Map<Operation, Route> resolve(Gvk kind) {
-        List<Customization> own = customizations.getOrDefault(kind, List.of());
         List<Customization> shipped =
                 ShippedCustomizations.forKind(kind).stream().toList();
+        List<Customization> own = customizations.getOrDefault(kind, List.of());
+        boolean untaught = own.isEmpty() && shipped.isEmpty();
+        List<Customization> borrowed = untaught ? ofAnotherVersion(kind) : List.of();
         var routes = new EnumMap<Operation, Route>(Operation.class);
         for (Operation operation : Operation.values()) {
             scripted(Source.Origin.LUA, own, operation)
                     .or(() -> hooked(kind, operation))
                     .or(() -> scripted(Source.Origin.SHIPPED, shipped, operation))
                     .or(() -> builtIn.source(kind, operation).map(Route::builtIn))
+                    .or(() -> scripted(Source.Origin.LUA, borrowed, operation))
                     .ifPresent(route -> routes.put(operation, route));
         }
         return routes;
+    }
+
+    /** A member may get a version that no script names. With no rule at all, it would run every replica. */
+    private List<Customization> ofAnotherVersion(Gvk kind) {
+        Map<String, List<Customization>> byVersion = customizations.entrySet().stream()
+                .filter(each -> each.getKey().groupKind().equals(kind.groupKind()))
+                .collect(Collectors.toMap(each -> each.getKey().version(), Map.Entry::getValue));
+        return byVersion.isEmpty()
+                ? List.of()
+                : byVersion.getOrDefault(
+                        KubernetesVersionPriority.highestPriority(List.copyOf(byVersion.keySet())), List.of());
     }
 
     private Optional<Route> scripted(Source.Origin origin, List<Customization> candidates, Operation operation) {

@@ -2,10 +2,14 @@ package dev.flotilla.matching;
 
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unstructured;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
 
-/** Whether, and how specifically, a policy's selectors name an object. */
+/** Whether, and how specifically, a policy's selectors name an object. The version that they give its kind plays no part. */
 public final class ResourceSelectors {
     public static final int NO_MATCH = 0;
     public static final int BY_KIND = 1;
@@ -31,9 +35,21 @@ public final class ResourceSelectors {
         return best;
     }
 
+    /** The API version of the best selector that matches; empty if none does. */
+    public static Optional<String> versionNamed(List<ResourceSelector> selectors, Unstructured object) {
+        ToIntFunction<ResourceSelector> specificity =
+                selector -> specificity(selector, object.id(), object.metadata().labels());
+        // Among equals the object's own version wins, as a policy may list several.
+        return selectors.stream()
+                .filter(selector -> specificity.applyAsInt(selector) > NO_MATCH)
+                .max(Comparator.comparingInt(specificity)
+                        .thenComparing(selector -> selector.gvk().equals(object.gvk())))
+                .map(ResourceSelector::apiVersion);
+    }
+
     static int specificity(ResourceSelector selector, ObjectId object, Map<String, String> labels) {
         if (!selector.kind().equals(object.kind())
-                || !selector.apiVersion().equals(object.apiVersion())
+                || !selector.gvk().group().equals(object.gvk().group())
                 || !(selector.namespace().isEmpty() || selector.namespace().equals(object.namespace()))) {
             return NO_MATCH;
         }

@@ -32,7 +32,7 @@ public final class SelectorIndex<T> {
 
     private sealed interface Fact {}
 
-    private record Scope(String apiVersion, String kind, String namespace) implements Fact {}
+    private record Scope(String groupKind, String namespace) implements Fact {}
 
     private record Named(String name) implements Fact {}
 
@@ -92,12 +92,9 @@ public final class SelectorIndex<T> {
         lock.readLock().lock();
         try {
             var owners = new TreeSet<Key>();
-            collect(root.children.get(new Scope(object.apiVersion(), object.kind(), "")), facts, owners);
+            collect(root.children.get(new Scope(object.gvk().groupKind(), "")), facts, owners);
             if (!object.namespace().isEmpty()) {
-                collect(
-                        root.children.get(new Scope(object.apiVersion(), object.kind(), object.namespace())),
-                        facts,
-                        owners);
+                collect(root.children.get(new Scope(object.gvk().groupKind(), object.namespace())), facts, owners);
             }
             var values = new ArrayList<T>(owners.size());
             for (Key owner : owners) {
@@ -140,7 +137,7 @@ public final class SelectorIndex<T> {
         var all = new ArrayList<List<Fact>>();
         for (ResourceSelector selector : selectors) {
             String namespace = owner.namespaced() ? owner.namespace() : selector.namespace();
-            List<List<Fact>> paths = List.of(List.of(new Scope(selector.apiVersion(), selector.kind(), namespace)));
+            List<List<Fact>> paths = List.of(List.of(new Scope(selector.gvk().groupKind(), namespace)));
             for (List<Fact> choices : requirements(selector)) {
                 if (paths.size() == 1 || (long) paths.size() * choices.size() <= MOST_PATHS) {
                     paths = extend(paths, choices);

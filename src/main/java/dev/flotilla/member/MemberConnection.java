@@ -23,7 +23,7 @@ public final class MemberConnection {
     private static final Map<String, String> MANAGED_ONLY = Map.of("labelSelector", Labels.MANAGED + "=true");
 
     /** The objects of one kind that the control plane manages in the member. */
-    public record Copies(Informer<Unstructured> informer, Store<Unstructured> store) {}
+    public record Copies(Informer<Unstructured> informer, Store<Unstructured> store, ApiServer server) {}
 
     private final String name;
     private final ApiServer server;
@@ -50,7 +50,7 @@ public final class MemberConnection {
     public synchronized Copies copies(ResourceType type, Consumer<Informer<Unstructured>> wire) {
         return copies.computeIfAbsent(type, ignored -> {
             Informer<Unstructured> informer = open(type, MANAGED_ONLY, Unstructured::of, wire);
-            return new Copies(informer, new Store<>(server, List.of(informer)));
+            return new Copies(informer, new Store<>(server, List.of(informer)), server);
         });
     }
 

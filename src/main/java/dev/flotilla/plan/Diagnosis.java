@@ -192,6 +192,13 @@ record Diagnosis(State state, String summary, String next) {
                     "the copy in " + name + " " + fate.message(),
                     Objects.requireNonNull(WAITS.get(fate.reason())));
         }
+        if (!copy.drift().isEmpty()) {
+            return stuck(
+                    State.PROGRESSING,
+                    "the copy in " + name + " has drifted in "
+                            + copy.drift().get(0).subject() + (copy.drift().size() > 1 ? " and more" : ""),
+                    "Undo that in " + name + ", put it in the template, or let a DriftPolicy ignore it.");
+        }
         return switch (copy.state()) {
             case SUSPENDED ->
                 stuck(

@@ -98,7 +98,8 @@ public final class Explainer {
                                 account.affinityTerm(),
                                 account.failedTerms()),
                 members,
-                answerers(template.gvk()));
+                answerers(binding == null ? template.gvk() : binding.versions().get(0)),
+                plan.driftPolicyOf(outcome));
     }
 
     /** What stands in for the scheduler's account where it decides nothing. */
@@ -206,7 +207,8 @@ public final class Explainer {
         if (applied.isPresent() && !applied.get().holds()) {
             return new Explanation.Copy(ApplyState.FAILED, health, applied.get().message());
         }
-        return new Explanation.Copy(work.upToDate() ? ApplyState.APPLIED : ApplyState.PENDING, health, "");
+        return new Explanation.Copy(
+                work.upToDate() ? ApplyState.APPLIED : ApplyState.PENDING, health, "", work.drift());
     }
 
     private List<Explanation.Answerer> answerers(Gvk kind) {

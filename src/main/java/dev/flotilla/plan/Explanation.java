@@ -3,6 +3,7 @@ package dev.flotilla.plan;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.fate.Fate;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param scheduling null if no placement is decided here
  * @param clusters every cluster of the fleet, in name order
  * @param interpreters who answers each question that is defined for the kind
+ * @param driftPolicy the one that governs its copies, as "Kind namespace/name"; empty if none does
  */
 public record Explanation(
         ObjectId template,
@@ -37,7 +39,8 @@ public record Explanation(
         List<Key> requiredBy,
         @Nullable Scheduling scheduling,
         List<Member> clusters,
-        List<Answerer> interpreters) {
+        List<Answerer> interpreters,
+        String driftPolicy) {
     public enum State {
         /** Its API or namespace is never propagated. */
         SKIPPED,
@@ -134,7 +137,12 @@ public record Explanation(
         DELETING
     }
 
-    public record Copy(ApplyState state, Health health, String message) {}
+    /** @param drift what is left in place under a drift policy, or until a repair is due */
+    public record Copy(ApplyState state, Health health, String message, List<Drift> drift) {
+        Copy(ApplyState state, Health health, String message) {
+            this(state, health, message, List.of());
+        }
+    }
 
     /** {@code name} is that of the customization or webhook; empty for a built-in rule. */
     public record Answerer(String operation, Source.Origin origin, String name) {}

@@ -5,6 +5,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
@@ -22,7 +23,9 @@ import dev.flotilla.feature.quota.Meter;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.matching.ClusterAffinities;
+import dev.flotilla.matching.Precedence;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.RenderException;
 import dev.flotilla.render.Rendered;
@@ -67,6 +70,7 @@ final class Forecast {
     private final Map<String, Binding> stored;
     private final List<Unreadable> setAside;
     private final OverrideIndex overrides;
+    private final Precedence<DriftPolicy> driftPolicies;
     private final WorkRenderer renderer;
 
     /** The identity and the cluster of each copy that its member refuses, or is still rolling out. */
@@ -94,7 +98,8 @@ final class Forecast {
         this.setAside = snapshot.setAside(Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE);
         this.overrides = new OverrideIndex(() -> setAside);
         snapshot.overrides().forEach(overrides::put);
-        this.renderer = new WorkRenderer(interpreter);
+        this.driftPolicies = Precedence.among(snapshot.driftPolicies());
+        this.renderer = new WorkRenderer(interpreter, Conversions.OFFLINE);
         this.unsettled = snapshot.works().stream()
                 .flatMap(work -> Copy.of(List.of(work)).stream()
                         .filter(copy -> work.refused()
@@ -236,11 +241,16 @@ final class Forecast {
         var target = new WorkRenderer.Target(fleet.cluster(cluster).orElseThrow(), workName, previous);
         Revision revision = overrides.revisionOf(outcome.template());
         Binding binding = outcome.binding();
-        return binding == null
+        Rendered rendered = binding == null
                         || (outcome.everywhere()
                                 && !binding.spec().deliveredTo().contains(cluster))
                 ? renderer.renderNamespace(revision, target)
                 : renderer.render(binding, revision, target);
+        return rendered.under(driftPolicyOf(outcome.template()));
+    }
+
+    Optional<DriftPolicy> driftPolicyOf(Unstructured template) {
+        return driftPolicies.governing(template.id(), template.metadata().labels());
     }
 
     private final class Facts implements Situation.Facts {

@@ -9,6 +9,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
@@ -26,27 +27,19 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Admits hand-written objects as a hub would: it fills in defaults, and leaves out what is invalid, saying why. */
 public final class Inputs {
-    private static final Map<Gvk, Class<? extends ApiObject>> OWN_KINDS = Map.of(
-            Kinds.CLUSTER.gvk(),
-            Cluster.class,
-            Kinds.POLICY.gvk(),
-            Policy.class,
-            Kinds.CLUSTER_POLICY.gvk(),
-            Policy.class,
-            Kinds.OVERRIDE.gvk(),
-            OverridePolicy.class,
-            Kinds.CLUSTER_OVERRIDE.gvk(),
-            OverridePolicy.class,
-            Kinds.CUSTOMIZATION.gvk(),
-            Customization.class,
-            Kinds.BINDING.gvk(),
-            Binding.class,
-            Kinds.CLUSTER_BINDING.gvk(),
-            Binding.class,
-            Kinds.WORK.gvk(),
-            Work.class,
-            Kinds.QUOTA.gvk(),
-            Quota.class);
+    private static final Map<Gvk, Class<? extends ApiObject>> OWN_KINDS = Map.ofEntries(
+            Map.entry(Kinds.CLUSTER.gvk(), Cluster.class),
+            Map.entry(Kinds.POLICY.gvk(), Policy.class),
+            Map.entry(Kinds.CLUSTER_POLICY.gvk(), Policy.class),
+            Map.entry(Kinds.OVERRIDE.gvk(), OverridePolicy.class),
+            Map.entry(Kinds.CLUSTER_OVERRIDE.gvk(), OverridePolicy.class),
+            Map.entry(Kinds.CUSTOMIZATION.gvk(), Customization.class),
+            Map.entry(Kinds.BINDING.gvk(), Binding.class),
+            Map.entry(Kinds.CLUSTER_BINDING.gvk(), Binding.class),
+            Map.entry(Kinds.WORK.gvk(), Work.class),
+            Map.entry(Kinds.QUOTA.gvk(), Quota.class),
+            Map.entry(Kinds.DRIFT_POLICY.gvk(), DriftPolicy.class),
+            Map.entry(Kinds.CLUSTER_DRIFT_POLICY.gvk(), DriftPolicy.class));
 
     private final Predicate<Gvk> namespaced;
     private final String defaultNamespace;
@@ -119,7 +112,7 @@ public final class Inputs {
                 return Optional.of("apiVersion: must be " + own.apiVersion());
             }
         }
-        boolean ownGroup = Stream.of(Kinds.CLUSTER, Kinds.POLICY)
+        boolean ownGroup = Stream.of(Kinds.CLUSTER, Kinds.POLICY, Kinds.DRIFT_POLICY)
                 .anyMatch(own -> own.gvk().group().equals(kind.group()));
         return ownGroup && !kind.equals(Kinds.TAINT_POLICY.gvk())
                 ? Optional.of("kind: " + kind.apiVersion() + " has no such kind")
@@ -132,6 +125,9 @@ public final class Inputs {
         }
         if (object instanceof OverridePolicy override) {
             return Validation.problems(override);
+        }
+        if (object instanceof DriftPolicy policy) {
+            return Validation.problems(policy);
         }
         if (object instanceof Cluster cluster) {
             // A cluster that is only planned for need not say how it is reached.

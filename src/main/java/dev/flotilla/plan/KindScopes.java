@@ -32,7 +32,8 @@ public final class KindScopes {
             "ClusterPropagationPolicy.policy.karmada.io",
             "ClusterOverridePolicy.policy.karmada.io",
             "ClusterTaintPolicy.policy.karmada.io",
-            "ClusterResourceBinding.work.karmada.io");
+            "ClusterResourceBinding.work.karmada.io",
+            "ClusterDriftPolicy.flotilla.dev");
 
     private static final Set<String> CLUSTER_SCOPED_GROUPS = Set.of(
             "admissionregistration.k8s.io",

@@ -7,6 +7,7 @@ import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
@@ -62,6 +63,7 @@ public final class Overlay {
                 lay(hub.bindings(), changes.bindings(), Binding::key, (old, changed) -> changed),
                 lay(hub.works(), changes.works(), Work::key, (old, changed) -> changed),
                 lay(hub.quotas(), changes.quotas(), Quota::key, (old, changed) -> changed),
+                lay(hub.driftPolicies(), changes.driftPolicies(), DriftPolicy::key, (old, changed) -> changed),
                 hub.setAside().stream()
                         .filter(odd -> !replaced.contains(odd.id()))
                         .toList());
@@ -91,7 +93,7 @@ public final class Overlay {
     private static Unstructured template(Unstructured old, Unstructured changed) {
         ObjectNode wanted = changed.tree();
         wanted.withObjectProperty("metadata").retain("name", "namespace", "labels", "annotations");
-        wanted.remove("status");
+        wanted.remove(List.of("apiVersion", "status"));
         ObjectNode merged = merge(old.tree(), wanted, lastApplied(old));
         if (!Unstructured.of(merged).digest().equals(old.digest())) {
             merged.withObjectProperty("metadata").remove("resourceVersion");

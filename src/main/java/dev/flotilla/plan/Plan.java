@@ -3,6 +3,7 @@ package dev.flotilla.plan;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
@@ -105,6 +106,13 @@ public final class Plan {
     /** An object's copies once the plan has been carried out. */
     List<Copy> copiesAfter(ObjectId object) {
         return forecast.copiesAfter(object, outcomes.get(object));
+    }
+
+    /** As "Kind namespace/name"; empty if there is none. */
+    String driftPolicyOf(Outcome outcome) {
+        return forecast.driftPolicyOf(outcome.template())
+                .map(DriftPolicy::toString)
+                .orElse("");
     }
 
     Snapshot snapshot() {

@@ -19,6 +19,7 @@ import dev.flotilla.fate.DependencyRecord;
 import dev.flotilla.fate.Needs;
 import dev.flotilla.feature.quota.QuotaGate;
 import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.scheduler.Fleet;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.RefusedException;
@@ -93,7 +94,8 @@ public final class Planner {
             Map<String, Unstructured> priorityClasses = snapshot.templates().stream()
                     .filter(template -> template.gvk().equals(Kinds.PRIORITY_CLASS.gvk()))
                     .collect(Collectors.toMap(Unstructured::name, template -> template));
-            this.factory = new BindingFactory(interpreter, name -> Optional.ofNullable(priorityClasses.get(name)));
+            this.factory = new BindingFactory(
+                    interpreter, Conversions.OFFLINE, name -> Optional.ofNullable(priorityClasses.get(name)));
             Map<String, List<Quota>> quotas = snapshot.quotas().stream()
                     .collect(Collectors.groupingBy(quota -> quota.key().namespace()));
             this.forecast = new Forecast(snapshot, fleet, interpreter, existing, latest.values(), outcomes::get, now);

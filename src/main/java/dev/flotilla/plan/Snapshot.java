@@ -6,6 +6,7 @@ import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
@@ -32,6 +33,7 @@ public record Snapshot(
         List<Binding> bindings,
         List<Work> works,
         List<Quota> quotas,
+        List<DriftPolicy> driftPolicies,
         List<Unreadable> setAside)
         implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
@@ -47,6 +49,7 @@ public record Snapshot(
                 only(Binding.class, objects),
                 only(Work.class, objects),
                 only(Quota.class, objects),
+                only(DriftPolicy.class, objects),
                 List.of());
     }
 

@@ -54,6 +54,7 @@ public final class WhatIf {
         Plan after = future.plan(
                 without(Overlay.apply(before.settled(), changes), withoutClusters), before::copiesAfter, now);
         boolean sameRules = changes.overrides().isEmpty()
+                && changes.driftPolicies().isEmpty()
                 && changes.customizations().isEmpty()
                 && changes.clusters().isEmpty();
         var effects = new ArrayList<Difference.Effect>();
@@ -116,6 +117,14 @@ public final class WhatIf {
             if (!later.emptyDisks().isEmpty()
                     && copies.stream().anyMatch(copy -> copy.replicasBefore() == 0 && copy.action() != Action.DELETE)) {
                 notes.add(later.emptyDisks());
+            }
+            String driftPolicy = after.driftPolicyOf(outcome);
+            if (!later.holders().isEmpty()
+                    && !driftPolicy.equals(earlier == null ? "" : before.driftPolicyOf(earlier.outcome()))) {
+                notes.add(
+                        driftPolicy.isEmpty()
+                                ? "no drift policy governs it any more"
+                                : driftPolicy + " governs its drift");
             }
             boolean same = copies.isEmpty()
                     && notes.isEmpty()

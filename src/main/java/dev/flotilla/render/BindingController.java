@@ -9,6 +9,7 @@ import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
@@ -23,6 +24,7 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
 import dev.flotilla.kube.hub.Templates;
@@ -50,6 +52,7 @@ public final class BindingController implements Controller {
     private final Bindings bindings;
     private final Works works;
     private final OverrideIndex overrideIndex;
+    private final Governors<DriftPolicy> driftPolicies;
     private final Situations situations;
     private final ConfigManager configManager;
     private final Events events;
@@ -68,6 +71,8 @@ public final class BindingController implements Controller {
             Clusters clusters,
             Store<OverridePolicy> overrides,
             OverrideIndex overrideIndex,
+            Governors<DriftPolicy> driftPolicies,
+            Conversions conversions,
             Situations situations,
             Interpreter interpreter,
             ConfigManager configManager,
@@ -82,10 +87,11 @@ public final class BindingController implements Controller {
         this.bindings = bindings;
         this.works = works;
         this.overrideIndex = overrideIndex;
+        this.driftPolicies = driftPolicies;
         this.situations = situations;
         this.configManager = configManager;
         this.events = events;
-        renderer = new WorkRenderer(interpreter);
+        renderer = new WorkRenderer(interpreter, conversions);
         writer = new WorkWriter(works);
         queue = dispatcher.queue("render", this::reconcile);
         triggers = new RenderTriggers(templates, bindings, works, clusters, overrides, queue);
@@ -94,6 +100,7 @@ public final class BindingController implements Controller {
     @Override
     public void watch() {
         triggers.watch();
+        driftPolicies.onTemplates(triggers::wakeBindingsOf);
         configManager.onChange(kind -> templates.cached(kind).stream()
                 .flatMap(template -> bindings.of(template.id()).stream())
                 .forEach(binding -> queue.add(binding.key(), Lane.BACKLOG)));
@@ -196,7 +203,10 @@ public final class BindingController implements Controller {
                 .filter(work -> work.binding().isPresent())
                 .toList();
         var rendering = new Rendering(
-                template, overrideIndex, writer, (revision, where) -> renderer.render(binding, revision, where));
+                template,
+                overrideIndex,
+                writer,
+                (revision, where) -> renderer.render(binding, revision, where).under(driftPolicies.of(template)));
         SortedMap<String, Fate> fates = Fates.now(new Situation(
                 template,
                 binding,

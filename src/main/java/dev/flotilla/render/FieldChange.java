@@ -1,15 +1,13 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.core.Gvk;
-import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.json.Json;
+import dev.flotilla.api.core.ShownValues;
 import dev.flotilla.api.json.RawJson;
 import io.fabric8.zjsonpatch.DiffFlags;
 import io.fabric8.zjsonpatch.JsonDiff;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -22,12 +20,9 @@ import tools.jackson.databind.node.ObjectNode;
  * @param to the new value as JSON; empty if there is none
  */
 public record FieldChange(String operation, String path, String from, String to) {
-    public static final String HIDDEN = "(hidden)";
-    private static final int LONGEST_VALUE = 200;
 
     public static List<FieldChange> between(ObjectNode before, ObjectNode after) {
-        // Even a Secret's annotations are hidden: kubectl keeps a copy of the data in one.
-        boolean secret = Gvk.of(before).equals(Kinds.SECRET.gvk());
+        Gvk kind = Gvk.of(before);
         EnumSet<DiffFlags> flags = DiffFlags.dontNormalizeOpIntoMoveAndCopy();
         flags.add(DiffFlags.ADD_ORIGINAL_VALUE_ON_REPLACE);
         flags.remove(DiffFlags.OMIT_VALUE_ON_REMOVE);
@@ -40,22 +35,14 @@ public record FieldChange(String operation, String path, String from, String to)
             changes.add(new FieldChange(
                     operation,
                     step.path(JsonDiff.PATH).asString(),
-                    show(step.get(removal ? JsonDiff.VALUE : JsonDiff.FROM_VALUE), secret),
-                    removal ? "" : show(step.get(JsonDiff.VALUE), secret)));
+                    ShownValues.of(kind, step.get(removal ? JsonDiff.VALUE : JsonDiff.FROM_VALUE)),
+                    removal ? "" : ShownValues.of(kind, step.get(JsonDiff.VALUE))));
         }
         return changes;
     }
 
-    private static String show(@Nullable JsonNode value, boolean secret) {
-        if (value == null) {
-            return "";
-        }
-        String text = secret ? HIDDEN : Json.text(value);
-        return text.length() <= LONGEST_VALUE ? text : text.substring(0, LONGEST_VALUE) + "...";
-    }
-
     @Override
     public String toString() {
-        return path + ": " + (from.isEmpty() ? "(absent)" : from) + " -> " + (to.isEmpty() ? "(absent)" : to);
+        return path + ": " + ShownValues.change(from, to);
     }
 }

@@ -8,6 +8,7 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
@@ -18,6 +19,7 @@ import dev.flotilla.fate.Situations;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
 import dev.flotilla.kube.hub.Templates;
@@ -43,6 +45,7 @@ public final class NamespaceController implements Controller {
     private final Events events;
 
     private final OverrideIndex overrideIndex;
+    private final Governors<DriftPolicy> driftPolicies;
     private final WorkRenderer renderer;
     private final WorkWriter writer;
     private final WorkQueue<ObjectId> queue;
@@ -57,7 +60,9 @@ public final class NamespaceController implements Controller {
             Events events,
             Interpreter interpreter,
             Dispatcher dispatcher,
-            OverrideIndex overrideIndex) {
+            OverrideIndex overrideIndex,
+            Governors<DriftPolicy> driftPolicies) {
+        this.driftPolicies = driftPolicies;
         this.templates = templates;
         this.works = works;
         this.clusters = clusters;
@@ -67,7 +72,7 @@ public final class NamespaceController implements Controller {
         this.events = events;
 
         this.overrideIndex = overrideIndex;
-        this.renderer = new WorkRenderer(interpreter);
+        this.renderer = new WorkRenderer(interpreter, Conversions.OFFLINE);
         this.writer = new WorkWriter(works);
         this.queue = dispatcher.queue("namespace", this::reconcile);
     }
@@ -91,6 +96,11 @@ public final class NamespaceController implements Controller {
                 wakeAll(change.lane());
             }
         });
+        driftPolicies.onTemplates((concerned, lane) -> queue.addAll(
+                concerned.stream()
+                        .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()))
+                        .toList(),
+                lane));
         works.onChange(change -> change.latest().manifests().stream()
                 .map(Manifest::id)
                 .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()) && !change.statusOnly())
@@ -122,7 +132,11 @@ public final class NamespaceController implements Controller {
                 .map(Cluster::name)
                 .filter(name -> !bound.contains(name) && canTakeWorks(name))
                 .toList();
-        var rendering = new Rendering(namespace, overrideIndex, writer, renderer::renderNamespace);
+        var rendering = new Rendering(
+                namespace,
+                overrideIndex,
+                writer,
+                (revision, where) -> renderer.renderNamespace(revision, where).under(driftPolicies.of(namespace)));
         var failures = new ArrayList<RuntimeException>();
         Fates.now(new Situation(
                         namespace, null, everywhere, List.of(), situations.facts(namespace, rendering::failure)))

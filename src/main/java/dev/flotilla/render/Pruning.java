@@ -39,7 +39,15 @@ public final class Pruning {
             case "Secret." -> pruneSecret(manifest);
             case "PersistentVolumeClaim." ->
                 remove(manifest, "/metadata/annotations", "volume.kubernetes.io/selected-node");
+            case "ClusterRole.rbac.authorization.k8s.io" -> pruneAggregatedRules(manifest);
             default -> {}
+        }
+    }
+
+    /** Each cluster gathers them from its own roles. */
+    private static void pruneAggregatedRules(ObjectNode role) {
+        if (role.hasNonNull("aggregationRule")) {
+            role.remove("rules");
         }
     }
 

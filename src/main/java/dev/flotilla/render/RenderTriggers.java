@@ -93,6 +93,15 @@ final class RenderTriggers {
         clusters.onChange(this::onCluster);
     }
 
+    void wakeBindingsOf(List<ObjectId> concerned, Lane lane) {
+        queue.addAll(
+                concerned.stream()
+                        .flatMap(template -> bindings.of(template).stream())
+                        .map(Binding::key)
+                        .toList(),
+                lane);
+    }
+
     private void wakeHolders(ObjectId template, Lane lane) {
         bindings.of(template).ifPresent(binding -> queue.add(binding.key(), lane));
         works.holding(template).forEach(work -> work.binding().ifPresent(binding -> queue.add(binding, lane)));
@@ -187,6 +196,13 @@ final class RenderTriggers {
         String name = change.latest().name();
         if (change.affects(RenderTriggers::seenByOverrides)) {
             queue.addAll(bindings.on(name).stream().map(Binding::key).toList(), change.lane());
+        } else if (change.affects(cluster -> cluster.status().apiEnablements())) {
+            queue.addAll(
+                    bindings.on(name).stream()
+                            .filter(binding -> binding.versions().size() > 1)
+                            .map(Binding::key)
+                            .toList(),
+                    change.lane());
         }
         if (change.affects(cluster -> List.of(
                 cluster.ready(),

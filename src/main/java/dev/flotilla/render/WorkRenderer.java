@@ -23,6 +23,7 @@ import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.matching.Shares;
 import java.util.HashMap;
 import java.util.List;
@@ -55,13 +56,16 @@ public final class WorkRenderer {
 
     private final Interpreter interpreter;
 
-    public WorkRenderer(Interpreter interpreter) {
+    private final Conversions conversions;
+
+    public WorkRenderer(Interpreter interpreter, Conversions conversions) {
         this.interpreter = interpreter;
+        this.conversions = conversions;
     }
 
     public Rendered render(Binding binding, Revision revision, Target where) {
-        Unstructured template = revision.template();
         Cluster cluster = where.cluster();
+        Unstructured template = inVersionFor(cluster, binding, revision.template());
         BindingSpec spec = binding.spec();
         Optional<TargetCluster> target = spec.target(cluster.name());
         ObjectNode tree = template.tree();
@@ -94,7 +98,8 @@ public final class WorkRenderer {
                 Integer.toString(target.map(TargetCluster::replicas).orElse(0)));
         Meta work = workMetadata(template, where)
                 .withLabel(binding.idLabel(), binding.permanentId())
-                .withAnnotations(shared);
+                .withAnnotations(shared)
+                .withAnnotation(Annotations.HUB_ALLOCATED, Allocations.of(template, overridden));
         return finish(
                 work,
                 template,
@@ -109,6 +114,19 @@ public final class WorkRenderer {
         Meta work = workMetadata(namespace, where)
                 .withOwnerReferences(List.of(Meta.Owner.controller(namespace.gvk(), namespace.metadata())));
         return finish(work, namespace, new Overrides(revision, namespace.tree(), where.cluster()), false, false);
+    }
+
+    private Unstructured inVersionFor(Cluster cluster, Binding binding, Unstructured template) {
+        if (binding.metadata().annotation(Annotations.API_VERSIONS).isEmpty()) {
+            return template;
+        }
+        List<Gvk> versions = binding.versions();
+        Gvk served = versions.stream()
+                .filter(version ->
+                        cluster.typeOf(ObjectId.of(version, template.key())).isPresent())
+                .findFirst()
+                .orElse(versions.get(0));
+        return conversions.at(template, served.apiVersion());
     }
 
     private static Meta workMetadata(Unstructured template, Target where) {

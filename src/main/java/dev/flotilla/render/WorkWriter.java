@@ -86,6 +86,8 @@ final class WorkWriter {
                 .removeAll(Set.of(
                         Annotations.APPLIED_OVERRIDES,
                         Annotations.APPLIED_CLUSTER_OVERRIDES,
+                        Annotations.HUB_ALLOCATED,
+                        Annotations.DRIFT,
                         Annotations.HANDOVER,
                         Annotations.KEPT));
         annotations.putAll(wanted.metadata().annotations());

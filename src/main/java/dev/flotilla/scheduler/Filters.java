@@ -61,7 +61,7 @@ final class Filters {
         if (request.current().containsKey(site.name())) {
             return null;
         }
-        if (!site.serves(request.kind())) {
+        if (request.versions().stream().noneMatch(site::serves)) {
             return Filter.API;
         }
         if (untolerated(cluster) != null) {

@@ -24,14 +24,14 @@ import java.util.function.ToIntFunction;
 final class Request {
     private final Binding binding;
     private final Placement placement;
-    private final Gvk kind;
+    private final List<Gvk> versions;
     private final boolean fresh;
     private final Map<String, Integer> current = new LinkedHashMap<>();
 
     Request(Binding binding, Placement placement, List<TargetCluster> current, boolean fresh) {
         this.binding = binding;
         this.placement = placement;
-        this.kind = binding.templateId().gvk();
+        this.versions = binding.versions();
         this.fresh = fresh;
         current.forEach(target -> this.current.put(target.name(), target.replicas()));
     }
@@ -49,7 +49,12 @@ final class Request {
     }
 
     Gvk kind() {
-        return kind;
+        return versions.get(0);
+    }
+
+    /** A cluster must serve one of them. */
+    List<Gvk> versions() {
+        return versions;
     }
 
     /** Whether the current shares are to be ignored. */

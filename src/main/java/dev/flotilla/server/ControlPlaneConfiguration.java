@@ -1,6 +1,7 @@
 package dev.flotilla.server;
 
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.detector.Claims;
@@ -22,10 +23,13 @@ import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.HubConversions;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.member.ClusterController;
 import dev.flotilla.push.HubClearance;
 import dev.flotilla.push.PushMode;
 import dev.flotilla.render.BindingController;
+import dev.flotilla.render.Governors;
 import dev.flotilla.render.NamespaceController;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.scheduler.Placer;
@@ -41,6 +45,7 @@ import org.springframework.context.annotation.Import;
 @Import({
     DeliveryConfiguration.class,
     Bindings.class,
+    HubConversions.class,
     Situations.class,
     Claims.class,
     WaitingList.class,
@@ -79,6 +84,12 @@ public final class ControlPlaneConfiguration {
     @Bean
     OverrideIndex overrideIndex(Store<OverridePolicy> overrides) {
         return OverrideIndex.of(overrides);
+    }
+
+    @Bean
+    Governors<DriftPolicy> driftPolicies(ApiServer hub, InformerRegistry registry, Templates templates) {
+        return new Governors<>(
+                hub, registry, templates, DriftPolicy.class, Kinds.DRIFT_POLICY, Kinds.CLUSTER_DRIFT_POLICY);
     }
 
     @Bean

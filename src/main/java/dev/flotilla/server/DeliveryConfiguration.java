@@ -4,6 +4,7 @@ import dev.flotilla.api.config.Customization;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Scope;
 import dev.flotilla.delivery.MemberAgents;
+import dev.flotilla.delivery.Repairs;
 import dev.flotilla.delivery.WorkApplier;
 import dev.flotilla.delivery.WorkFinalizer;
 import dev.flotilla.interpreter.ConfigManager;
@@ -41,6 +42,7 @@ import org.springframework.context.annotation.Import;
     Templates.class,
     ConfigManager.class,
     Observations.class,
+    Repairs.class,
     WorkApplier.class,
     WorkFinalizer.class,
     MemberAgents.class

@@ -16,6 +16,7 @@ import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.HubConversions;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Controller;
@@ -31,6 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Carries Works' status to their binding, and the binding's to its template. */
 public final class StatusController implements Controller {
     private final Templates templates;
+    private final HubConversions conversions;
     private final Bindings bindings;
     private final Works works;
     private final ConfigManager configManager;
@@ -43,6 +45,7 @@ public final class StatusController implements Controller {
 
     public StatusController(
             Templates templates,
+            HubConversions conversions,
             Bindings bindings,
             Works works,
             ConfigManager configManager,
@@ -51,6 +54,7 @@ public final class StatusController implements Controller {
             InstantSource clock,
             Interpreter interpreter) {
         this.templates = templates;
+        this.conversions = conversions;
         this.bindings = bindings;
         this.works = works;
         this.configManager = configManager;
@@ -115,6 +119,7 @@ public final class StatusController implements Controller {
                 .find(id)
                 .filter(found ->
                         found.metadata().uid().equals(binding.spec().resource().uid()))
+                .map(found -> conversions.at(found, binding.versionOf(found)))
                 .orElse(null);
         if (template == null
                 || interpreter
@@ -135,7 +140,7 @@ public final class StatusController implements Controller {
                     .aggregateStatus(tree, Aggregation.reportsFor(binding))
                     .path("status");
             if (status.isObject()) {
-                templates.store(id.gvk()).writeStatus(template, tree.path("status"), status, run);
+                conversions.writeStatus(template, tree.path("status"), status, run);
             }
         } catch (InterpreterException | ApiException failure) {
             if (!(failure instanceof ApiException refusal

@@ -12,6 +12,7 @@ import dev.flotilla.admin.rest.WorkloadPage;
 import dev.flotilla.admin.rest.WorkloadSummary;
 import dev.flotilla.admin.security.BodyLimitFilter;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ShownValues;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Explanation;
@@ -182,7 +183,7 @@ class AccessIT {
                 .hasSize(1);
         assertThat(ok(shop.post(reader, "/api/v1/plan", moved)).path("effects")).isEmpty();
         assertThat(ok(shop.post(shop.admin, "/api/v1/plan", secret("b3RoZXI="))).toString())
-                .contains("/data/password", FieldChange.HIDDEN)
+                .contains("/data/password", ShownValues.HIDDEN)
                 .doesNotContain(PASSWORD, "b3RoZXI=");
     }
 

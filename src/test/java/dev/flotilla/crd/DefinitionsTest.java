@@ -3,6 +3,7 @@ package dev.flotilla.crd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,8 +24,17 @@ class DefinitionsTest {
     /** Tables of Karmada's own CRDs, which are not part of this project. */
     private static final Path REFERENCE = Path.of("..", "shared", "karmada");
 
-    private static final Set<String> OUR_FIELDS =
-            Set.of("status.manifestStatuses[].fingerprint", "status.manifestStatuses[].unhealthySince");
+    private static final Set<String> OUR_FIELDS = Set.of(
+            "status.manifestStatuses[].fingerprint",
+            "status.manifestStatuses[].unhealthySince",
+            "status.manifestStatuses[].drift");
+
+    static Stream<String> karmadasKinds() {
+        return Shells.ALL.stream()
+                .map(shell -> shell.type().gvk())
+                .filter(kind -> kind.group().endsWith("karmada.io"))
+                .map(Gvk::kind);
+    }
 
     static Stream<String> kinds() {
         return Shells.ALL.stream().map(shell -> shell.type().gvk().kind());
@@ -48,7 +58,7 @@ class DefinitionsTest {
     }
 
     @ParameterizedTest
-    @MethodSource("kinds")
+    @MethodSource("karmadasKinds")
     void hasKarmadasNamesAndColumns(String kind) throws IOException {
         JsonNode spec = definition(kind).get("spec");
         JsonNode version = version(kind);
@@ -69,7 +79,7 @@ class DefinitionsTest {
     }
 
     @ParameterizedTest
-    @MethodSource("kinds")
+    @MethodSource("karmadasKinds")
     void hasKarmadasFieldsTypesAndDefaults(String kind) throws IOException {
         var expected = new TreeMap<String, String>();
         for (List<String> row : reference("fields.tsv", kind)) {
@@ -84,12 +94,12 @@ class DefinitionsTest {
                         path,
                         type(schema).replace(":int32", "")
                                 + (schema.has("default") ? "default=" + schema.get("default") : "")));
-        actual.keySet().removeAll(OUR_FIELDS);
+        actual.keySet().removeIf(path -> OUR_FIELDS.stream().anyMatch(path::startsWith));
         assertThat(actual).containsExactlyInAnyOrderEntriesOf(expected);
     }
 
     @ParameterizedTest
-    @MethodSource("kinds")
+    @MethodSource("karmadasKinds")
     void requiresNothingThatKarmadaDoesNot(String kind) throws IOException {
         List<String> theirs = reference("fields.tsv", kind).stream()
                 .filter(row -> row.get(3).startsWith("required"))

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.drift.DriftRules;
 import dev.flotilla.fate.Fate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,7 +78,8 @@ class MemberObjectsTest {
     void driftIsAChangeToWhatWeAnswerFor(String parent, String field, boolean drift) {
         ObjectNode edited = desired();
         edited.withObject(parent).put(field, "edited");
-        assertThat(!MemberObjects.fingerprint(edited, 1, "").equals(MemberObjects.fingerprint(desired(), 1, "")))
+        assertThat(!MemberObjects.fingerprint(edited, 1, "", DriftRules.DEFAULT)
+                        .equals(MemberObjects.fingerprint(desired(), 1, "", DriftRules.DEFAULT)))
                 .isEqualTo(drift);
     }
 

@@ -14,6 +14,7 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.detector.Verdict.Activation;
 import dev.flotilla.fate.Needs;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.testing.Samples;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +31,8 @@ class DetectionTest {
     private final PolicyIndex policies = new PolicyIndex();
     private final Set<Key> overrides = new HashSet<>();
     private final Detection detection = new Detection(Scope.DEFAULT, policies, overrides::contains);
-    private final BindingFactory bindings = new BindingFactory(new BuiltinInterpreter(), name -> Optional.empty());
+    private final BindingFactory bindings =
+            new BindingFactory(new BuiltinInterpreter(), Conversions.OFFLINE, name -> Optional.empty());
     private Unstructured template = web(2, 10);
     private Binding binding;
 

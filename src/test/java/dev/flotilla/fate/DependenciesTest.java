@@ -17,6 +17,7 @@ import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Source;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.testing.Samples;
 import java.util.Collection;
 import java.util.List;
@@ -198,7 +199,7 @@ class DependenciesTest {
     private static Binding attach(Binding existing, Around around) {
         Detection.Result unclaimed =
                 new Detection(Scope.DEFAULT, new PolicyIndex(), key -> true).decide(SETTINGS, existing);
-        return new BindingFactory(INTERPRETER, name -> Optional.empty())
+        return new BindingFactory(INTERPRETER, Conversions.OFFLINE, name -> Optional.empty())
                 .decide(unclaimed, existing, Dependencies.needs(SETTINGS, existing, around, INTERPRETER), name -> false)
                 .orElse(null);
     }

@@ -11,6 +11,7 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ShownValues;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.OverridePolicy;
@@ -20,6 +21,7 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +43,7 @@ class WorkRendererTest {
             "{apiVersion: v1, kind: Secret, metadata: {namespace: shop, name: key}, data: {token: c2VjcmV0}}";
 
     private final OverrideIndex overrides = new OverrideIndex(List::of);
-    private final WorkRenderer renderer = new WorkRenderer(new BuiltinInterpreter());
+    private final WorkRenderer renderer = new WorkRenderer(new BuiltinInterpreter(), Conversions.OFFLINE);
 
     @Test
     void aWorkCarriesTheShareAndKarmadasMarks() {
@@ -182,7 +184,7 @@ class WorkRendererTest {
     void aSecretsChangesHaveNoValues() {
         override("shop", "one", "overriders: {plaintext: [{operator: replace, path: /data/token, value: bmV3}]}");
         assertThat(render(SECRET, "").overrides().get(0).changes())
-                .containsExactly(new FieldChange("replace", "/data/token", FieldChange.HIDDEN, FieldChange.HIDDEN));
+                .containsExactly(new FieldChange("replace", "/data/token", ShownValues.HIDDEN, ShownValues.HIDDEN));
     }
 
     @Test

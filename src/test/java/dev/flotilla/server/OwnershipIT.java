@@ -6,7 +6,6 @@ import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.api.core.Annotations;
-import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
@@ -15,7 +14,6 @@ import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.Samples;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,14 +26,7 @@ class OwnershipIT {
 
     private final Scene scene = new Scene();
     private final ApiServer hub = scene.hub;
-    private final ApiServer member = scene.fleet.member("member1");
-
-    @BeforeEach
-    void start() {
-        scene.fleet.startControlPlane();
-        soon().until(() ->
-                member.get(Kinds.NAMESPACE, Key.clusterScoped(scene.namespace)).isPresent());
-    }
+    private final ApiServer member = scene.member("member1");
 
     @Test
     void aControllersFieldStaysAndAPersonsGoesAsDoesOneThatTheTemplateDrops() {
@@ -128,8 +119,7 @@ class OwnershipIT {
     }
 
     private void writeAs(String manager, ResourceType type, String patch) {
-        member.send(Request.of(Request.Verb.PATCH, type, scene.key("x"), yaml(patch))
-                .with("fieldManager", manager));
+        Scene.writeAs(manager, member, type, scene.key("x"), patch);
     }
 
     private ObjectNode copy(ResourceType type) {

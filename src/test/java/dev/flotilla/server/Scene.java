@@ -11,6 +11,7 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.Samples;
 import dev.flotilla.testing.TestFleet;
 import java.time.Duration;
@@ -80,6 +81,21 @@ final class Scene {
                 .map(event -> event.path("reason").asString() + ": "
                         + event.path("message").asString())
                 .toList();
+    }
+
+    /** Waits until the namespace has reached a member, and returns that. */
+    ApiServer member(String name) {
+        fleet.startControlPlane();
+        ApiServer member = fleet.member(name);
+        soon().until(() ->
+                member.get(Kinds.NAMESPACE, Key.clusterScoped(namespace)).isPresent());
+        return member;
+    }
+
+    /** Sends a merge patch to a member under a field manager's name. */
+    static void writeAs(String manager, ApiServer member, ResourceType type, Key key, String patch) {
+        member.send(
+                Request.of(Request.Verb.PATCH, type, key, Samples.yaml(patch)).with("fieldManager", manager));
     }
 
     void setValue(String configMap, String value) {

@@ -51,7 +51,9 @@ final class PlanRoutes {
                     Kinds.CLUSTER_POLICY,
                     Kinds.OVERRIDE,
                     Kinds.CLUSTER_OVERRIDE,
-                    Kinds.QUOTA)
+                    Kinds.QUOTA,
+                    Kinds.DRIFT_POLICY,
+                    Kinds.CLUSTER_DRIFT_POLICY)
             .collect(Collectors.toMap(type -> type.gvk().groupKind(), type -> type));
 
     private final Templates templates;

@@ -3,14 +3,17 @@ package dev.flotilla.admin.rest;
 import dev.flotilla.admin.security.Right;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ShownValues;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Drift;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Explanation;
 import dev.flotilla.render.FieldChange;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Takes out of an answer what the caller could not read on the hub. Secret data is never in one to begin with. */
 final class Redaction {
@@ -42,7 +45,8 @@ final class Redaction {
                         .filter(member -> seesFleet || member.copy() != null)
                         .map(member -> of(member, view))
                         .toList(),
-                full.interpreters());
+                full.interpreters(),
+                full.driftPolicy());
     }
 
     /** A changed field's values may come from an override, so they show only if every override in reach does. */
@@ -75,9 +79,27 @@ final class Redaction {
                                         effect.kind(), effect.policy(), effect.rule(), withoutValues(effect.changes())))
                         .toList(),
                 member.problem(),
-                member.copy(),
+                of(member.copy(), view),
                 member.fate(),
                 member.eviction());
+    }
+
+    /** A drifted field's values come from a Work. */
+    private static Explanation.@Nullable Copy of(Explanation.@Nullable Copy copy, View view) {
+        if (copy == null || copy.drift().isEmpty() || view.may(Right.list(Kinds.WORK, ""))) {
+            return copy;
+        }
+        return new Explanation.Copy(
+                copy.state(),
+                copy.health(),
+                copy.message(),
+                copy.drift().stream()
+                        .map(drift -> new Drift(
+                                drift.path(),
+                                drift.manager(),
+                                ShownValues.hidden(drift.wanted()),
+                                ShownValues.hidden(drift.found())))
+                        .toList());
     }
 
     private static boolean mayReadOverride(View view, Key override) {
@@ -104,12 +126,11 @@ final class Redaction {
 
     private static List<FieldChange> withoutValues(List<FieldChange> changes) {
         return changes.stream()
-                .map(change ->
-                        new FieldChange(change.operation(), change.path(), hidden(change.from()), hidden(change.to())))
+                .map(change -> new FieldChange(
+                        change.operation(),
+                        change.path(),
+                        ShownValues.hidden(change.from()),
+                        ShownValues.hidden(change.to())))
                 .toList();
-    }
-
-    private static String hidden(String value) {
-        return value.isEmpty() ? "" : FieldChange.HIDDEN;
     }
 }

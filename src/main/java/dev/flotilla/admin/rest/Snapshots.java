@@ -9,6 +9,7 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
@@ -23,6 +24,7 @@ import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.plan.Snapshot;
+import dev.flotilla.render.Governors;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +37,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class Snapshots {
     private final Quotas quotas;
+    private final Governors<DriftPolicy> driftPolicies;
     private final Templates templates;
     private final Clusters clusters;
     private final Store<Policy> policies;
@@ -49,7 +52,9 @@ final class Snapshots {
             Store<OverridePolicy> overrides,
             Bindings bindings,
             Works works,
-            Quotas quotas) {
+            Quotas quotas,
+            Governors<DriftPolicy> driftPolicies) {
+        this.driftPolicies = driftPolicies;
         this.quotas = quotas;
         this.templates = templates;
         this.clusters = clusters;
@@ -95,9 +100,7 @@ final class Snapshots {
                 reaching.stream()
                         .filter(policy -> deciding.contains(policy.key()) || Redaction.mayRead(view, policy))
                         .toList(),
-                overrides.readable().stream()
-                        .filter(override -> reaches(override, namespace::equals))
-                        .toList(),
+                reaching(overrides, namespace::equals),
                 List.of(),
                 Stream.concat(Stream.of(template), priorityClasses()).distinct().toList(),
                 bindings.readable().stream()
@@ -106,6 +109,7 @@ final class Snapshots {
                         .toList(),
                 works.holding(template.id()),
                 limits,
+                reaching(driftPolicies, namespace::equals),
                 setAside(namespace::equals));
     }
 
@@ -115,12 +119,8 @@ final class Snapshots {
                 .filter(template -> namespaces.test(template.key().namespace()));
         return new Snapshot(
                 clusters.readable(),
-                policies.readable().stream()
-                        .filter(policy -> reaches(policy, namespaces))
-                        .toList(),
-                overrides.readable().stream()
-                        .filter(override -> reaches(override, namespaces))
-                        .toList(),
+                reaching(policies, namespaces),
+                reaching(overrides, namespaces),
                 List.of(),
                 namespaces.test("")
                         ? within.toList()
@@ -130,6 +130,7 @@ final class Snapshots {
                         .toList(),
                 List.of(),
                 quotasIn(namespaces),
+                reaching(driftPolicies, namespaces),
                 setAside(namespaces));
     }
 
@@ -148,6 +149,12 @@ final class Snapshots {
 
     private Stream<Unstructured> priorityClasses() {
         return templates.cached(Kinds.PRIORITY_CLASS.gvk()).stream();
+    }
+
+    private static <T extends ApiObject> List<T> reaching(Store<T> store, Predicate<String> namespaces) {
+        return store.readable().stream()
+                .filter(policy -> reaches(policy, namespaces))
+                .toList();
     }
 
     private static boolean reaches(ApiObject policy, Predicate<String> namespaces) {

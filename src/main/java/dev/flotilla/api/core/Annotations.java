@@ -60,6 +60,18 @@ public final class Annotations {
     /** On a ServiceAccount's manifest: the pull secrets that it named earlier, and that must not be retained. */
     public static final String WITHDRAWN_PULL_SECRETS = "flotilla.dev/withdrawn-pull-secrets";
 
+    /** On a Work: what its drift policy says, as JSON. */
+    public static final String DRIFT = "flotilla.dev/drift";
+
+    /** On a Service's Work: pointers to the values of its manifest that the hub chose, and no user. */
+    public static final String HUB_ALLOCATED = "flotilla.dev/hub-allocated";
+
+    /** On a copy: a hash of what its manifest says in the parts that are fixed once it exists. */
+    public static final String FIXED_DIGEST = "flotilla.dev/fixed-digest";
+
+    /** On a binding whose kind the hub serves in several versions: those, in the order in which members get them. */
+    public static final String API_VERSIONS = "flotilla.dev/api-versions";
+
     /** On a Cluster: the UID of the member's {@code kube-system} namespace, as first seen. */
     public static final String MEMBER_UID = "flotilla.dev/member-uid";
 

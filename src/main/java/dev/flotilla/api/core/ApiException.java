@@ -52,6 +52,11 @@ public final class ApiException extends RuntimeException {
         return code == 404;
     }
 
+    /** The server's validation, or an admission policy, refuses the object. */
+    public boolean invalid() {
+        return code == 422;
+    }
+
     /** The object exists already, or has changed since it was read. */
     public boolean conflict() {
         return code == 409;

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 /** The kinds that Flotilla knows without discovery. */
 public final class Kinds {
     private static final String POLICY_API = "policy.karmada.io/v1alpha1";
+    private static final String OWN_API = "flotilla.dev/v1alpha1";
     private static final String CONFIG_API = "config.karmada.io/v1alpha1";
     private static final String BINDING_API = "work.karmada.io/v1alpha2";
     private static final String AUTOSCALING_API = "autoscaling.karmada.io/v1alpha1";
@@ -37,6 +38,10 @@ public final class Kinds {
     public static final ResourceType CRON_SCALER = namespaced(AUTOSCALING_API, "CronFederatedHPA", "cronfederatedhpas");
     public static final ResourceType FEDERATED_HPA = namespaced(AUTOSCALING_API, "FederatedHPA", "federatedhpas");
     public static final ResourceType REMEDY = clusterScoped("remedy.karmada.io/v1alpha1", "Remedy", "remedies");
+
+    public static final ResourceType DRIFT_POLICY = namespaced(OWN_API, "DriftPolicy", "driftpolicies");
+    public static final ResourceType CLUSTER_DRIFT_POLICY =
+            clusterScoped(OWN_API, "ClusterDriftPolicy", "clusterdriftpolicies");
 
     public static final ResourceType NAMESPACE = clusterScoped("v1", "Namespace", "namespaces");
     public static final ResourceType ADMISSION_POLICY = clusterScoped(

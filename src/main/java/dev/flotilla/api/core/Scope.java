@@ -12,7 +12,7 @@ public final class Scope {
 
     private static final String NEVER_CLAIMED =
             "cluster.karmada.io;policy.karmada.io;work.karmada.io;config.karmada.io;"
-                    + "networking.karmada.io;autoscaling.karmada.io;remedy.karmada.io;apps.karmada.io;events.k8s.io;v1/Event;coordination.k8s.io/v1";
+                    + "flotilla.dev;networking.karmada.io;autoscaling.karmada.io;remedy.karmada.io;apps.karmada.io;events.k8s.io;v1/Event;coordination.k8s.io/v1";
     private static final ObjectId HUB_AUTHENTICATION =
             new ObjectId("v1", "ConfigMap", "kube-system", "extension-apiserver-authentication");
 

@@ -28,12 +28,14 @@ public final class Unstructured implements ApiObject {
         this.json = json;
     }
 
-    /** Drops the managed fields from {@code tree}, and keeps no reference to it. */
+    /** Drops the managed fields from {@code tree} unless they are needed, and keeps no reference to it. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static Unstructured of(ObjectNode tree) {
         ObjectNode metadata = tree.withObjectProperty("metadata");
-        metadata.remove("managedFields");
         Gvk gvk = Gvk.of(tree);
+        if (!needsManagedFields(gvk)) {
+            metadata.remove("managedFields");
+        }
         // In one place, so that an object is equal whether it came in a list or alone.
         for (String field : List.of("apiVersion", "kind")) {
             Optional.ofNullable(tree.remove(field)).ifPresent(value -> tree.set(field, value));
@@ -42,6 +44,11 @@ public final class Unstructured implements ApiObject {
                 new Gvk(gvk.apiVersion().intern(), gvk.kind().intern()),
                 Json.read(metadata, Meta.class),
                 Json.bytes(tree));
+    }
+
+    /** Nothing else tells a Service's ports that a user wrote from those that the hub allocated. */
+    public static boolean needsManagedFields(Gvk kind) {
+        return kind.equals(Kinds.SERVICE.gvk());
     }
 
     public Gvk gvk() {

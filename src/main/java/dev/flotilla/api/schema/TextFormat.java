@@ -10,6 +10,7 @@ public enum TextFormat {
     VERSION("a version name", 63, "[a-z]([-a-z0-9]*[a-z0-9])?"),
     WORD("a name", 253, "[^ ]+"),
     POINTER("a JSON pointer, which starts with /", 4096, "(/.*)?"),
+    FIELD_PATH("a path such as /spec/replicas", 512, "/.+"),
     ENDPOINT("a URL with a host and no user, query or fragment", 2048, "[A-Za-z][-+.A-Za-z0-9]*" + Parts.LOCATION),
     HTTPS_URL("an https URL with a host and no user, query or fragment", 2048, "https" + Parts.LOCATION),
     PROXY("an http, https or socks5 URL", 2048, "(https?|socks5)://.+"),

@@ -10,6 +10,7 @@ import dev.flotilla.api.core.Requirement;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.ClusterSelection;
+import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Overriders;
 import dev.flotilla.api.policy.Policy;
@@ -37,6 +38,10 @@ public final class Validation {
     }
 
     public static List<String> problems(OverridePolicy policy) {
+        return check(policy, policy.spec(), new Problems());
+    }
+
+    public static List<String> problems(DriftPolicy policy) {
         return check(policy, policy.spec(), new Problems());
     }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Finalizers;
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
@@ -15,6 +16,7 @@ import dev.flotilla.api.policy.Claim;
 import io.fabric8.generator.annotation.Required;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -40,6 +42,23 @@ public record Binding(
 
     public ObjectId templateId() {
         return spec.resource().id();
+    }
+
+    /** The versions in which a member may get the template, the one that it is interpreted in first. */
+    public List<Gvk> versions() {
+        String listed = metadata.annotation(Annotations.API_VERSIONS);
+        return listed.isEmpty()
+                ? List.of(templateId().gvk())
+                : Stream.of(listed.split(",", -1))
+                        .map(version -> new Gvk(version, spec.resource().kind()))
+                        .toList();
+    }
+
+    /** The API version in which the template is interpreted. */
+    public String versionOf(Unstructured template) {
+        return metadata.annotation(Annotations.API_VERSIONS).isEmpty()
+                ? template.gvk().apiVersion()
+                : versions().get(0).apiVersion();
     }
 
     public String idLabel() {

@@ -70,7 +70,7 @@ public record Work(
         public static final Status EMPTY = new Status(List.of(), List.of());
     }
 
-    /** Beyond Karmada's fields: a hash of the member's object as last written, and when it turned unhealthy. */
+    /** Beyond Karmada's fields: a hash of the member's object as last written, when it turned unhealthy, and its drift. */
     public record ManifestStatus(
             @JsonPropertyDescription("The object.") @Required
             Identifier identifier,
@@ -86,7 +86,10 @@ public record Work(
             String fingerprint,
 
             @JsonPropertyDescription("When it turned unhealthy. Application failover counts from here.") @Nullable
-            Instant unhealthySince) {}
+            Instant unhealthySince,
+
+            @JsonPropertyDescription("The first fields in which it differs from its manifest, while they are left so.")
+            List<Drift> drift) {}
 
     public record Identifier(
             @JsonPropertyDescription("The object's index in spec.workload.manifests.")
@@ -183,6 +186,12 @@ public record Work(
                 .map(ManifestStatus::unhealthySince)
                 .filter(Objects::nonNull)
                 .findFirst();
+    }
+
+    public List<Drift> drift() {
+        return status.manifestStatuses().stream()
+                .flatMap(report -> report.drift().stream())
+                .toList();
     }
 
     /** Whether the last try to deliver it failed. */

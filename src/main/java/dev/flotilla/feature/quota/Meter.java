@@ -14,6 +14,7 @@ import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
 import dev.flotilla.interpreter.builtin.Pods;
+import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.RenderException;
 import dev.flotilla.render.WorkRenderer;
@@ -58,7 +59,7 @@ public final class Meter implements QuotaGate.Usage {
         this.hub = hub;
         this.interpreter = interpreter;
         this.overrides = overrides;
-        this.renderer = new WorkRenderer(interpreter);
+        this.renderer = new WorkRenderer(interpreter, Conversions.OFFLINE);
     }
 
     /** Whether objects of a kind run pods that can be counted. */

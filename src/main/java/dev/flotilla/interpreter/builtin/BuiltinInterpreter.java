@@ -32,6 +32,13 @@ public final class BuiltinInterpreter implements Interpreter {
             kind("v1", "Service", Networking.service()),
             kind("networking.k8s.io/v1", "Ingress", Networking.ingress()),
             kind("multicluster.x-k8s.io/v1alpha1", "ServiceImport", Networking.serviceImport()),
+            kind("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", Injections.webhooks()),
+            kind("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", Injections.webhooks()),
+            kind(
+                    "apiextensions.k8s.io/v1",
+                    "CustomResourceDefinition",
+                    Injections.at("/spec/conversion/webhook/clientConfig")),
+            kind("apiregistration.k8s.io/v1", "APIService", Injections.at("/spec")),
             kind("v1", "PersistentVolume", Storage.volume()),
             kind("v1", "PersistentVolumeClaim", Storage.claim()),
             kind("v1", "ServiceAccount", Accounts.serviceAccount()));

@@ -69,10 +69,9 @@ final class Networking {
     }
 
     private static void retainService(ObjectNode desired, ObjectNode observed) {
-        ObjectNode spec = desired.withObjectProperty("spec");
-        Trees.copy(observed.path("spec"), spec, "healthCheckNodePort");
+
         // Argo Rollouts steers traffic with this key; taking it out would send requests to every revision.
-        if (spec.get("selector") instanceof ObjectNode selector) {
+        if (desired.at("/spec/selector") instanceof ObjectNode selector) {
             Trees.copy(observed.path("spec").path("selector"), selector, "rollouts-pod-template-hash");
         }
     }

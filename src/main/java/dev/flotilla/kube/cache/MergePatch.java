@@ -6,10 +6,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The JSON merge patch from one version of an object to another. Fields that neither version knows are untouched. */
-final class MergePatch {
+public final class MergePatch {
     private MergePatch() {}
 
-    static ObjectNode between(JsonNode before, JsonNode after) {
+    public static ObjectNode between(JsonNode before, JsonNode after) {
         ObjectNode patch = Json.object();
         for (Map.Entry<String, JsonNode> field : before.properties()) {
             if (!after.has(field.getKey())) {

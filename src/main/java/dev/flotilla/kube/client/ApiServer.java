@@ -106,7 +106,13 @@ public interface ApiServer extends AutoCloseable {
 
     /** Like {@link #delete(ResourceType, Key, String)}, but refused if anyone has written it since that version. */
     default Optional<ObjectNode> delete(ResourceType type, Key key, String uid, String resourceVersion) {
-        ObjectNode options = Json.object().put("propagationPolicy", "Background");
+        return delete(type, key, uid, resourceVersion, "Background");
+    }
+
+    /** With a propagation policy, which says what becomes of the objects that it owns. */
+    default Optional<ObjectNode> delete(
+            ResourceType type, Key key, String uid, String resourceVersion, String propagation) {
+        ObjectNode options = Json.object().put("propagationPolicy", propagation);
         if (!uid.isEmpty()) {
             options.withObjectProperty("preconditions").put("uid", uid);
         }

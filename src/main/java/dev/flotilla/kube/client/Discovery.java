@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -55,6 +56,15 @@ public record Discovery(List<Served> resources, Set<String> unknown) {
         var preferred = new LinkedHashMap<String, Served>();
         resources.forEach(served -> preferred.putIfAbsent(served.type().gvk().groupKind(), served));
         return preferred;
+    }
+
+    /** The API versions of each kind, the preferred one first, by {@link Gvk#groupKind()}. */
+    public Map<String, List<String>> versions() {
+        return resources.stream()
+                .map(served -> served.type().gvk())
+                .distinct()
+                .collect(Collectors.groupingBy(
+                        Gvk::groupKind, Collectors.mapping(Gvk::apiVersion, Collectors.toList())));
     }
 
     /** Whether the absence of a kind in that group means nothing. */

@@ -56,12 +56,16 @@ final class HttpApiServer implements ApiServer {
             return call(request, Json::parse);
         }
         return call(
-                request, reply -> Replies.parse(reply, isList(request) ? Replies.Shape.LIST : Replies.Shape.OBJECT));
+                request,
+                reply -> Replies.parse(
+                        reply,
+                        isList(request) ? Replies.Shape.LIST : Replies.Shape.OBJECT,
+                        request.type().gvk()));
     }
 
     @Override
     public JsonNode page(Request request, Consumer<ObjectNode> items) {
-        return call(request, reply -> Replies.readPage(reply, items));
+        return call(request, reply -> Replies.readPage(reply, request.type().gvk(), items));
     }
 
     private static boolean isList(Request request) {

@@ -43,7 +43,7 @@ final class HttpWatch implements Interceptor {
     private final Request collection;
     private final Runnable onWatching;
     private final Consumer<ApiException> onFailure;
-    private final WatchLines lines = new WatchLines();
+    private final WatchLines lines;
     private final Executor inOrder;
     private final AtomicBoolean unanswered = new AtomicBoolean();
 
@@ -58,6 +58,7 @@ final class HttpWatch implements Interceptor {
         this.transport = transport;
         this.inOrder = new Sequence(transport.executor());
         this.collection = collection;
+        this.lines = new WatchLines(collection.type().gvk());
         this.onWatching = onWatching;
         this.onFailure = onFailure;
     }

@@ -1,5 +1,6 @@
 package dev.flotilla.kube.client;
 
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.json.Json;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -64,10 +65,10 @@ final class Item extends GenericKubernetesResource {
     }
 
     /** Reads it as a tree, under our own limits. */
-    static WatchEvent eventOf(byte[] line) {
+    static WatchEvent eventOf(byte[] line, Gvk kind) {
         ObjectNode event;
         try {
-            event = Replies.parse(line, Replies.Shape.WATCH_EVENT);
+            event = Replies.parse(line, Replies.Shape.WATCH_EVENT, kind);
         } catch (JacksonException garbled) {
             return errorOf(Json.object());
         }

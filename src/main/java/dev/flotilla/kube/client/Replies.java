@@ -1,5 +1,7 @@
 package dev.flotilla.kube.client;
 
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +13,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Parses what an API server sends, stepping over managed fields: a third of the bytes, and never read. */
+/** Parses what an API server sends, stepping over managed fields: a third of the bytes, and seldom read. */
 final class Replies {
     private static final String MANAGED_FIELDS = "managedFields";
 
@@ -33,8 +35,8 @@ final class Replies {
 
     private Replies() {}
 
-    static ObjectNode parse(byte[] reply, Shape shape) {
-        try (JsonParser parser = parser(reply, shape)) {
+    static ObjectNode parse(byte[] reply, Shape shape, Gvk kind) {
+        try (JsonParser parser = parser(reply, shape, kind)) {
             return Json.MAPPER.readValue(parser, ObjectNode.class);
         }
     }
@@ -44,9 +46,9 @@ final class Replies {
      *
      * @return the page's metadata
      */
-    static JsonNode readPage(byte[] reply, Consumer<ObjectNode> items) {
+    static JsonNode readPage(byte[] reply, Gvk kind, Consumer<ObjectNode> items) {
         JsonNode metadata = Json.object();
-        try (JsonParser parser = parser(reply, Shape.LIST)) {
+        try (JsonParser parser = parser(reply, Shape.LIST, kind)) {
             requireObject(parser, parser.nextToken());
             for (String field = parser.nextName(); field != null; field = parser.nextName()) {
                 if (parser.nextToken() == JsonToken.START_ARRAY && field.equals("items")) {
@@ -70,7 +72,10 @@ final class Replies {
         }
     }
 
-    private static JsonParser parser(byte[] reply, Shape shape) {
+    private static JsonParser parser(byte[] reply, Shape shape, Gvk kind) {
+        if (Unstructured.needsManagedFields(kind)) {
+            return PARSERS.createParser(reply);
+        }
         return new JsonParserDelegate(PARSERS.createParser(reply)) {
             @Override
             public @Nullable String nextName() {

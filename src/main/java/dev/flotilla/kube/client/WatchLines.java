@@ -1,5 +1,6 @@
 package dev.flotilla.kube.client;
 
+import dev.flotilla.api.core.Gvk;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.ByteArrayOutputStream;
@@ -23,8 +24,11 @@ final class WatchLines extends KubernetesSerialization {
     private final AtomicLong sequence = new AtomicLong();
     private final ConcurrentNavigableMap<Long, byte[]> waiting = new ConcurrentSkipListMap<>();
 
-    WatchLines() {
+    private final Gvk kind;
+
+    WatchLines(Gvk kind) {
         super(UNUSED, false);
+        this.kind = kind;
     }
 
     /** For one response, whose chunks may end anywhere. */
@@ -59,7 +63,7 @@ final class WatchLines extends KubernetesSerialization {
         byte[] event = Objects.requireNonNullElse(waiting.get(number), new byte[0]);
         // Earlier ones that are still here belong to a response that the watch has given up.
         waiting.headMap(number, true).clear();
-        return type.cast(Item.eventOf(event));
+        return type.cast(Item.eventOf(event, kind));
     }
 
     @Override

@@ -57,6 +57,7 @@ public final class Templates implements Controller {
 
     private record Watched(
             Served served,
+            List<String> versions,
             Informer<Unstructured> informer,
             Store<Unstructured> store,
             Index<Unstructured, String, Key> index) {}
@@ -134,6 +135,11 @@ public final class Templates implements Controller {
     /** How the hub serves a kind, at whichever version it prefers. */
     public Optional<Served> served(Gvk kind) {
         return watched(kind).map(Watched::served);
+    }
+
+    /** See {@link Conversions#versionsOf}. */
+    List<String> versionsOf(Gvk kind) {
+        return watched(kind).map(Watched::versions).orElse(List.of());
     }
 
     /**
@@ -272,31 +278,35 @@ public final class Templates implements Controller {
     private void discover() {
         Discovery discovery = Discovery.read(hub);
         Map<String, Served> wanted = discovery.preferred();
+        Map<String, List<String>> versions = discovery.versions();
         wanted.values()
                 .removeIf(served -> !served.watchable()
                         || !(scope.includes(served.type().gvk()) || ALWAYS_WATCHED.contains(served.type())));
         for (Map.Entry<String, Watched> entry : List.copyOf(byGroupKind.entrySet())) {
             Served served = entry.getValue().served();
-            if (!served.equals(wanted.get(entry.getKey()))
-                    && !discovery.inDoubt(served.type().gvk().group())) {
+            // A new informer announces every template again, which a change of versions calls for too.
+            boolean same = served.equals(wanted.get(entry.getKey()))
+                    && entry.getValue().versions().equals(versions.get(entry.getKey()));
+            if (!same && !discovery.inDoubt(served.type().gvk().group())) {
                 byGroupKind.remove(entry.getKey());
                 registry.close(entry.getValue().informer());
             }
         }
         wanted.forEach((groupKind, served) -> {
             if (!byGroupKind.containsKey(groupKind)) {
-                open(served);
+                open(served, versions.getOrDefault(groupKind, List.of()));
             }
         });
         boolean again = followUps.getAndSet(0) > 0;
         discoveries.after(again ? AFTER_API_CHANGE.get(1) : REDISCOVERY);
     }
 
-    private synchronized void open(Served served) {
+    private synchronized void open(Served served, List<String> versions) {
         Gvk kind = served.type().gvk();
         registry.open(Names.HUB, hub, served.type(), Map.of(), Unstructured::of, informer -> {
             var store = new Store<>(hub, List.of(informer));
-            byGroupKind.put(kind.groupKind(), new Watched(served, informer, store, store.index(Templates::terms)));
+            byGroupKind.put(
+                    kind.groupKind(), new Watched(served, versions, informer, store, store.index(Templates::terms)));
             indexers.forEach(informer::indexWith);
             listeners.forEach(informer::onChange);
             informer.onSync(() -> syncListeners.forEach(listener -> listener.accept(kind)));

@@ -1,10 +1,18 @@
 package dev.flotilla.kube.runtime;
 
+import java.time.Duration;
+
 /**
  * One run of a reconciler. Its writes carry it, so that the work which follows from them is as urgent as it was, and so
  * that a listener can tell its own controller's writes.
  */
 public record Run(WorkQueue<?> queue, Object key, Lane lane) {
+    /** Has its key reconciled again after a while. */
+    @SuppressWarnings("unchecked") // The key came out of that queue.
+    public void repeatAfter(Duration delay) {
+        ((WorkQueue<Object>) queue).addAfter(key, delay, lane);
+    }
+
     /** Has its key reconciled once more. */
     @SuppressWarnings("unchecked") // The key came out of that queue.
     public void repeat() {

@@ -3,6 +3,7 @@ package dev.flotilla.kube.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.json.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ class RepliesTest {
         String reply = envelope.replace("%s", object);
         byte[] sent = reply.replace("MANAGED", "\"managedFields\":[{\"manager\":\"m\"}],")
                 .getBytes(StandardCharsets.UTF_8);
-        assertThat(Replies.parse(sent, shape)).isEqualTo(Json.parse(reply.replace("MANAGED", "")));
+        assertThat(Replies.parse(sent, shape, Kinds.POD.gvk())).isEqualTo(Json.parse(reply.replace("MANAGED", "")));
     }
 
     @ParameterizedTest
@@ -37,7 +38,7 @@ class RepliesTest {
             """)
     void aPageGivesItsItemsAndItsMetadataInAnyOrder(String page, String expected) {
         var items = new ArrayList<JsonNode>();
-        JsonNode metadata = Replies.readPage(page.getBytes(StandardCharsets.UTF_8), items::add);
+        JsonNode metadata = Replies.readPage(page.getBytes(StandardCharsets.UTF_8), Kinds.POD.gvk(), items::add);
         assertThat(Json.text(items)).isEqualTo(expected);
         assertThat(metadata.path("continue").asString()).isEqualTo("c");
     }
@@ -46,7 +47,7 @@ class RepliesTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "null", "[]", "7", "{\"items\":[{}", "{\"items\":[{}]", "{\"items\":[null]}", "<html>"})
     void whatIsNotAWholePageIsRefused(String reply) {
-        assertThatThrownBy(() -> Replies.readPage(reply.getBytes(StandardCharsets.UTF_8), item -> {}))
+        assertThatThrownBy(() -> Replies.readPage(reply.getBytes(StandardCharsets.UTF_8), Kinds.POD.gvk(), item -> {}))
                 .isInstanceOf(JacksonException.class);
     }
 }
