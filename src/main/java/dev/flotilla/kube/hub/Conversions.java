@@ -24,6 +24,10 @@ public interface Conversions {
     /** The API versions that the hub serves, the preferred one first; empty if they are not known. */
     List<String> versionsOf(Gvk kind);
 
-    /** @throws NotReadyException if the template has changed meanwhile */
+    /**
+     * The template as the hub serves it in that version.
+     *
+     * @throws NotReadyException if it has changed meanwhile
+     */
     Unstructured at(Unstructured template, String apiVersion);
 }
