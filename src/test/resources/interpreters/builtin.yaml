@@ -86,9 +86,34 @@ cases:
   object:
     metadata: {generation: 2, annotations: {resourcetemplate.karmada.io/generation: "5"}}
     spec: {replicas: 2}
-    status: {observedGeneration: 2, replicas: 2, updatedReplicas: 2, availableReplicas: 2, conditions: [{type: Available}]}
+    status: {observedGeneration: 2, replicas: 2, updatedReplicas: 2, availableReplicas: 2, conditions: [{type: Other}]}
   healthy: true
   reflected: {generation: 2, observedGeneration: 2, resourceTemplateGeneration: 5, replicas: 2, updatedReplicas: 2, availableReplicas: 2}
+- rule: the available pod may be the old one
+  object: {spec: {replicas: 1}, status: {replicas: 2, updatedReplicas: 1, availableReplicas: 1}}
+  healthy: false
+- rule: a rollout that was given up is unhealthy, and only a failure's message is reflected
+  object:
+    spec: {replicas: 0}
+    status:
+      conditions:
+      - {type: Available, status: "True", reason: MinimumReplicasAvailable, message: m, lastUpdateTime: "2026-01-01T00:00:09Z"}
+      - {type: Progressing, status: "False", reason: ProgressDeadlineExceeded, message: m}
+  healthy: false
+  reflected:
+    conditions:
+    - {type: Available, status: "True", reason: MinimumReplicasAvailable}
+    - {type: Progressing, status: "False", reason: ProgressDeadlineExceeded, message: m}
+- rule: a condition dates from the last member's
+  object: {}
+  members:
+    east: {resourceTemplateGeneration: 1, conditions: [{type: Available, status: "True", reason: Up, lastTransitionTime: "2026-01-01T00:00:09Z"}]}
+    west: {resourceTemplateGeneration: 1, conditions: [{type: Available, status: "True", reason: Up, lastTransitionTime: "2026-01-01T00:00:01Z"}]}
+  aggregated: {conditions: [{type: Available, status: "True", reason: Up, lastTransitionTime: "2026-01-01T00:00:09Z"}]}
+- rule: one member's failure to make pods is the hub's
+  object: {}
+  members: {east: {conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: quota}]}, west: {}}
+  aggregated: {conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: "In east: quota"}]}
 - rule: an unobserved edit is unhealthy, and reflection needs no annotation
   object: {metadata: {generation: 3}, spec: {replicas: 0}, status: {observedGeneration: 2}}
   healthy: false
@@ -135,6 +160,17 @@ cases:
 - rule: the observed generation is reflected
   object: {metadata: {generation: 1}, status: {observedGeneration: 1, replicas: 1}}
   reflected: {generation: 1, observedGeneration: 1, replicas: 1, availableReplicas: 0}
+- rule: revisions are reflected while they differ
+  object: {status: {currentRevision: a, updateRevision: b}}
+  reflected: {replicas: 0, availableReplicas: 0, currentRevision: a, updateRevision: b}
+- rule: one member between revisions is enough
+  object: {}
+  members: {east: {}, west: {currentRevision: a, updateRevision: b}}
+  aggregated: {replicas: 0, availableReplicas: 0, currentRevision: a, updateRevision: b}
+- rule: and they go with the last
+  object: {status: {currentRevision: a, updateRevision: b}}
+  members: {west: {}}
+  aggregated: {replicas: 0, availableReplicas: 0}
 - rule: the generation advances whatever the member's own is
   object: {metadata: {generation: 2}}
   members: {east: {generation: 7, observedGeneration: 7, resourceTemplateGeneration: 2, replicas: 1, currentReplicas: 1}}
@@ -146,6 +182,10 @@ defines: [replicas, revised, reflected, aggregated, healthy, dependencies]
 cases:
 - {rule: enough available pods are healthy, object: {spec: {replicas: 2}, status: {availableReplicas: 2}}, healthy: true}
 - {rule: too few are not, object: {spec: {replicas: 2}, status: {availableReplicas: 1}}, healthy: false}
+- rule: kstatus counts the fully labelled pods, and a failure that is over goes
+  object: {status: {conditions: [{type: ReplicaFailure, status: "True"}]}}
+  members: {east: {replicas: 1, fullyLabeledReplicas: 1}, west: {replicas: 2, fullyLabeledReplicas: 2}}
+  aggregated: {replicas: 3, fullyLabeledReplicas: 3}
 - {rule: no members means no replicas, object: {status: {replicas: 2, readyReplicas: 2}}, members: {}, aggregated: {replicas: 0}}
 ---
 kind: apps/v1 DaemonSet
@@ -179,6 +219,17 @@ cases:
 - rule: bookkeeping is not reflected
   object: {status: {active: 1, ready: 1, uncountedTerminatedPods: {}, startTime: "2026-01-01T00:00:00Z"}}
   reflected: {active: 1, startTime: "2026-01-01T00:00:00Z"}
+- rule: a pod that has ended counts before its controller has counted it
+  object: {status: {succeeded: 1, uncountedTerminatedPods: {succeeded: [a, b], failed: [c]}}}
+  reflected: {succeeded: 3, failed: 1}
+- rule: it is suspended once every copy is
+  object: {}
+  members: {east: {conditions: [{type: Suspended, status: "True", reason: JobSuspended}]}}
+  aggregated: {conditions: [{type: Suspended, status: "True", reason: JobSuspended}]}
+- rule: and no longer once one is resumed
+  object: {status: {conditions: [{type: Suspended, status: "True"}]}}
+  members: {east: {conditions: [{type: Suspended, status: "False"}]}, west: {conditions: [{type: Suspended, status: "True"}]}}
+  aggregated: {}
 - rule: no start time until all have one
   object: {}
   members: {east: {active: 1, startTime: "2026-01-01T00:00:00Z"}, west: null}
@@ -252,6 +303,16 @@ cases:
     phase: Pending
     qosClass: BestEffort
     containerStatuses: [{name: east/a, ready: true, state: {running: {startedAt: null}}, lastState: {}, restartCount: 0, image: "", imageID: ""}]
+- rule: it is ready when every copy is, and unschedulable when one is
+  object: {}
+  members:
+    east: {phase: Running, conditions: [{type: PodScheduled, status: "True"}, {type: Ready, status: "True"}]}
+    west: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: full}]}
+  aggregated:
+    phase: Pending
+    conditions:
+    - {type: PodScheduled, status: "False", reason: Unschedulable, message: "In west: full"}
+    - {type: Ready, status: Unknown, reason: AwaitingMembers, message: No current report from west}
 - rule: one container may end while another runs
   object: {spec: {restartPolicy: Never}}
   members:
@@ -337,7 +398,15 @@ cases:
 - rule: too few healthy pods are unhealthy
   object: {status: {currentHealthy: 1, desiredHealthy: 2, observedGeneration: 1}}
   healthy: false
-  reflected: {currentHealthy: 1, desiredHealthy: 2, expectedPods: 0, disruptionsAllowed: 0}
+  reflected: {currentHealthy: 1, desiredHealthy: 2, expectedPods: 0, disruptionsAllowed: 0, observedGeneration: 1}
+- rule: a failure outranks a lack of pods
+  object: {metadata: {generation: 1}}
+  members:
+    east: {resourceTemplateGeneration: 1, conditions: [{type: DisruptionAllowed, status: "False", reason: InsufficientPods}]}
+    west: {resourceTemplateGeneration: 1, conditions: [{type: DisruptionAllowed, status: "False", reason: SyncFailed}]}
+  aggregated:
+    {currentHealthy: 0, desiredHealthy: 0, expectedPods: 0, disruptionsAllowed: 0, observedGeneration: 1,
+     conditions: [{type: DisruptionAllowed, status: "False", reason: SyncFailed, message: In west}]}
 - rule: disrupted pods are named by cluster
   object: {}
   members: {east: {currentHealthy: 1, disruptedPods: {p: "2026-01-01T00:00:00Z"}}, west: {currentHealthy: 2}}
@@ -351,6 +420,16 @@ cases:
   object: {status: {currentMetrics: null}}
   members: {east: {currentReplicas: 1, desiredReplicas: 2}, west: {desiredReplicas: 3}}
   aggregated: {currentMetrics: null, currentReplicas: 1, desiredReplicas: 5}
+- rule: each condition is the worst member's, and one that is not known is left out
+  object: {}
+  members:
+    east: {conditions: [{type: AbleToScale, status: "True", reason: Ready}, {type: ScalingActive, status: "True"}, {type: ScalingLimited, status: "False"}]}
+    west: {conditions: [{type: AbleToScale, status: "True", reason: Ready}, {type: ScalingActive, status: "False", reason: FailedGetResourceMetric}]}
+  aggregated:
+    desiredReplicas: 0
+    conditions:
+    - {type: AbleToScale, status: "True", reason: Ready}
+    - {type: ScalingActive, status: "False", reason: FailedGetResourceMetric, message: In west}
 ---
 kind: v1 ServiceAccount
 defines: [retained]

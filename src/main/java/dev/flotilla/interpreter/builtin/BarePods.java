@@ -22,12 +22,25 @@ final class BarePods {
                     Phases.aggregate(status, reports, "Failed", "Pending", "Running", "Succeeded");
                     aggregateContainers(status, "containerStatuses", pod, reports);
                     aggregateContainers(status, "initContainerStatuses", pod, reports);
+                    aggregateConditions(status, pod, reports);
                 });
     }
 
     private static boolean healthy(ObjectNode pod) {
         String phase = text(pod.path("status"), "phase");
         return phase.equals("Succeeded") || (phase.equals("Running") && Trees.isTrue(pod.path("status"), "Ready"));
+    }
+
+    private static void aggregateConditions(ObjectNode status, ObjectNode pod, List<Report> reports) {
+        for (String type : List.of("PodScheduled", "Initialized", "ContainersReady", "Ready")) {
+            if (reports.isEmpty()) {
+                Conditions.remove(status, type);
+            } else if (Conditions.isInUse(status, reports, type)) {
+                Conditions.Verdict verdict = Conditions.worst(reports, type, Conditions.TRUE)
+                        .orElseGet(() -> Conditions.awaiting(Conditions.lacking(reports, type, Conditions.TRUE)));
+                Conditions.set(status, pod, reports, type, verdict);
+            }
+        }
     }
 
     /**
@@ -65,7 +78,7 @@ final class BarePods {
                 .put("imageID", "");
         entry.putObject("state");
         entry.putObject("lastState");
-        return Trees.copy(container, entry, "ready", "state", "restartCount");
+        return Trees.copy(container, entry, "ready", "state", "lastState", "restartCount");
     }
 
     private static JsonNode named(JsonNode entries, String name) {

@@ -21,6 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Jobs {
     private static final String COMPLETE = "Complete";
     private static final String FAILED = "Failed";
+    private static final String SUSPENDED = "Suspended";
     private static final String START = "startTime";
     private static final String COMPLETION = "completionTime";
     private static final String TRANSITION = "lastTransitionTime";
@@ -28,15 +29,13 @@ final class Jobs {
     private Jobs() {}
 
     static Rules job() {
-        var counters = new Counters(List.of(), List.of("active", "succeeded", "failed"));
         return new Rules()
                 .replicas(Jobs::replicas)
                 .revision(Workloads.revising("parallelism"))
                 .dependencies(Workloads::podDependencies)
                 .retention(Jobs::retainGeneratedLabels)
-                .reflection(copy -> Optional.of(
-                        Trees.copy(copy.path("status"), counters.reflect(copy), "conditions", START, COMPLETION)))
-                .aggregation((status, template, reports) -> aggregate(status, reports));
+                .reflection(Jobs::reflect)
+                .aggregation(Jobs::aggregate);
     }
 
     static Rules cronJob() {
@@ -73,7 +72,19 @@ final class Jobs {
         }
     }
 
-    private static void aggregate(ObjectNode status, List<Report> reports) {
+    /** A pod that has ended is listed as uncounted for a moment, in which it is no longer active. */
+    private static Optional<ObjectNode> reflect(ObjectNode copy) {
+        JsonNode status = copy.path("status");
+        ObjectNode reflected = Json.object();
+        Trees.putUnlessZero(reflected, "active", Trees.number(status, "active"));
+        for (String field : List.of("succeeded", "failed")) {
+            int uncounted = status.path("uncountedTerminatedPods").path(field).size();
+            Trees.putUnlessZero(reflected, field, Trees.number(status, field) + uncounted);
+        }
+        return Optional.of(Trees.copy(status, reflected, "conditions", START, COMPLETION));
+    }
+
+    private static void aggregate(ObjectNode status, ObjectNode job, List<Report> reports) {
         if (isTrue(status, COMPLETE) || isTrue(status, FAILED)) {
             return;
         }
@@ -91,6 +102,12 @@ final class Jobs {
         } else if (Trees.times(reports, START).count() == reports.size()) {
             start(status, Trees.times(reports, START));
         }
+        List<Report> unfinished = reports.stream()
+                .filter(report -> !isTrue(report.status(), COMPLETE))
+                .toList();
+        Optional<Conditions.Verdict> suspended = Conditions.worst(unfinished, SUSPENDED, Conditions.TRUE)
+                .filter(verdict -> failed.isEmpty() && verdict.status().equals(Conditions.TRUE));
+        Conditions.setOrRemove(status, job, unfinished, SUSPENDED, suspended);
     }
 
     private static void fail(ObjectNode status, List<Report> reports, List<Report> failed) {
@@ -152,6 +169,6 @@ final class Jobs {
     }
 
     private static String clusters(List<Report> reports) {
-        return reports.stream().map(Report::cluster).collect(Collectors.joining(", "));
+        return reports.stream().map(Report::cluster).distinct().collect(Collectors.joining(", "));
     }
 }

@@ -57,15 +57,20 @@ final class Trees {
         return to;
     }
 
-    /** The condition of that type if it is true, and otherwise a missing node. */
-    static JsonNode trueCondition(JsonNode status, String type) {
+    /** The condition of that type, or a missing node. */
+    static JsonNode condition(JsonNode status, String type) {
         for (JsonNode condition : status.path("conditions")) {
-            if (text(condition, "type").equals(type)
-                    && text(condition, "status").equals("True")) {
+            if (text(condition, "type").equals(type)) {
                 return condition;
             }
         }
         return Json.MAPPER.missingNode();
+    }
+
+    /** The condition of that type if it is true, and otherwise a missing node. */
+    static JsonNode trueCondition(JsonNode status, String type) {
+        JsonNode condition = condition(status, type);
+        return text(condition, "status").equals("True") ? condition : Json.MAPPER.missingNode();
     }
 
     static boolean isTrue(JsonNode status, String conditionType) {

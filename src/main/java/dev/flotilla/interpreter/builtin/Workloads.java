@@ -2,7 +2,6 @@ package dev.flotilla.interpreter.builtin;
 
 import static dev.flotilla.interpreter.builtin.Trees.number;
 
-import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.json.Json;
@@ -15,9 +14,11 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The rules of the {@code apps} kinds, and of the autoscalers and budgets that go with them. */
 final class Workloads {
-    private static final String GENERATION = "generation";
-    private static final String OBSERVED = "observedGeneration";
-    private static final String TEMPLATE_GENERATION = "resourceTemplateGeneration";
+    /** The counters of pods that run the version which is asked for. */
+    private static final List<String> UP_TO_DATE =
+            List.of("updatedReplicas", "currentReplicas", "updatedNumberScheduled");
+
+    private static final String DISRUPTION_ALLOWED = "DisruptionAllowed";
 
     private Workloads() {}
 
@@ -25,23 +26,52 @@ final class Workloads {
         var counters = new Counters(
                 List.of(),
                 List.of("replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"));
-        return scalable(counters).health(Workloads::rolledOut).retention((desired, observed) -> {
-            if (Trees.text(desired.path("metadata").path("labels"), Labels.RETAIN_REPLICAS)
-                    .equals("true")) {
-                Trees.copy(observed.path("spec"), desired.withObjectProperty("spec"), "replicas");
-            }
-        });
+        return scalable()
+                .reflection(copy -> Optional.of(Conditions.reflect(
+                        reflect(counters, copy),
+                        copy,
+                        Rollouts.AVAILABLE,
+                        Rollouts.PROGRESSING,
+                        Rollouts.REPLICA_FAILURE)))
+                .aggregation((status, template, reports) -> {
+                    // Tools believe a failure only of the generation that is observed, and must not wait for the rest.
+                    Rollouts.givenUp(template, reports).ifPresent(failed -> Generations.advance(status, template));
+                    aggregate(counters, status, template, reports);
+                    Rollouts.aggregateDeployment(status, template, reports);
+                })
+                .health(copy -> rolledOut(copy) && !hasOldPods(copy) && !Rollouts.isGivenUp(copy.path("status")))
+                .retention((desired, observed) -> {
+                    if (Trees.text(desired.path("metadata").path("labels"), Labels.RETAIN_REPLICAS)
+                            .equals("true")) {
+                        Trees.copy(observed.path("spec"), desired.withObjectProperty("spec"), "replicas");
+                    }
+                });
     }
 
     static Rules statefulSet() {
         var counters = new Counters(
                 List.of("replicas", "availableReplicas"),
                 List.of("currentReplicas", "updatedReplicas", "readyReplicas"));
-        return scalable(counters).health(Workloads::rolledOut).dependencies(Workloads::withoutOwnClaims);
+        return scalable()
+                .reflection(copy -> Optional.of(Rollouts.reflectRevisions(reflect(counters, copy), copy)))
+                .aggregation((status, template, reports) -> {
+                    aggregate(counters, status, template, reports);
+                    Rollouts.aggregateRevisions(status, reports);
+                })
+                .health(Workloads::rolledOut)
+                .dependencies(Workloads::withoutOwnClaims);
     }
 
     static Rules replicaSet() {
-        return scalable(new Counters(List.of("replicas"), List.of("readyReplicas", "availableReplicas")))
+        var counters = new Counters(
+                List.of("replicas"), List.of("fullyLabeledReplicas", "readyReplicas", "availableReplicas"));
+        return scalable()
+                .reflection(copy ->
+                        Optional.of(Conditions.reflect(reflect(counters, copy), copy, Rollouts.REPLICA_FAILURE)))
+                .aggregation((status, template, reports) -> {
+                    aggregate(counters, status, template, reports);
+                    Rollouts.aggregateReplicaFailure(status, template, reports);
+                })
                 .health(copy -> observed(copy)
                         && number(copy.path("status"), "availableReplicas") >= number(copy.path("spec"), "replicas"));
     }
@@ -50,20 +80,30 @@ final class Workloads {
         var counters = new Counters(
                 List.of("currentNumberScheduled", "desiredNumberScheduled", "numberMisscheduled", "numberReady"),
                 List.of("updatedNumberScheduled", "numberAvailable", "numberUnavailable"));
-        return controller(counters).health(copy -> {
-            JsonNode status = copy.path("status");
-            long updated = number(status, "updatedNumberScheduled");
-            return observed(copy)
-                    && updated >= number(status, "desiredNumberScheduled")
-                    && number(status, "numberAvailable") >= updated;
-        });
+        return new Rules()
+                .dependencies(Workloads::podDependencies)
+                .reflection(copy -> Optional.of(reflect(counters, copy)))
+                .aggregation((status, template, reports) -> aggregate(counters, status, template, reports))
+                .health(copy -> {
+                    JsonNode status = copy.path("status");
+                    long updated = number(status, "updatedNumberScheduled");
+                    return observed(copy)
+                            && updated >= number(status, "desiredNumberScheduled")
+                            && number(status, "numberAvailable") >= updated;
+                });
     }
 
     static Rules autoscaler() {
         var counters = new Counters(List.of("desiredReplicas"), List.of("currentReplicas"));
         return new Rules()
-                .reflection(copy -> Optional.of(counters.reflect(copy)))
-                .aggregation((status, template, reports) -> counters.sum(status, reports));
+                .reflection(copy -> Optional.of(Conditions.reflect(
+                        counters.reflect(copy), copy, "AbleToScale", "ScalingActive", "ScalingLimited")))
+                .aggregation((status, template, reports) -> {
+                    counters.sum(status, reports);
+                    setWorst(status, template, reports, "AbleToScale", Conditions.TRUE);
+                    setWorst(status, template, reports, "ScalingActive", Conditions.TRUE);
+                    setWorst(status, template, reports, "ScalingLimited", Conditions.FALSE);
+                });
     }
 
     static Rules disruptionBudget() {
@@ -72,10 +112,13 @@ final class Workloads {
         return new Rules()
                 .health(copy ->
                         number(copy.path("status"), "currentHealthy") >= number(copy.path("status"), "desiredHealthy"))
-                .reflection(
-                        copy -> Optional.of(Trees.copy(copy.path("status"), counters.reflect(copy), "disruptedPods")))
+                .reflection(copy -> Optional.of(Conditions.reflect(
+                        Trees.copy(copy.path("status"), reflect(counters, copy), "disruptedPods"),
+                        copy,
+                        DISRUPTION_ALLOWED)))
                 .aggregation((status, template, reports) -> {
-                    counters.sum(status, reports);
+                    aggregate(counters, status, template, reports);
+                    setWorst(status, template, reports, DISRUPTION_ALLOWED, Conditions.TRUE);
                     ObjectNode pods = Json.object();
                     for (Report report : reports) {
                         report.status()
@@ -106,44 +149,49 @@ final class Workloads {
         };
     }
 
-    private static Rules scalable(Counters counters) {
-        return controller(counters)
+    private static Rules scalable() {
+        return new Rules()
+                .dependencies(Workloads::podDependencies)
                 .replicas(template -> new Replicas(
                         template.path("spec").path("replicas").asInt(0), Pods.requirements(podSpec(template))))
                 .revision(revising("replicas"));
     }
 
-    private static Rules controller(Counters counters) {
-        return new Rules()
-                .dependencies(Workloads::podDependencies)
-                .reflection(copy -> Optional.of(withGenerations(counters.reflect(copy), copy)))
-                .aggregation((status, template, reports) -> {
-                    counters.sum(status, reports);
-                    long generation = number(template.path("metadata"), GENERATION);
-                    if (reports.stream().allMatch(report -> caughtUp(report.status(), generation))) {
-                        Trees.putUnlessZero(status, OBSERVED, generation);
-                    }
-                });
+    private static ObjectNode reflect(Counters counters, ObjectNode copy) {
+        return Generations.reflect(counters.reflect(copy), copy);
     }
 
-    private static ObjectNode withGenerations(ObjectNode reflected, ObjectNode copy) {
-        JsonNode metadata = copy.path("metadata");
-        Trees.putUnlessZero(reflected, GENERATION, number(metadata, GENERATION));
-        Trees.putUnlessZero(reflected, OBSERVED, number(copy.path("status"), OBSERVED));
-        Trees.putUnlessZero(
-                reflected, TEMPLATE_GENERATION, number(metadata.path("annotations"), Annotations.TEMPLATE_GENERATION));
-        return reflected;
+    private static void aggregate(Counters counters, ObjectNode status, ObjectNode template, List<Report> reports) {
+        Generations.advanceOnceCaughtUp(status, template, reports);
+        // While the generation is not observed, tools read no counter, and changing one would only cost a write.
+        boolean believed = Generations.isObserved(status, template);
+        counters.sum(
+                status,
+                reports.stream()
+                        .map(report -> believed && !Generations.caughtUp(report, template) ? outdated(report) : report)
+                        .toList());
     }
 
-    /** Whether the member has this generation of the template, and its controller has acted on it. */
-    private static boolean caughtUp(JsonNode reflected, long templateGeneration) {
-        return reflected.isObject()
-                && number(reflected, OBSERVED) >= number(reflected, GENERATION)
-                && number(reflected, TEMPLATE_GENERATION) >= templateGeneration;
+    /** Its pods count, but not as rolled out. */
+    private static Report outdated(Report report) {
+        return report.status() instanceof ObjectNode status
+                ? new Report(report.cluster(), status.deepCopy().without(UP_TO_DATE), report.current())
+                : report;
+    }
+
+    /** Argo CD takes an Unknown condition of these kinds for a good one, so one that is not known is left out. */
+    private static void setWorst(
+            ObjectNode status, ObjectNode template, List<Report> reports, String type, String good) {
+        Conditions.setOrRemove(status, template, reports, type, Conditions.worst(reports, type, good));
     }
 
     private static boolean observed(ObjectNode copy) {
-        return number(copy.path("status"), OBSERVED) == number(copy.path("metadata"), GENERATION);
+        return Generations.isObserved(copy.path("status"), copy);
+    }
+
+    /** While it has, the available pods may be the old ones. */
+    private static boolean hasOldPods(ObjectNode deployment) {
+        return number(deployment.path("status"), "replicas") > number(deployment.path("status"), "updatedReplicas");
     }
 
     private static boolean rolledOut(ObjectNode copy) {
