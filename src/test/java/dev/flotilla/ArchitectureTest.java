@@ -48,7 +48,7 @@ class ArchitectureTest {
             Map.entry("member", "kube interpreter fate"),
             Map.entry("delivery", "kube interpreter fate member"),
             Map.entry("push", "kube fate detector member delivery"),
-            Map.entry("status", "kube interpreter"),
+            Map.entry("status", "kube matching interpreter fate"),
             Map.entry("feature", "kube matching interpreter scheduler fate render member"),
             Map.entry("plan", "kube matching interpreter scheduler fate detector render feature"),
             Map.entry("migrate", "kube crd matching fate render plan feature"),

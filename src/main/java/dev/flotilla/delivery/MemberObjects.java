@@ -60,6 +60,12 @@ final class MemberObjects {
     /** By this Work's id or its template's UID. The managed label alone could be another hub's. */
     static boolean isOurs(Work work, Unstructured observed) {
         Meta meta = observed.metadata();
+        // An earlier run of a Job in this cluster has been counted, and must not be taken for this one.
+        if (observed.gvk().equals(Kinds.JOB.gvk())
+                && work.binding().isPresent()
+                && !meta.annotation(Annotations.JOB_RUN).equals(work.metadata().annotation(Annotations.JOB_RUN))) {
+            return false;
+        }
         if (meta.label(Labels.WORK_ID).equals(work.permanentId())) {
             return true;
         }

@@ -71,7 +71,8 @@ public final class BindingFactory {
             if (detected.activation() == Activation.NOW) {
                 binding = binding.withSpec(withPolicy(binding.spec(), holder, template))
                         .withMetadata(binding.metadata()
-                                .withAnnotation(Annotations.GRACE_PERIOD, writtenGracePeriod(holder)));
+                                .withAnnotation(Annotations.GRACE_PERIOD, writtenGracePeriod(holder))
+                                .withAnnotation(Annotations.DUPLICATED_STATUS, duplicatedStatus(holder)));
             }
             binding = interpreted(binding, template);
         }
@@ -135,6 +136,16 @@ public final class BindingFactory {
                 .map(Failover.OfApplication::gracePeriodSeconds)
                 .map(String::valueOf)
                 .orElse("");
+    }
+
+    private static String duplicatedStatus(Policy holder) {
+        String asked = holder.metadata().annotation(Annotations.DUPLICATED_STATUS);
+        if (!List.of("", "sum", "least").contains(asked)) {
+            throw new RefusedException(
+                    "ApplyPolicyFailed",
+                    "the annotation " + Annotations.DUPLICATED_STATUS + " of " + holder + " must be sum or least");
+        }
+        return asked;
     }
 
     /** Notes what the scheduler must know of the template beyond its size. */

@@ -1,5 +1,6 @@
 package dev.flotilla.detector;
 
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
@@ -121,8 +122,11 @@ final class DetectorTriggers {
     }
 
     private void onPolicy(Change<Policy> change) {
-        if (change.affects(policy ->
-                List.of(policy.spec(), policy.permanentId(), policy.metadata().terminating()))) {
+        if (change.affects(policy -> List.of(
+                policy.spec(),
+                policy.permanentId(),
+                policy.metadata().terminating(),
+                policy.metadata().annotation(Annotations.DUPLICATED_STATUS)))) {
             change.versions().forEach(policy -> wakeSelected(policy, change.lane()));
             queue.addAll(claims.of(change.latest().key()), change.lane());
         }

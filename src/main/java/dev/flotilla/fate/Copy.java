@@ -27,7 +27,22 @@ public record Copy(
         boolean bound,
         @Nullable Supplier<ObjectNode> content,
         Seen seen,
-        @Nullable Handover handover) {
+        @Nullable Handover handover,
+        @Nullable JobCopy job) {
+
+    /** A copy that is not known by a Job's Work. */
+    public Copy(
+            ObjectId object,
+            String cluster,
+            int share,
+            boolean withdrawn,
+            boolean preserved,
+            boolean bound,
+            @Nullable Supplier<ObjectNode> content,
+            Seen seen,
+            @Nullable Handover handover) {
+        this(object, cluster, share, withdrawn, preserved, bound, content, seen, handover, null);
+    }
 
     public static Copy of(Work work, Manifest manifest) {
         return new Copy(
@@ -39,7 +54,8 @@ public record Copy(
                 work.binding().isPresent(),
                 work.upToDate() ? manifest::tree : null,
                 Seen.of(work, manifest),
-                Handover.on(work).orElse(null));
+                Handover.on(work).orElse(null),
+                work.binding().isPresent() && JobRuns.isJob(manifest.id().gvk()) ? JobCopy.of(work, manifest) : null);
     }
 
     /** One for each manifest. */

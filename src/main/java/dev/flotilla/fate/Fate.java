@@ -1,5 +1,6 @@
 package dev.flotilla.fate;
 
+import dev.flotilla.api.core.Annotations;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -20,7 +21,14 @@ public sealed interface Fate {
         return this instanceof Write
                 || isHeldFor(Reason.SUSPENDED)
                 || isHeldFor(Reason.PARKED)
-                || isHeldFor(Reason.SURROUNDS);
+                || isHeldFor(Reason.SURROUNDS)
+                || isHeldFor(Reason.JOB_FINISHING)
+                || isHeldFor(Reason.JOB_STOPPING);
+    }
+
+    /** Whether the cluster keeps a copy, or is to get one. */
+    default boolean hasCopy() {
+        return !leaves() && !isHeldFor(Reason.JOB_NOT_NEEDED);
     }
 
     /** Why the copy stays for good although it is no longer wanted, as its Work records it; empty if it does not. */
@@ -102,6 +110,12 @@ public sealed interface Fate {
         PROTECTED("its template is protected from deletion"),
         HOLDS_DATA("it holds data, and stays until it is deleted on the hub"),
         PARKED("it has disks there, and so stays with no replicas"),
+        JOB_FINISHING("no cluster is free to take over its part of the Job"),
+        JOB_STOPPING("its pods must end before the rest of its work goes elsewhere"),
+        JOB_UNRECORDED("what it has done is not yet recorded on the Job"),
+        JOB_AWAITED("another copy of the Job has yet to give up its work"),
+        JOB_NOT_NEEDED("all of the Job's work is done, or runs elsewhere"),
+        JOB_RUNS_UNKNOWN("the Job's annotation " + Annotations.JOB_RUNS + " cannot be read"),
         AWAITS_BINDING("its binding is being made again"),
         NOT_TAKEN_BACK("nothing has asked for it to go"),
         IN_USE("other copies there would go with it");
@@ -124,6 +138,7 @@ public sealed interface Fate {
         WORK_DELETED("its Work is deleted"),
         CLUSTER_REMOVED("the cluster is removed"),
         EVICTED("it is evicted"),
+        JOB_RUN_OVER("its run of the Job is over"),
         UNSCHEDULED("neither its placement nor a workload wants it there");
 
         private final String text;

@@ -25,6 +25,19 @@ public enum Replacement {
      *
      * @param ready whether a cluster is up, so that what it last reported still holds */
     public static Replacement of(Binding binding, List<Work> works, Predicate<String> ready) {
+        return of(binding, works, ready, cluster -> true);
+    }
+
+    /** The same for a Job. Its evicted run must have ended, and a cluster that has no work for it gets no copy. */
+    public static Replacement ofJob(Binding binding, List<Work> works, Predicate<String> ready, JobRuns runs) {
+        Replacement replacement = of(binding, works, ready, runs.holders()::contains);
+        boolean running =
+                binding.spec().gracefulEvictionTasks().stream().anyMatch(task -> runs.isOpenIn(task.fromCluster()));
+        return running && replacement != NONE ? PENDING : replacement;
+    }
+
+    private static Replacement of(
+            Binding binding, List<Work> works, Predicate<String> ready, Predicate<String> awaited) {
         BindingSpec spec = binding.spec();
         BindingStatus status = binding.status();
         if (status.schedulerObservedGeneration() != binding.metadata().generation()) {
@@ -38,6 +51,9 @@ public enum Replacement {
                 .toList());
         boolean healthy = true;
         for (TargetCluster target : spec.clusters()) {
+            if (!awaited.test(target.name())) {
+                continue;
+            }
             Optional<Work> applied = works.stream()
                     .filter(work ->
                             work.cluster().equals(target.name()) && work.carriesShareOf(binding) && work.upToDate())

@@ -83,7 +83,7 @@ public record Seen(boolean applied, Health health, @Nullable RawJson status) {
                 .toList();
     }
 
-    private JsonNode tree() {
+    JsonNode tree() {
         return status == null ? Json.object() : status.tree();
     }
 }

@@ -66,6 +66,15 @@ public final class Situations {
         return Dependencies.needs(object, existing, new CachedSurroundings(), interpreter);
     }
 
+    /** Empty only if it is certainly gone. */
+    public Optional<Cluster> cluster(String name) {
+        Optional<Cluster> cluster = clusters.named(name);
+        if (cluster.isEmpty()) {
+            clusters.requireCaughtUp();
+        }
+        return cluster;
+    }
+
     /** The facts as the caches have them.
      *
      * @param template null if it is gone */
@@ -73,11 +82,7 @@ public final class Situations {
         return new Situation.Facts() {
             @Override
             public Optional<Cluster> cluster(String name) {
-                Optional<Cluster> cluster = clusters.named(name);
-                if (cluster.isEmpty()) {
-                    clusters.requireCaughtUp();
-                }
-                return cluster;
+                return Situations.this.cluster(name);
             }
 
             @Override

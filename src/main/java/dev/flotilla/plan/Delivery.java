@@ -16,8 +16,12 @@ import java.util.stream.Collectors;
  * @param data the clusters that hold data of it
  */
 public record Delivery(Outcome outcome, SortedMap<String, Fate> fates, SortedSet<String> data) {
-    private static final Set<Fate.Reason> STUCK =
-            Set.of(Fate.Reason.RENDER_FAILED, Fate.Reason.IN_USE, Fate.Reason.PROTECTED, Fate.Reason.AWAITS_PURGE);
+    private static final Set<Fate.Reason> STUCK = Set.of(
+            Fate.Reason.RENDER_FAILED,
+            Fate.Reason.IN_USE,
+            Fate.Reason.PROTECTED,
+            Fate.Reason.AWAITS_PURGE,
+            Fate.Reason.JOB_RUNS_UNKNOWN);
 
     /** Says where it will start on an empty disk although it has data elsewhere; empty if nowhere. */
     public String emptyDisks() {
@@ -35,7 +39,7 @@ public record Delivery(Outcome outcome, SortedMap<String, Fate> fates, SortedSet
     /** The clusters that keep or get a copy, in name order. Those in which it is held are among them. */
     public List<String> holders() {
         return fates.entrySet().stream()
-                .filter(each -> !each.getValue().leaves())
+                .filter(each -> each.getValue().hasCopy())
                 .map(Map.Entry::getKey)
                 .toList();
     }

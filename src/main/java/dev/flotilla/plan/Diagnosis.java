@@ -28,6 +28,9 @@ record Diagnosis(State state, String summary, String next) {
             Fate.Reason.SURROUNDS.name(), "Move the workloads of its namespace, or let it stay there.",
             Fate.Reason.AWAITS_HEALTH.name(), "Make the new copies healthy, or take the change back.",
             Fate.Reason.AWAITS_PURGE.name(), "Restore that cluster, or declare it out of service.",
+            Fate.Reason.JOB_FINISHING.name(), "Let it finish, or delete its Work to move what is left of it.",
+            Fate.Reason.JOB_STOPPING.name(), "Restore that cluster, or delete its Work to go by its last report.",
+            Fate.Reason.JOB_RUNS_UNKNOWN.name(), "Restore that annotation, or remove it and let lost work run again.",
             Fate.Reason.PROTECTED.name(), "Take the template's deletion-protected label off to let it go.");
 
     static Diagnosis of(Plan plan, Delivery delivery, List<Member> members, List<Explanation.PolicyVerdict> policies) {

@@ -115,7 +115,7 @@ public final class Explainer {
         Outcome outcome = delivery.outcome();
         Binding binding = outcome.binding();
         Fate fate = delivery.fates().get(cluster);
-        boolean holds = fate != null && !fate.leaves();
+        boolean holds = fate != null && fate.hasCopy();
         Account.Entry entry =
                 scheduled.verdict() == Account.Verdict.CHOSEN || !holds ? scheduled : carried(outcome, scheduled);
         List<Explanation.OverrideEffect> overrides = plan.render(delivery, cluster).stream()

@@ -16,6 +16,8 @@ import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Drain;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
+import dev.flotilla.fate.JobPart;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.fate.Seen;
 import dev.flotilla.fate.Situation;
 import dev.flotilla.feature.quota.Meter;
@@ -240,7 +242,14 @@ final class Forecast {
                         || (outcome.everywhere()
                                 && !binding.spec().deliveredTo().contains(cluster))
                 ? renderer.renderNamespace(revision, target)
-                : renderer.render(binding, revision, target);
+                : renderer.render(binding, revision, target, jobPart(outcome, cluster));
+    }
+
+    private @Nullable JobPart jobPart(Outcome outcome, String cluster) {
+        Unstructured template = outcome.template();
+        return JobRuns.settled(template, outcome.binding(), existing.apply(template.id()), fleet::cluster)
+                .flatMap(runs -> runs.partOf(cluster))
+                .orElse(null);
     }
 
     private final class Facts implements Situation.Facts {

@@ -16,6 +16,7 @@ import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
 import dev.flotilla.fate.Handover;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.fate.Situation;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.interpreter.ConfigManager;
@@ -58,6 +59,7 @@ public final class BindingController implements Controller {
     private final InstantSource clock;
     private final WorkRenderer renderer;
     private final WorkWriter writer;
+    private final JobRecorder jobs;
     private final WorkQueue<Key> queue;
     private final RenderTriggers triggers;
 
@@ -87,6 +89,7 @@ public final class BindingController implements Controller {
         this.events = events;
         renderer = new WorkRenderer(interpreter);
         writer = new WorkWriter(works);
+        jobs = new JobRecorder(templates);
         queue = dispatcher.queue("render", this::reconcile);
         triggers = new RenderTriggers(templates, bindings, works, clusters, overrides, queue);
     }
@@ -167,7 +170,11 @@ public final class BindingController implements Controller {
                         List.of(),
                         List.of(copy),
                         situations.facts(template, cluster -> Optional.empty()));
-                retire(work, departing, Fates.now(situation).getOrDefault(work.cluster(), new Fate.Write()), run);
+                Fate fate = Fates.now(situation).getOrDefault(work.cluster(), new Fate.Write());
+                if (template != null && fate.leaves() && copy.job() != null) {
+                    live.put(copy.object(), Optional.of(jobs.recordAbandoned(template, copy, run)));
+                }
+                retire(work, departing, fate, run);
             }
         }
     }
@@ -192,16 +199,33 @@ public final class BindingController implements Controller {
     }
 
     private void settle(Binding binding, Unstructured template, Optional<String> objection, Run run) {
+        if (JobRuns.isJob(template.gvk())) {
+            // Work that a missing Work answers for would be given out again.
+            works.requireCaughtUp();
+        }
         List<Work> existing = works.holding(template.id()).stream()
                 .filter(work -> work.binding().isPresent())
                 .toList();
+        List<Copy> copies = Copy.of(existing);
+        Optional<JobRuns> runs = JobRuns.now(template, binding, copies, situations::cluster);
+        if (runs.isPresent() && !jobs.isOnRecord(template, runs.get(), run)) {
+            run.repeat();
+            return;
+        }
         var rendering = new Rendering(
-                template, overrideIndex, writer, (revision, where) -> renderer.render(binding, revision, where));
+                template,
+                overrideIndex,
+                writer,
+                (revision, where) -> renderer.render(
+                        binding,
+                        revision,
+                        where,
+                        runs.flatMap(job -> job.partOf(where.cluster().name())).orElse(null)));
         SortedMap<String, Fate> fates = Fates.now(new Situation(
                 template,
                 binding,
                 List.of(),
-                Copy.of(existing),
+                copies,
                 situations.facts(template, cluster -> objection.or(() -> rendering.failure(cluster)))));
         if (rendering.createsWork()) {
             // A new leader's cache may still list a cluster that the last one has emptied.

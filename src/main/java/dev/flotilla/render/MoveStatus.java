@@ -14,17 +14,28 @@ import java.util.function.UnaryOperator;
 final class MoveStatus {
     private static final String AUTHOR = "render";
 
+    private static final Map<Fate.Reason, String> WAITS = Map.of(
+            Fate.Reason.AWAITS_PURGE, "AwaitsPurge",
+            Fate.Reason.AWAITS_HEALTH, "AwaitsHealth",
+            Fate.Reason.JOB_FINISHING, "AwaitsJob",
+            Fate.Reason.JOB_STOPPING, "AwaitsJob",
+            Fate.Reason.JOB_RUNS_UNKNOWN, "JobRunsUnreadable");
+
     private MoveStatus() {}
+
+    /** Empty if the fate is no wait. */
+    private static String reasonOf(Fate fate) {
+        return fate instanceof Fate.Hold hold ? WAITS.getOrDefault(hold.reason(), "") : "";
+    }
 
     static void report(Bindings bindings, Binding binding, Map<String, Fate> fates, Instant now) {
         Optional<Condition> waiting = fates.entrySet().stream()
-                .filter(each -> each.getValue().isHeldFor(Fate.Reason.AWAITS_PURGE)
-                        || each.getValue().isHeldFor(Fate.Reason.AWAITS_HEALTH))
+                .filter(each -> !reasonOf(each.getValue()).isEmpty())
                 .findFirst()
                 .map(first -> Condition.of(
                         BindingStatus.MOVE_WAITING,
                         true,
-                        first.getValue().isHeldFor(Fate.Reason.AWAITS_PURGE) ? "AwaitsPurge" : "AwaitsHealth",
+                        reasonOf(first.getValue()),
                         "The copy in " + first.getKey() + " " + first.getValue().describe() + ".",
                         now));
         UnaryOperator<Binding> change = stored -> stored.withStatus(stored.status()

@@ -14,6 +14,7 @@ import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Handover;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.cache.Store;
@@ -81,6 +82,8 @@ final class RenderTriggers {
         templates.onChange(change -> {
             if (!change.statusOnly()) {
                 wakeHolders(change.latest().id(), change.lane());
+            } else if (JobRuns.isJob(change.latest().gvk())) {
+                wakeHolders(change.latest().id(), Lane.STATUS);
             }
         });
         works.onChange(this::onWork);
@@ -101,10 +104,11 @@ final class RenderTriggers {
     private void onWork(Change<Work> change) {
         Work work = change.latest();
         if (change.statusOnly()) {
-            boolean mayHoldData = work.manifests().stream()
-                    .anyMatch(manifest -> Disks.isClaimOrVolume(manifest.id().gvk()));
+            boolean followsStatus = work.manifests().stream()
+                    .map(manifest -> manifest.id().gvk())
+                    .anyMatch(kind -> Disks.isClaimOrVolume(kind) || JobRuns.isJob(kind));
             work.binding()
-                    .filter(binding -> mayHoldData || dependsOnReports(binding, work))
+                    .filter(binding -> followsStatus || dependsOnReports(binding, work))
                     .ifPresent(binding -> queue.add(binding, Lane.STATUS));
             return;
         }
@@ -195,8 +199,9 @@ final class RenderTriggers {
                 cluster.metadata().terminating()))) {
             wakeUnwanted(works.on(name), change.lane());
             Stream<Key> purging = bindings.on(name).stream()
-                    .filter(binding ->
-                            mayAwaitPurge(binding) || change.latest().metadata().terminating())
+                    .filter(binding -> mayAwaitPurge(binding)
+                            || JobRuns.isJob(binding.templateId().gvk())
+                            || change.latest().metadata().terminating())
                     .map(Binding::key);
             Stream<Key> handing = works.peek(handingOver.get(true)).stream().flatMap(work -> work.binding().stream());
             queue.addAll(Stream.concat(purging, handing).toList(), change.lane());

@@ -3,9 +3,7 @@ package dev.flotilla.render;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Finalizers;
-import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
-import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
@@ -13,7 +11,6 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.ConflictResolution;
-import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.EvictionTask;
@@ -21,6 +18,8 @@ import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Disks;
+import dev.flotilla.fate.JobPart;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.matching.Shares;
@@ -30,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -60,14 +58,24 @@ public final class WorkRenderer {
     }
 
     public Rendered render(Binding binding, Revision revision, Target where) {
+        return render(binding, revision, where, null);
+    }
+
+    /** @param part what the copy is to do, if it is a Job's */
+    public Rendered render(Binding binding, Revision revision, Target where, @Nullable JobPart part) {
         Unstructured template = revision.template();
         Cluster cluster = where.cluster();
         BindingSpec spec = binding.spec();
         Optional<TargetCluster> target = spec.target(cluster.name());
         ObjectNode tree = template.tree();
         // A cluster reached only as a dependency has no share, and gets the template's own counts.
-        if (target.isPresent() && Shares.counted(spec)) {
-            tree = withShare(tree, spec, target.get());
+        if (part != null && part.parallelism().isPresent()) {
+            tree = withShare(tree, part.parallelism().getAsInt());
+        } else if (target.isPresent() && Shares.counted(spec)) {
+            tree = withShare(tree, target.get().replicas());
+        }
+        if (JobRuns.isJob(template.gvk()) && (part != null || target.isPresent())) {
+            JobManifests.share(tree, spec, cluster.name(), part);
         }
         var overridden = new Overrides(revision, tree, cluster);
         ObjectNode metadata = overridden.manifest().withObjectProperty("metadata");
@@ -88,6 +96,10 @@ public final class WorkRenderer {
             Carryover.park(overridden.manifest(), tree.at("/spec/replicas").asInt(0));
         }
         Optional.ofNullable(where.previous()).ifPresent(previous -> Carryover.apply(overridden.manifest(), previous));
+        if (part != null) {
+            shared.putAll(JobManifests.finish(
+                    overridden.manifest(), template.metadata().uid(), part, where.previous()));
+        }
 
         shared.put(
                 Annotations.SHARE,
@@ -134,7 +146,7 @@ public final class WorkRenderer {
                 .put(Annotations.TEMPLATE_UID, template.metadata().uid())
                 .put(Annotations.WORK_NAMESPACE, work.namespace())
                 .put(Annotations.WORK_NAME, work.name())
-                .remove(Annotations.DEFERRED_DIGEST);
+                .remove(Annotations.NEVER_DELIVERED);
         Pruning.prune(manifest);
         if (Json.isDeeperThan(DEEPEST_MANIFEST, manifest)) {
             throw new RenderException("the object is " + TOO_DEEP);
@@ -146,28 +158,15 @@ public final class WorkRenderer {
         return new Rendered(new Work(work.withAnnotations(annotations), spec, Work.Status.EMPTY), overridden.applied());
     }
 
-    private ObjectNode withShare(ObjectNode template, BindingSpec spec, TargetCluster target) {
+    private ObjectNode withShare(ObjectNode template, int replicas) {
         ObjectNode revised;
         try {
-            revised = interpreter.reviseReplicas(template, target.replicas());
+            revised = interpreter.reviseReplicas(template, replicas);
         } catch (InterpreterException failure) {
             throw new RenderException("cannot set the replicas: " + failure.getMessage());
         }
         if (!ObjectId.of(revised).equals(ObjectId.of(template))) {
             throw new RenderException("setting the replicas may not change apiVersion, kind, namespace or name");
-        }
-        JsonNode completions = template.at("/spec/completions");
-        Placement placement = spec.placement();
-        if (Gvk.of(template).equals(Kinds.JOB.gvk())
-                && completions.canConvertToInt()
-                && spec.replicas() > 0
-                && placement != null
-                && placement.divided()) {
-            var weights = new HashMap<String, Long>();
-            spec.clusters().forEach(each -> weights.put(each.name(), (long) each.replicas()));
-            Map<String, Integer> shares = Shares.apportion(
-                    completions.asInt(), weights, spec.resource().uid());
-            revised.withObjectProperty("spec").put("completions", shares.get(target.name()));
         }
         return revised;
     }

@@ -7,12 +7,14 @@ import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.JobRuns;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Decides what a binding says of its Works. */
@@ -21,15 +23,25 @@ public final class Aggregation {
 
     /** The binding's status with its members' reports and the FullyApplied condition. */
     public static BindingStatus of(Binding binding, List<Work> works, Instant now) {
+        return of(binding, works, binding.spec().holders(), false, now);
+    }
+
+    /** The same for a Job, which is to have copies only where it has work. */
+    static BindingStatus ofJob(Binding binding, List<Work> works, JobRuns runs, Instant now) {
+        return of(binding, works, runs.holders(), !runs.owesWork(), now);
+    }
+
+    private static BindingStatus of(
+            Binding binding, List<Work> works, SortedSet<String> expected, boolean needsNoCopy, Instant now) {
         BindingStatus status = binding.status();
         var reports = new TreeMap<String, MemberStatus>();
         String identity = binding.templateId().identity();
         works.stream()
                 .filter(work -> !work.metadata().terminating() && work.holds(identity))
                 .forEach(work -> reports.put(work.cluster(), reportOf(work)));
-        SortedSet<String> expected = binding.spec().holders();
         if (reports.isEmpty()
                 && expected.isEmpty()
+                && !needsNoCopy
                 && Condition.find(status.conditions(), BindingStatus.FULLY_APPLIED)
                         .isEmpty()) {
             return status.withAggregatedStatus(List.of());
@@ -45,7 +57,7 @@ public final class Aggregation {
         List<String> surplus = reports.keySet().stream()
                 .filter(cluster -> !expected.contains(cluster) && !kept.contains(cluster))
                 .toList();
-        boolean applied = !expected.isEmpty() && lacking.isEmpty() && surplus.isEmpty();
+        boolean applied = (needsNoCopy || !expected.isEmpty()) && lacking.isEmpty() && surplus.isEmpty();
         Condition condition = Condition.of(
                 BindingStatus.FULLY_APPLIED,
                 applied,
@@ -58,31 +70,41 @@ public final class Aggregation {
 
     /**
      * The reports to fold into the template. A cluster that has no Work yet counts as silent, so that the template
-     * cannot look rolled out, or a Job complete, without it.
+     * cannot look rolled out without it.
+     *
+     * @param reachable whether what a cluster last reported still holds; if not, its copy does not count as applied
      */
-    public static List<MemberStatus> reportsFor(Binding binding) {
+    public static List<MemberStatus> reportsFor(Binding binding, Predicate<String> reachable) {
         var reports = new TreeMap<String, MemberStatus>();
-        binding.spec()
-                .holders()
-                .forEach(cluster -> reports.put(cluster, new MemberStatus(cluster, null, false, "", Health.UNKNOWN)));
+        binding.spec().holders().forEach(cluster -> reports.put(cluster, silent(cluster)));
         binding.status().aggregatedStatus().forEach(report -> reports.put(report.clusterName(), report));
-        return List.copyOf(reports.values());
+        return reports.values().stream()
+                .map(report -> reachable.test(report.clusterName())
+                        ? report
+                        : new MemberStatus(
+                                report.clusterName(), report.status(), false, report.appliedMessage(), Health.UNKNOWN))
+                .toList();
     }
 
-    private static MemberStatus reportOf(Work work) {
-        Optional<Condition> applied = Condition.find(work.status().conditions(), Work.APPLIED);
-        if (applied.filter(Condition::holds).isEmpty()) {
-            return new MemberStatus(
-                    work.cluster(), null, false, applied.map(Condition::message).orElse(""), Health.UNKNOWN);
-        }
+    static MemberStatus silent(String cluster) {
+        return new MemberStatus(cluster, null, false, "", Health.UNKNOWN);
+    }
+
+    /** A copy whose newest write is refused still runs and is reported, but its health is that of an older version. */
+    static MemberStatus reportOf(Work work) {
+        Optional<Condition> condition = Condition.find(work.status().conditions(), Work.APPLIED);
+        boolean applied = condition.filter(Condition::holds).isPresent();
         Optional<Work.ManifestStatus> reflected =
                 work.status().manifestStatuses().stream().findFirst();
         return new MemberStatus(
                 work.cluster(),
                 reflected.map(Work.ManifestStatus::status).orElse(null),
-                true,
-                "",
-                reflected.map(Work.ManifestStatus::health).orElse(Health.UNKNOWN));
+                applied,
+                applied ? "" : condition.map(Condition::message).orElse(""),
+                reflected
+                        .map(Work.ManifestStatus::health)
+                        .filter(health -> applied || health == Health.UNHEALTHY)
+                        .orElse(Health.UNKNOWN));
     }
 
     private static String describe(Set<String> expected, List<String> lacking, List<String> surplus) {

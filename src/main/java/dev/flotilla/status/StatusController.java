@@ -1,5 +1,7 @@
 package dev.flotilla.status;
 
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
@@ -8,6 +10,10 @@ import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.MemberStatus;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.interpreter.ConfigManager;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
@@ -15,6 +21,7 @@ import dev.flotilla.interpreter.Operation;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
@@ -23,16 +30,21 @@ import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Carries Works' status to their binding, and the binding's to its template. */
 public final class StatusController implements Controller {
+    private static final int INVALID = 422;
+
     private final Templates templates;
     private final Bindings bindings;
     private final Works works;
+    private final Clusters clusters;
     private final ConfigManager configManager;
     private final Events events;
     private final Dispatcher dispatcher;
@@ -45,6 +57,7 @@ public final class StatusController implements Controller {
             Templates templates,
             Bindings bindings,
             Works works,
+            Clusters clusters,
             ConfigManager configManager,
             Events events,
             Dispatcher dispatcher,
@@ -53,6 +66,7 @@ public final class StatusController implements Controller {
         this.templates = templates;
         this.bindings = bindings;
         this.works = works;
+        this.clusters = clusters;
         this.configManager = configManager;
         this.events = events;
         this.dispatcher = dispatcher;
@@ -66,27 +80,52 @@ public final class StatusController implements Controller {
     public void watch() {
         // Works' unwritten status counts too, so that the scheduler's result and the first reports share one write.
         bindings.status()
-                .derive(binding -> binding.metadata().terminating()
-                        ? binding
-                        : binding.withStatus(
-                                Aggregation.of(binding, works.currentOf(binding.key()), Timestamps.now(clock))));
+                .derive(binding -> binding.metadata().terminating() ? binding : binding.withStatus(statusOf(binding)));
         works.onChange(change -> change.versions()
-                .forEach(work ->
-                        work.binding().ifPresent(key -> bindings.status().touch(key, change.lane()))));
+                .forEach(work -> work.binding().ifPresent(key -> {
+                    bindings.status().touch(key, change.lane());
+                    if (work.manifests().stream()
+                            .anyMatch(manifest -> JobRuns.isJob(manifest.id().gvk()))) {
+                        queue.add(key, Lane.STATUS);
+                    }
+                })));
+        clusters.onChange(change -> {
+            if (change.affects(cluster -> List.of(cluster.ready(), cluster.draining()))) {
+                works.on(change.latest().name())
+                        .forEach(work -> work.binding().ifPresent(key -> queue.add(key, Lane.BACKLOG)));
+                bindings.on(change.latest().name()).stream()
+                        .filter(binding -> JobRuns.isJob(binding.templateId().gvk()))
+                        .forEach(binding -> bindings.status().touch(binding.key(), Lane.BACKLOG));
+            }
+        });
         works.status()
                 .onSubmit(work ->
                         work.binding().ifPresent(key -> bindings.status().touch(key, Lane.STATUS)));
         bindings.onChange(this::onBinding);
         templates.onChange(change -> {
             if (change.after() != null) {
-                bindings.of(change.latest().id())
-                        .ifPresent(binding ->
-                                queue.add(binding.key(), change.lane().atMost(Lane.STATUS)));
+                bindings.of(change.latest().id()).ifPresent(binding -> {
+                    queue.add(binding.key(), change.lane().atMost(Lane.STATUS));
+                    if (JobRuns.isJob(change.latest().gvk())) {
+                        bindings.status().touch(binding.key(), change.lane());
+                    }
+                });
             }
         });
         configManager.onChange(kind -> templates.cached(kind).stream()
                 .flatMap(template -> bindings.of(template.id()).stream())
                 .forEach(binding -> queue.add(binding.key(), Lane.BACKLOG)));
+    }
+
+    private BindingStatus statusOf(Binding binding) {
+        List<Work> current = works.currentOf(binding.key());
+        Instant now = Timestamps.now(clock);
+        return Optional.of(binding.templateId())
+                .filter(id -> JobRuns.isJob(id.gvk()))
+                .flatMap(templates::find)
+                .flatMap(job -> JobRuns.now(job, binding, Copy.of(current), clusters::named))
+                .map(runs -> Aggregation.ofJob(binding, current, runs, now))
+                .orElseGet(() -> Aggregation.of(binding, current, now));
     }
 
     private void onBinding(Change<Binding> change) {
@@ -100,7 +139,11 @@ public final class StatusController implements Controller {
                 && dispatcher.leading()) {
             events.normal(change.latest(), "AggregateStatusSucceed", "its clusters' reports have changed");
         }
-        if (change.affects(binding -> List.of(binding.status(), binding.spec().holders()))) {
+        if (change.affects(binding -> List.of(
+                binding.status(),
+                binding.spec().holders(),
+                binding.spec().divided(),
+                binding.metadata().annotation(Annotations.DUPLICATED_STATUS)))) {
             queue.add(key, change.lane().atMost(Lane.STATUS));
         }
     }
@@ -131,11 +174,17 @@ public final class StatusController implements Controller {
             if (!hasBeenPlaced(binding, tree)) {
                 return;
             }
-            JsonNode status = interpreter
-                    .aggregateStatus(tree, Aggregation.reportsFor(binding))
-                    .path("status");
-            if (status.isObject()) {
-                templates.store(id.gvk()).writeStatus(template, tree.path("status"), status, run);
+            if (JobRuns.isJob(template.gvk())) {
+                writeJobStatus(binding, template, tree, run);
+            } else {
+                List<MemberStatus> reports = Aggregation.reportsFor(
+                        binding,
+                        name -> clusters.named(name).filter(Cluster::ready).isPresent());
+                write(
+                        template,
+                        tree,
+                        DuplicatedStatus.aggregate(interpreter, binding, template.metadata(), tree, reports),
+                        run);
             }
         } catch (InterpreterException | ApiException failure) {
             if (!(failure instanceof ApiException refusal
@@ -143,6 +192,37 @@ public final class StatusController implements Controller {
                 events.warning(binding, "AggregateStatusFailed", failure.getMessage());
             }
             throw failure;
+        }
+    }
+
+    private void writeJobStatus(Binding binding, Unstructured job, ObjectNode tree, Run run) {
+        // A Job's end cannot be taken back, so it must not be told by a cache that lacks a run or a cluster.
+        works.requireCaughtUp();
+        clusters.requireCaughtUp();
+        List<Work> own = works.of(binding.key());
+        JobRuns runs = JobRuns.now(job, binding, Copy.of(own), clusters::named).orElse(null);
+        if (runs == null) {
+            return;
+        }
+        JsonNode status = interpreter
+                .aggregateStatus(tree, JobReports.of(runs, own, job.metadata().uid()))
+                .path("status");
+        try {
+            write(job, tree, status, run);
+        } catch (ApiException refusal) {
+            write(
+                    job,
+                    tree,
+                    JobReports.forOldHub(status)
+                            .filter(ignored -> refusal.code() == INVALID)
+                            .orElseThrow(() -> refusal),
+                    run);
+        }
+    }
+
+    private void write(Unstructured template, ObjectNode tree, JsonNode status, Run run) {
+        if (status.isObject()) {
+            templates.store(template.gvk()).writeStatus(template, tree.path("status"), status, run);
         }
     }
 

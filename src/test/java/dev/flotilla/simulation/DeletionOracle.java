@@ -44,7 +44,10 @@ final class DeletionOracle {
             return;
         }
         deletions++;
-
+        if (request.type().equals(Kinds.JOB)) {
+            // A Job's copy also goes where it is wanted, to make room for the next run. JobStage counts what is run.
+            return;
+        }
         List<Long> moments = Stream.concat(reconcile.reads().stream(), Stream.of(hub.version()))
                 .toList();
         requireReason(member.name(), object, moments);

@@ -12,6 +12,7 @@ final class History {
     private static final Duration AFTER_RESTART = Duration.ofSeconds(5);
 
     private static final int MOVE_HISTORY_EVERY = 10;
+    private static final int JOB_HISTORY_DIGIT = 5;
 
     private final World world;
     private final Dice dice;
@@ -57,6 +58,9 @@ final class History {
     static int run(long seed, List<String> trace) {
         if (seed % MOVE_HISTORY_EVERY == 0) {
             return MoveHistory.run(seed, trace);
+        }
+        if (seed % MOVE_HISTORY_EVERY == JOB_HISTORY_DIGIT) {
+            return JobHistory.run(seed, trace);
         }
         var history = new History(seed, trace);
         try (history.simulation;

@@ -22,7 +22,8 @@ final class Manifests {
     static final Key DEFINITION = Key.clusterScoped(WIDGET.qualifiedName());
     static final List<ResourceType> TEMPLATES =
             List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE, WIDGET, Kinds.CRD, Kinds.CLAIM);
-    static final List<ResourceType> SERVED = Stream.concat(TEMPLATES.stream(), Stream.of(Kinds.NAMESPACE, Kinds.SECRET))
+    static final List<ResourceType> SERVED = Stream.concat(
+                    TEMPLATES.stream(), Stream.of(Kinds.NAMESPACE, Kinds.SECRET, Kinds.JOB))
             .toList();
 
     /** How long a copy may be unhealthy, where its policy asks for failover. */

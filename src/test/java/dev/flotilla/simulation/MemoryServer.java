@@ -122,7 +122,7 @@ public class MemoryServer implements ApiServer {
         resource.put("resource", type.plural()).put("scope", type.namespaced() ? "Namespaced" : "Cluster");
         resource.putObject("responseKind").put("kind", type.gvk().kind());
         resource.putArray("verbs").add("list").add("watch").add("delete");
-        if (type.equals(Kinds.DEPLOYMENT)) {
+        if (type.equals(Kinds.DEPLOYMENT) || type.equals(Kinds.JOB)) {
             resource.putArray("subresources").addObject().put("subresource", "status");
         }
     }

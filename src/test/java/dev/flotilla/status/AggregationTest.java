@@ -5,11 +5,13 @@ import static dev.flotilla.testing.Samples.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -17,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AggregationTest {
+    private static final RawJson RUNNING = RawJson.of(Samples.yaml("phase: Running"));
     private static final Binding BINDING = read(Binding.class, """
             metadata: {namespace: shop, name: x}
             spec: {resource: {apiVersion: v1, kind: Pod, namespace: shop, name: x}, clusters: [{name: east}, {name: west}]}
@@ -50,12 +53,21 @@ class AggregationTest {
     }
 
     @Test
-    void aRefusedOrMissingCopyReportsNoStatus() {
+    void aRefusedCopyReportsItsStatusButIsNeitherAppliedNorHealthy() {
         Binding reported = BINDING.withStatus(Aggregation.of(BINDING, works("west!"), NOW));
-        assertThat(Aggregation.reportsFor(reported))
+        assertThat(Aggregation.reportsFor(reported, cluster -> true))
                 .containsExactly(
                         new MemberStatus("east", null, false, "", Health.UNKNOWN),
-                        new MemberStatus("west", null, false, "why", Health.UNKNOWN));
+                        new MemberStatus("west", RUNNING, false, "why", Health.UNKNOWN));
+    }
+
+    @Test
+    void whatAnUnreachableClusterLastReportedProvesNothing() {
+        Binding reported = BINDING.withStatus(Aggregation.of(BINDING, works("east west"), NOW));
+        assertThat(Aggregation.reportsFor(reported, "east"::equals))
+                .containsExactly(
+                        new MemberStatus("east", RUNNING, true, "", Health.HEALTHY),
+                        new MemberStatus("west", RUNNING, false, "", Health.UNKNOWN));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.flotilla.admin.rest;
 
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.policy.Claim;
 import dev.flotilla.api.work.Binding;
@@ -79,7 +80,12 @@ public record WorkloadSummary(
                 .filter(report -> report.applied() && report.health() != Health.UNHEALTHY)
                 .map(MemberStatus::clusterName)
                 .collect(Collectors.toSet());
-        return spec.gracefulEvictionTasks().isEmpty() && well.containsAll(spec.deliveredTo())
+        // A Job has no copy in a cluster for which no work is left.
+        boolean everywhere = binding.templateId().gvk().equals(Kinds.JOB.gvk())
+                ? Condition.holds(binding.status().conditions(), BindingStatus.FULLY_APPLIED)
+                        && well.size() == reports.size()
+                : well.containsAll(spec.deliveredTo());
+        return spec.gracefulEvictionTasks().isEmpty() && everywhere
                 ? Explanation.State.SETTLED
                 : Explanation.State.PROGRESSING;
     }

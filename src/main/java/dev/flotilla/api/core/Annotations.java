@@ -1,5 +1,6 @@
 package dev.flotilla.api.core;
 
+import java.util.Set;
 import java.util.TreeSet;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -60,11 +61,26 @@ public final class Annotations {
     /** On a ServiceAccount's manifest: the pull secrets that it named earlier, and that must not be retained. */
     public static final String WITHDRAWN_PULL_SECRETS = "flotilla.dev/withdrawn-pull-secrets";
 
+    /** On a Job's template: its runs that have ended in members, which outlive their Works. Never delivered. */
+    public static final String JOB_RUNS = "flotilla.dev/job-runs";
+
+    /** On the Work of a divided Job: the completions that its copy was made for. */
+    public static final String JOB_SHARE = "flotilla.dev/job-share";
+
+    /** On a Job's Work and manifest: how many runs its cluster has had before this one. Absent for the first. */
+    public static final String JOB_RUN = "flotilla.dev/job-run";
+
+    /** On a policy and its bindings: whether a Duplicated workload's counts are the "sum", or the "least" copy's. */
+    public static final String DUPLICATED_STATUS = "flotilla.dev/duplicated-status";
+
     /** On a Cluster: the UID of the member's {@code kube-system} namespace, as first seen. */
     public static final String MEMBER_UID = "flotilla.dev/member-uid";
 
     /** On what Flotilla installs: a hash of the definition, which tells whether a start must upgrade it. */
     public static final String DEFINITION_DIGEST = "flotilla.dev/definition-digest";
+
+    /** The control plane's own notes on a template. */
+    public static final Set<String> NEVER_DELIVERED = Set.of(DEFERRED_DIGEST, JOB_RUNS);
 
     private Annotations() {}
 

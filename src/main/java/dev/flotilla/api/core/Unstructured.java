@@ -95,7 +95,8 @@ public final class Unstructured implements ApiObject {
     private static ObjectNode usersEntries(Map<String, String> marks) {
         ObjectNode kept = Json.object();
         marks.forEach((key, value) -> {
-            if (USER_KEYS.contains(key) || !(key.contains(".karmada.io") || key.equals(Annotations.DEFERRED_DIGEST))) {
+            if (USER_KEYS.contains(key)
+                    || !(key.contains(".karmada.io") || Annotations.NEVER_DELIVERED.contains(key))) {
                 kept.put(key, value);
             }
         });

@@ -11,11 +11,13 @@ import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.fate.Replacement;
 import dev.flotilla.feature.failover.Evictions.Cause;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
@@ -35,6 +37,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,6 +46,7 @@ import java.util.stream.Stream;
 public final class EvictionController implements Controller {
     private static final String AUTHOR = "failover";
 
+    private final Templates templates;
     private final Bindings bindings;
     private final Works works;
     private final Clusters clusters;
@@ -60,6 +64,7 @@ public final class EvictionController implements Controller {
     private final Pacing pacing;
 
     public EvictionController(
+            Templates templates,
             Bindings bindings,
             Works works,
             Clusters clusters,
@@ -70,6 +75,7 @@ public final class EvictionController implements Controller {
             Dispatcher dispatcher,
             Scheduler scheduler,
             FailoverSettings settings) {
+        this.templates = templates;
         this.bindings = bindings;
         this.works = works;
         this.clusters = clusters;
@@ -103,6 +109,11 @@ public final class EvictionController implements Controller {
             queue.addAll(watched.stream().sorted().toList(), Lane.STATUS);
         });
         observations.onContactChange(cluster -> bindings.on(cluster).forEach(binding -> wakeIfWatched(binding.key())));
+        templates.onChange(change -> {
+            if (JobRuns.isJob(change.latest().gvk())) {
+                bindings.of(change.latest().id()).ifPresent(binding -> wakeIfWatched(binding.key()));
+            }
+        });
         bindings.status().onSubmit(binding -> wakeIfWatched(binding.key()));
         works.status().onSubmit(work -> work.binding().ifPresent(this::wakeIfWatched));
         works.onChange(change -> change.latest().binding().ifPresent(this::wakeIfWatched));
@@ -142,8 +153,7 @@ public final class EvictionController implements Controller {
             return;
         }
         List<Work> copies = works.currentOf(key);
-        Replacement replacement = Replacement.of(
-                binding, copies, name -> cluster(name).filter(Cluster::ready).isPresent());
+        Replacement replacement = replacement(binding, copies);
         if (advanceTasks(binding, copies, replacement, run)) {
             return;
         }
@@ -154,6 +164,16 @@ public final class EvictionController implements Controller {
             obstacle = "The old copies stay, because no replacement could be placed.";
         }
         report(binding, obstacle);
+    }
+
+    private Replacement replacement(Binding binding, List<Work> copies) {
+        Predicate<String> ready = name -> cluster(name).filter(Cluster::ready).isPresent();
+        return Optional.of(binding.templateId())
+                .filter(id -> JobRuns.isJob(id.gvk()))
+                .flatMap(templates::find)
+                .flatMap(job -> JobRuns.now(job, binding, Copy.of(copies), this::cluster))
+                .map(runs -> Replacement.ofJob(binding, copies, ready, runs))
+                .orElseGet(() -> Replacement.of(binding, copies, ready));
     }
 
     /** Ends, cancels or dates the binding's tasks. Returns whether that wrote it, which wakes it again. */
