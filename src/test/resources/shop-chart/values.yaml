@@ -1,0 +1,2 @@
+image: nginx:1.27
+scheduling: Divided
