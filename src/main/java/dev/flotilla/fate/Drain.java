@@ -55,7 +55,7 @@ public final class Drain {
                         : !occupied.isEmpty() || (Containers.isContainer(copy.object()) && !kept.isEmpty()));
         return bound.stream()
                 .allMatch(work -> !work.metadata().terminating()
-                        && (isKept(work) || Copy.of(List.of(work)).stream().allMatch(excused)));
+                        && (isKept(work) || Copy.of(work).stream().allMatch(excused)));
     }
 
     /** One that stays at zero counts only once the member has been told. */

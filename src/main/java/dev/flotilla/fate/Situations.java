@@ -66,6 +66,15 @@ public final class Situations {
         return Dependencies.needs(object, existing, new CachedSurroundings(), interpreter);
     }
 
+    /** Empty only if it is certainly gone. */
+    public Optional<Cluster> cluster(String name) {
+        Optional<Cluster> cluster = clusters.named(name);
+        if (cluster.isEmpty()) {
+            clusters.requireCaughtUp();
+        }
+        return cluster;
+    }
+
     /** The facts as the caches have them.
      *
      * @param template null if it is gone */
@@ -73,11 +82,7 @@ public final class Situations {
         return new Situation.Facts() {
             @Override
             public Optional<Cluster> cluster(String name) {
-                Optional<Cluster> cluster = clusters.named(name);
-                if (cluster.isEmpty()) {
-                    clusters.requireCaughtUp();
-                }
-                return cluster;
+                return Situations.this.cluster(name);
             }
 
             @Override
@@ -95,7 +100,7 @@ public final class Situations {
                 works.requireCaughtUp();
                 String namespace = copy.object().namespace();
                 return (namespace.isEmpty() ? works.on(copy.cluster()) : works.in(copy.cluster(), namespace))
-                        .stream().flatMap(work -> Copy.of(List.of(work)).stream());
+                        .stream().flatMap(work -> Copy.of(work).stream());
             }
 
             /** Asked of the hub itself, since a stale answer could cost the copy. */

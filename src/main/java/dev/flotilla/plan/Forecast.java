@@ -17,6 +17,8 @@ import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Drain;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
+import dev.flotilla.fate.JobPart;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.fate.Seen;
 import dev.flotilla.fate.Situation;
 import dev.flotilla.feature.quota.Meter;
@@ -101,7 +103,7 @@ final class Forecast {
         this.driftPolicies = Precedence.among(snapshot.driftPolicies());
         this.renderer = new WorkRenderer(interpreter, Conversions.OFFLINE);
         this.unsettled = snapshot.works().stream()
-                .flatMap(work -> Copy.of(List.of(work)).stream()
+                .flatMap(work -> Copy.of(work).stream()
                         .filter(copy -> work.refused()
                                 || copy.seen().isRollingOut(copy.object().gvk())))
                 .map(copy -> List.of(copy.object().identity(), copy.cluster()))
@@ -245,12 +247,19 @@ final class Forecast {
                         || (outcome.everywhere()
                                 && !binding.spec().deliveredTo().contains(cluster))
                 ? renderer.renderNamespace(revision, target)
-                : renderer.render(binding, revision, target);
+                : renderer.render(binding, revision, target, jobPart(outcome, cluster));
         return rendered.under(driftPolicyOf(outcome.template()));
     }
 
     Optional<DriftPolicy> driftPolicyOf(Unstructured template) {
         return driftPolicies.governing(template.id(), template.metadata().labels());
+    }
+
+    private @Nullable JobPart jobPart(Outcome outcome, String cluster) {
+        Unstructured template = outcome.template();
+        return JobRuns.settled(template, outcome.binding(), existing.apply(template.id()), fleet::cluster)
+                .flatMap(runs -> runs.partOf(cluster))
+                .orElse(null);
     }
 
     private final class Facts implements Situation.Facts {

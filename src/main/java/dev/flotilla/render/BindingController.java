@@ -17,6 +17,7 @@ import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
 import dev.flotilla.fate.Handover;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.fate.Situation;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.interpreter.ConfigManager;
@@ -61,6 +62,7 @@ public final class BindingController implements Controller {
     private final InstantSource clock;
     private final WorkRenderer renderer;
     private final WorkWriter writer;
+    private final JobRecorder jobs;
     private final WorkQueue<Key> queue;
     private final RenderTriggers triggers;
 
@@ -93,6 +95,7 @@ public final class BindingController implements Controller {
         this.events = events;
         renderer = new WorkRenderer(interpreter, conversions);
         writer = new WorkWriter(works);
+        jobs = new JobRecorder(templates);
         queue = dispatcher.queue("render", this::reconcile);
         triggers = new RenderTriggers(templates, bindings, works, clusters, overrides, queue);
     }
@@ -164,7 +167,7 @@ public final class BindingController implements Controller {
     private void settleUnbound(List<Work> unbound, @Nullable Binding departing, Run run) {
         var live = new HashMap<ObjectId, Optional<Unstructured>>();
         for (Work work : unbound) {
-            for (Copy copy : Copy.of(List.of(work))) {
+            for (Copy copy : Copy.of(work)) {
                 Unstructured template = live.computeIfAbsent(copy.object(), templates::live)
                         .filter(found -> found.metadata().uid().equals(work.templateUid()))
                         .orElse(null);
@@ -174,7 +177,11 @@ public final class BindingController implements Controller {
                         List.of(),
                         List.of(copy),
                         situations.facts(template, cluster -> Optional.empty()));
-                retire(work, departing, Fates.now(situation).getOrDefault(work.cluster(), new Fate.Write()), run);
+                Fate fate = Fates.now(situation).getOrDefault(work.cluster(), new Fate.Write());
+                if (template != null && fate.leaves() && copy.job() != null) {
+                    live.put(copy.object(), Optional.of(jobs.recordAbandoned(template, copy, run)));
+                }
+                retire(work, departing, fate, run);
             }
         }
     }
@@ -199,19 +206,35 @@ public final class BindingController implements Controller {
     }
 
     private void settle(Binding binding, Unstructured template, Optional<String> objection, Run run) {
+        if (JobRuns.isJob(template.gvk())) {
+            // Work that a missing Work answers for would be given out again.
+            works.requireCaughtUp();
+        }
         List<Work> existing = works.holding(template.id()).stream()
                 .filter(work -> work.binding().isPresent())
                 .toList();
+        List<Copy> copies = Copy.of(existing);
+        Optional<JobRuns> runs = JobRuns.now(template, binding, copies, situations::cluster);
+        if (runs.isPresent() && !jobs.isOnRecord(template, runs.get(), run)) {
+            run.repeat();
+            return;
+        }
         var rendering = new Rendering(
                 template,
                 overrideIndex,
                 writer,
-                (revision, where) -> renderer.render(binding, revision, where).under(driftPolicies.of(template)));
+                (revision, where) -> renderer.render(
+                                binding,
+                                revision,
+                                where,
+                                runs.flatMap(job -> job.partOf(where.cluster().name()))
+                                        .orElse(null))
+                        .under(driftPolicies.of(template)));
         SortedMap<String, Fate> fates = Fates.now(new Situation(
                 template,
                 binding,
                 List.of(),
-                Copy.of(existing),
+                copies,
                 situations.facts(template, cluster -> objection.or(() -> rendering.failure(cluster)))));
         if (rendering.createsWork()) {
             // A new leader's cache may still list a cluster that the last one has emptied.
@@ -280,7 +303,7 @@ public final class BindingController implements Controller {
         boolean suspended = (binding == null || fate.leaves())
                 ? work.spec().suspendDispatching()
                 : binding.spec().dispatchSuspendedOn(work.cluster());
-        boolean preserved = Copy.of(List.of(work)).stream().anyMatch(copy -> Fates.preserves(binding, copy));
+        boolean preserved = Copy.of(work).stream().anyMatch(copy -> Fates.preserves(binding, copy));
         Meta marked = work.metadata();
         if (fate instanceof Fate.Hold hold && !marked.terminating()) {
             marked = marked.withAnnotation(Annotations.KEPT, fate.keptAs())

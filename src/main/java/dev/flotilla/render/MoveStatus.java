@@ -8,32 +8,34 @@ import dev.flotilla.kube.hub.Bindings;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /** Says on a binding what its move waits for. */
 final class MoveStatus {
-    private static final String AUTHOR = "render";
+
+    private static final Map<Fate.Reason, String> WAITS = Map.of(
+            Fate.Reason.AWAITS_PURGE, "AwaitsPurge",
+            Fate.Reason.AWAITS_HEALTH, "AwaitsHealth",
+            Fate.Reason.JOB_FINISHING, "AwaitsJob",
+            Fate.Reason.JOB_STOPPING, "AwaitsJob",
+            Fate.Reason.JOB_RUNS_UNKNOWN, "JobRunsUnreadable");
 
     private MoveStatus() {}
 
+    /** Empty if the fate is no wait. */
+    private static String reasonOf(Fate fate) {
+        return fate instanceof Fate.Hold hold ? WAITS.getOrDefault(hold.reason(), "") : "";
+    }
+
     static void report(Bindings bindings, Binding binding, Map<String, Fate> fates, Instant now) {
         Optional<Condition> waiting = fates.entrySet().stream()
-                .filter(each -> each.getValue().isHeldFor(Fate.Reason.AWAITS_PURGE)
-                        || each.getValue().isHeldFor(Fate.Reason.AWAITS_HEALTH))
+                .filter(each -> !reasonOf(each.getValue()).isEmpty())
                 .findFirst()
                 .map(first -> Condition.of(
                         BindingStatus.MOVE_WAITING,
                         true,
-                        first.getValue().isHeldFor(Fate.Reason.AWAITS_PURGE) ? "AwaitsPurge" : "AwaitsHealth",
+                        reasonOf(first.getValue()),
                         "The copy in " + first.getKey() + " " + first.getValue().describe() + ".",
                         now));
-        UnaryOperator<Binding> change = stored -> stored.withStatus(stored.status()
-                .withConditions(waiting.map(
-                                condition -> condition.setIn(stored.status().conditions()))
-                        .orElseGet(() -> Condition.without(stored.status().conditions(), BindingStatus.MOVE_WAITING))));
-        Binding current = bindings.status().view(binding.key()).orElse(binding);
-        if (!change.apply(current).status().equals(current.status())) {
-            bindings.status().submit(binding, AUTHOR, change);
-        }
+        bindings.report(binding, BindingStatus.MOVE_WAITING, waiting);
     }
 }

@@ -41,8 +41,12 @@ public record Cluster(
 
     /** Whether workloads are being sent away: it has a NoExecute taint, or is being removed. */
     public boolean draining() {
-        return metadata.terminating()
-                || spec.taints().stream().anyMatch(taint -> taint.effect().equals(Taint.NO_EXECUTE));
+        return metadata.terminating() || evicts();
+    }
+
+    /** Whether it has a NoExecute taint. */
+    public boolean evicts() {
+        return spec.taints().stream().anyMatch(taint -> taint.effect().equals(Taint.NO_EXECUTE));
     }
 
     /** Whether it cannot be reached, and is declared to run nothing. */

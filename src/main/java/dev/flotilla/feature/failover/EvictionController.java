@@ -1,7 +1,6 @@
 package dev.flotilla.feature.failover;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Timestamps;
@@ -11,11 +10,13 @@ import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Copy;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.fate.Replacement;
 import dev.flotilla.feature.failover.Evictions.Cause;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
@@ -35,14 +36,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Starts and ends evictions. One starts only if the scheduler has somewhere else for the workload to go. */
 public final class EvictionController implements Controller {
-    private static final String AUTHOR = "failover";
 
+    private final Templates templates;
     private final Bindings bindings;
     private final Works works;
     private final Clusters clusters;
@@ -60,6 +61,7 @@ public final class EvictionController implements Controller {
     private final Pacing pacing;
 
     public EvictionController(
+            Templates templates,
             Bindings bindings,
             Works works,
             Clusters clusters,
@@ -70,6 +72,7 @@ public final class EvictionController implements Controller {
             Dispatcher dispatcher,
             Scheduler scheduler,
             FailoverSettings settings) {
+        this.templates = templates;
         this.bindings = bindings;
         this.works = works;
         this.clusters = clusters;
@@ -92,7 +95,7 @@ public final class EvictionController implements Controller {
             }
         });
         clusters.onChange(change -> {
-            if (change.versions().stream().anyMatch(EvictionController::evicts)
+            if (change.versions().stream().anyMatch(Cluster::evicts)
                     && change.affects(cluster -> cluster.spec().taints())) {
                 queue.addAll(
                         bindings.on(change.latest().name()).stream()
@@ -103,6 +106,11 @@ public final class EvictionController implements Controller {
             queue.addAll(watched.stream().sorted().toList(), Lane.STATUS);
         });
         observations.onContactChange(cluster -> bindings.on(cluster).forEach(binding -> wakeIfWatched(binding.key())));
+        templates.onChange(change -> {
+            if (JobRuns.isJob(change.latest().gvk())) {
+                bindings.of(change.latest().id()).ifPresent(binding -> wakeIfWatched(binding.key()));
+            }
+        });
         bindings.status().onSubmit(binding -> wakeIfWatched(binding.key()));
         works.status().onSubmit(work -> work.binding().ifPresent(this::wakeIfWatched));
         works.onChange(change -> change.latest().binding().ifPresent(this::wakeIfWatched));
@@ -121,12 +129,8 @@ public final class EvictionController implements Controller {
                         .isPresent()
                 || binding.spec().clusters().stream()
                         .anyMatch(target -> clusters.peek(Key.clusterScoped(target.name()))
-                                .filter(EvictionController::evicts)
+                                .filter(Cluster::evicts)
                                 .isPresent());
-    }
-
-    private static boolean evicts(Cluster cluster) {
-        return cluster.spec().taints().stream().anyMatch(taint -> taint.effect().equals(Taint.NO_EXECUTE));
     }
 
     private void reconcile(Key key, Run run) {
@@ -142,8 +146,7 @@ public final class EvictionController implements Controller {
             return;
         }
         List<Work> copies = works.currentOf(key);
-        Replacement replacement = Replacement.of(
-                binding, copies, name -> cluster(name).filter(Cluster::ready).isPresent());
+        Replacement replacement = replacement(binding, copies);
         if (advanceTasks(binding, copies, replacement, run)) {
             return;
         }
@@ -154,6 +157,16 @@ public final class EvictionController implements Controller {
             obstacle = "The old copies stay, because no replacement could be placed.";
         }
         report(binding, obstacle);
+    }
+
+    private Replacement replacement(Binding binding, List<Work> copies) {
+        Predicate<String> ready = name -> cluster(name).filter(Cluster::ready).isPresent();
+        return Optional.of(binding.templateId())
+                .filter(id -> JobRuns.isJob(id.gvk()))
+                .flatMap(templates::find)
+                .flatMap(job -> JobRuns.now(job, binding, Copy.of(copies), this::cluster))
+                .map(runs -> Replacement.ofJob(binding, copies, ready, runs))
+                .orElseGet(() -> Replacement.of(binding, copies, ready));
     }
 
     /** Ends, cancels or dates the binding's tasks. Returns whether that wrote it, which wakes it again. */
@@ -268,18 +281,12 @@ public final class EvictionController implements Controller {
     }
 
     private void report(Binding binding, String obstacle) {
-        Condition blocked =
-                Condition.of(BindingStatus.EVICTION_BLOCKED, true, "NoReplacement", obstacle, Timestamps.now(clock));
-        UnaryOperator<Binding> change = stored -> stored.withStatus(stored.status()
-                .withConditions(
-                        obstacle.isEmpty()
-                                ? Condition.without(stored.status().conditions(), BindingStatus.EVICTION_BLOCKED)
-                                : blocked.setIn(stored.status().conditions())));
-        if (!change.apply(binding).equals(binding)) {
-            bindings.status().submit(binding, AUTHOR, change);
-            if (!obstacle.isEmpty()) {
-                events.warning(binding, "EvictWorkloadFromClusterFailed", obstacle);
-            }
+        Optional<Condition> blocked = Optional.of(obstacle)
+                .filter(Predicate.not(String::isEmpty))
+                .map(why -> Condition.of(
+                        BindingStatus.EVICTION_BLOCKED, true, "NoReplacement", why, Timestamps.now(clock)));
+        if (bindings.report(binding, BindingStatus.EVICTION_BLOCKED, blocked) && blocked.isPresent()) {
+            events.warning(binding, "EvictWorkloadFromClusterFailed", obstacle);
         }
     }
 

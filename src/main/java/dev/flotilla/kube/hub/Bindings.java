@@ -1,5 +1,6 @@
 package dev.flotilla.kube.hub;
 
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
@@ -15,6 +16,7 @@ import dev.flotilla.kube.runtime.Lane;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The hub's ResourceBindings and ClusterResourceBindings, and the one writer of their status. */
 public final class Bindings extends Store<Binding> implements Controller {
@@ -39,6 +41,20 @@ public final class Bindings extends Store<Binding> implements Controller {
 
     public StatusWriter<Binding> status() {
         return status;
+    }
+
+    /** Sets a condition of which one controller is in charge, or removes it. Returns whether that changes anything. */
+    public boolean report(Binding binding, String type, Optional<Condition> condition) {
+        UnaryOperator<Binding> change = stored -> stored.withStatus(stored.status()
+                .withConditions(condition
+                        .map(present -> present.setIn(stored.status().conditions()))
+                        .orElseGet(() -> Condition.without(stored.status().conditions(), type))));
+        Binding current = status.view(binding.key()).orElse(binding);
+        boolean changes = !change.apply(current).status().equals(current.status());
+        if (changes) {
+            status.submit(binding, type, change);
+        }
+        return changes;
     }
 
     /** The binding that refers to an object, whatever it is called. */
