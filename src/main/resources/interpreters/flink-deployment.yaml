@@ -12,18 +12,34 @@ spec:
       luaScript: |
         local kube = require("kube")
 
-        -- The operator also takes Flink's own sizes, such as 2g or "512 mb", which are powers of 1024.
-        local function quantity(size)
-          if size == nil or pcall(kube.getResourceQuantity, size) then return size end
-          local amount, unit = size:upper():match("^%s*(%d+)%s*([KMGT]?)%a*%s*$")
-          if amount == nil then error("not a Flink memory size: " .. size) end
-          return amount .. (unit == "" and "" or unit .. "i")
+        local UNITS = {
+          [""] = "", b = "", bytes = "", k = "Ki", kb = "Ki", kibibytes = "Ki", m = "Mi", mb = "Mi", mebibytes = "Mi",
+          g = "Gi", gb = "Gi", gibibytes = "Gi", t = "Ti", tb = "Ti", tebibytes = "Ti",
+        }
+
+        -- As the operator reads it: first as a Flink size, in powers of 1024, and else as a quantity in either case.
+        local function memory(size)
+          if size == nil then return nil end
+          local parts = {}
+          for part in tostring(size):gmatch("%S+") do parts[#parts + 1] = part end
+          local text = table.concat(parts)
+          local amount, unit = text:lower():match("^(%d+)(%a*)$")
+          if UNITS[unit] then return amount .. UNITS[unit] end
+          local number, binary = text:upper():match("^(.-)(I?)B?$")
+          local quantity = number .. binary:lower()
+          if not pcall(kube.getResourceQuantity, quantity) then error("not a Flink memory size: " .. size) end
+          return quantity
         end
 
-        -- To Flink, "m" means mebibytes. Below the least that it can run in, Kubernetes' reading stands.
-        local function memory(size)
-          local mebibytes = type(size) == "string" and size:match("^(%d+)m$")
-          return mebibytes and tonumber(mebibytes) >= 448 and mebibytes .. "Mi" or quantity(size)
+        -- The operator prefers resources, where a limit stands in for a request, to the older resource.
+        local function resourceOf(role)
+          local requests, limits = (role.resources or {}).requests or {}, (role.resources or {}).limits or {}
+          if next(requests) == nil and next(limits) == nil then return role.resource or {} end
+          return {
+            cpu = requests.cpu or limits.cpu,
+            memory = requests.memory or limits.memory,
+            ephemeralStorage = requests["ephemeral-storage"] or limits["ephemeral-storage"],
+          }
         end
 
         local function requirements(spec, role)
@@ -31,11 +47,11 @@ spec:
           local nodes = {}
           for _, field in ipairs({"nodeSelector", "tolerations", "affinity"}) do nodes[field] = own[field] or common[field] end
           local needs = next(nodes) and kube.accuratePodRequirements({spec = nodes}) or {}
-          local resource = role.resource or {}
+          local resource = resourceOf(role)
           needs.resourceRequest = {
             cpu = resource.cpu and tostring(resource.cpu),
             memory = memory(resource.memory),
-            ["ephemeral-storage"] = quantity(resource.ephemeralStorage),
+            ["ephemeral-storage"] = resource.ephemeralStorage and tostring(resource.ephemeralStorage),
           }
           return needs
         end
@@ -66,18 +82,34 @@ spec:
       luaScript: |
         local kube = require("kube")
 
-        -- The operator also takes Flink's own sizes, such as 2g or "512 mb", which are powers of 1024.
-        local function quantity(size)
-          if size == nil or pcall(kube.getResourceQuantity, size) then return size end
-          local amount, unit = size:upper():match("^%s*(%d+)%s*([KMGT]?)%a*%s*$")
-          if amount == nil then error("not a Flink memory size: " .. size) end
-          return amount .. (unit == "" and "" or unit .. "i")
+        local UNITS = {
+          [""] = "", b = "", bytes = "", k = "Ki", kb = "Ki", kibibytes = "Ki", m = "Mi", mb = "Mi", mebibytes = "Mi",
+          g = "Gi", gb = "Gi", gibibytes = "Gi", t = "Ti", tb = "Ti", tebibytes = "Ti",
+        }
+
+        -- As the operator reads it: first as a Flink size, in powers of 1024, and else as a quantity in either case.
+        local function memory(size)
+          if size == nil then return nil end
+          local parts = {}
+          for part in tostring(size):gmatch("%S+") do parts[#parts + 1] = part end
+          local text = table.concat(parts)
+          local amount, unit = text:lower():match("^(%d+)(%a*)$")
+          if UNITS[unit] then return amount .. UNITS[unit] end
+          local number, binary = text:upper():match("^(.-)(I?)B?$")
+          local quantity = number .. binary:lower()
+          if not pcall(kube.getResourceQuantity, quantity) then error("not a Flink memory size: " .. size) end
+          return quantity
         end
 
-        -- To Flink, "m" means mebibytes. Below the least that it can run in, Kubernetes' reading stands.
-        local function memory(size)
-          local mebibytes = type(size) == "string" and size:match("^(%d+)m$")
-          return mebibytes and tonumber(mebibytes) >= 448 and mebibytes .. "Mi" or quantity(size)
+        -- The operator prefers resources, where a limit stands in for a request, to the older resource.
+        local function resourceOf(role)
+          local requests, limits = (role.resources or {}).requests or {}, (role.resources or {}).limits or {}
+          if next(requests) == nil and next(limits) == nil then return role.resource or {} end
+          return {
+            cpu = requests.cpu or limits.cpu,
+            memory = requests.memory or limits.memory,
+            ephemeralStorage = requests["ephemeral-storage"] or limits["ephemeral-storage"],
+          }
         end
 
         local function requirements(spec, role)
@@ -85,11 +117,11 @@ spec:
           local nodes = {}
           for _, field in ipairs({"nodeSelector", "tolerations", "affinity"}) do nodes[field] = own[field] or common[field] end
           local needs = next(nodes) and kube.accuratePodRequirements({spec = nodes}) or {}
-          local resource = role.resource or {}
+          local resource = resourceOf(role)
           needs.resourceRequest = {
             cpu = resource.cpu and tostring(resource.cpu),
             memory = memory(resource.memory),
-            ["ephemeral-storage"] = quantity(resource.ephemeralStorage),
+            ["ephemeral-storage"] = resource.ephemeralStorage and tostring(resource.ephemeralStorage),
           }
           return needs
         end

@@ -277,11 +277,31 @@ cases:
       taskManager: {resource: {cpu: 0.1, memory: 100m}, podTemplate: {spec: {nodeSelector: {disk: ssd}}}}
   components:
   - {name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {cpu: 50m, memory: 2Gi}}}
-  - {name: taskmanager, replicas: 3, replicaRequirements: {resourceRequest: {cpu: 100m, memory: 100m}, nodeClaim: {nodeSelector: {disk: ssd}}}}
+  - {name: taskmanager, replicas: 3, replicaRequirements: {resourceRequest: {cpu: 100m, memory: 100Mi}, nodeClaim: {nodeSelector: {disk: ssd}}}}
   replicas: {count: 4, requirements: {resourceRequest: {cpu: 100m, memory: 2Gi}, nodeClaim: {nodeSelector: {disk: ssd}}}}
 - rule: m means mebibytes
   object: {spec: {jobManager: {resource: {memory: 2048m}}}}
   components: [{name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {memory: 2Gi}}}, {name: taskmanager, replicas: 0, replicaRequirements: {}}]
+- rule: Flink's units are powers of 1024 in either case
+  object: {spec: {jobManager: {resource: {memory: 2G}}, taskManager: {resource: {memory: " 512 mebibytes"}}}}
+  components:
+  - {name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {memory: 2Gi}}}
+  - {name: taskmanager, replicas: 0, replicaRequirements: {resourceRequest: {memory: 512Mi}}}
+- rule: any other size is a quantity, in either case
+  object: {spec: {jobManager: {resource: {memory: "2 gib"}}, taskManager: {resource: {memory: 1.5g}}}}
+  components:
+  - {name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {memory: 2Gi}}}
+  - {name: taskmanager, replicas: 0, replicaRequirements: {resourceRequest: {memory: 1500M}}}
+- rule: storage is always a quantity
+  object: {spec: {jobManager: {resource: {ephemeralStorage: 2G}}, taskManager: {resource: {memory: 1e100}}}}
+  components:
+  - {name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {ephemeral-storage: 2G}}}
+  - {name: taskmanager, replicas: 0, replicaRequirements: {resourceRequest: {memory: "10e99"}}}
+- rule: resources go before resource, unless they are empty
+  object: {spec: {jobManager: {resource: {cpu: 9}, resources: {requests: {cpu: 1}, limits: {cpu: 2, memory: 2048m}}}, taskManager: {resource: {cpu: 9}, resources: {}}}}
+  components:
+  - {name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {cpu: "1", memory: 2Gi}}}
+  - {name: taskmanager, replicas: 0, replicaRequirements: {resourceRequest: {cpu: "9"}}}
 - {rule: a malformed size is named, object: {spec: {jobManager: {resource: {memory: plenty}}}}, components: [], error: "not a Flink memory size: plenty"}
 - rule: a running job is healthy, and copies of the spec stay behind
   object: {spec: {job: {state: running}}, status: {jobStatus: {state: RUNNING, jobId: j}, reconciliationStatus: {state: DEPLOYED, lastReconciledSpec: long}}}

@@ -40,7 +40,7 @@ final class Usage {
                             && condition.path("status").asString("").equals(Condition.TRUE));
             var allocatable = new HashMap<String, Quantity>();
             Json.strings(node.at("/status/allocatable"))
-                    .forEach((resource, amount) -> allocatable.put(resource, new Quantity(amount)));
+                    .forEach((resource, amount) -> allocatable.put(resource, Quantities.read(amount)));
             return new Node(
                     ObjectId.of(node).name(),
                     ready,

@@ -3,6 +3,7 @@ package dev.flotilla.api.json;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import io.fabric8.kubernetes.api.model.Quantity;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -66,7 +67,9 @@ public final class Json {
                 RawJson.class,
                 override -> override.setIncludeAsProperty(
                         JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS)));
-        return builder.addModule(SharedValues.module()).build();
+        return builder.addModule(SharedValues.module())
+                .addMixIn(Quantity.class, SafeQuantity.class)
+                .build();
     }
 
     /** Takes names and texts of any length: a hub limits only the size of the whole object. */

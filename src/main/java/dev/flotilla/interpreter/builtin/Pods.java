@@ -11,6 +11,7 @@ import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -98,11 +99,10 @@ public final class Pods {
         }
     }
 
+    /** As Kubernetes' scheduler counts the pod, once the member has filled in its defaults. */
     private static Map<String, Quantity> request(JsonNode podSpec) {
-        var amounts = new TreeMap<String, BigDecimal>();
-        podSpec.path("containers").forEach(container -> merge(amounts, containerRequest(container), BigDecimal::add));
-        podSpec.path("initContainers")
-                .forEach(container -> merge(amounts, containerRequest(container), BigDecimal::max));
+        Map<String, BigDecimal> amounts = ofContainers(podSpec);
+        amounts.putAll(ofPodLevel(podSpec.path("resources"), amounts.keySet()));
         merge(amounts, podSpec.path("overhead"), BigDecimal::add);
         var request = new LinkedHashMap<String, Quantity>();
         amounts.forEach((resource, amount) -> {
@@ -111,6 +111,42 @@ public final class Pods {
             }
         });
         return request;
+    }
+
+    /** The most that runs at once. A sidecar runs beside every container that starts after it. */
+    private static Map<String, BigDecimal> ofContainers(JsonNode podSpec) {
+        var running = new TreeMap<String, BigDecimal>();
+        var peak = new TreeMap<String, BigDecimal>();
+        for (JsonNode container : podSpec.path("initContainers")) {
+            boolean sidecar = Trees.text(container, "restartPolicy").equals("Always");
+            Map<String, BigDecimal> together = sidecar ? running : new TreeMap<>(running);
+            merge(together, containerRequest(container), BigDecimal::add);
+            together.forEach((resource, amount) -> peak.merge(resource, amount, BigDecimal::max));
+        }
+        podSpec.path("containers").forEach(container -> merge(running, containerRequest(container), BigDecimal::add));
+        running.forEach((resource, amount) -> peak.merge(resource, amount, BigDecimal::max));
+        return peak;
+    }
+
+    /**
+     * What the pod asks for in place of its containers. Its limit stands in only where no container names the resource,
+     * or for huge pages, which cannot be overcommitted.
+     */
+    private static Map<String, BigDecimal> ofPodLevel(JsonNode resources, Set<String> ofContainers) {
+        var amounts = new TreeMap<String, BigDecimal>();
+        resources.path("limits").forEachEntry((resource, limit) -> {
+            if (!limit.isNull() && (isHugePages(resource) || !ofContainers.contains(resource))) {
+                amounts.put(resource, amount(resource, limit));
+            }
+        });
+        resources.path("requests").forEachEntry((resource, request) -> {
+            if (!request.isNull()) {
+                amounts.put(resource, amount(resource, request));
+            }
+        });
+        amounts.keySet()
+                .removeIf(resource -> !resource.equals("cpu") && !resource.equals("memory") && !isHugePages(resource));
+        return amounts;
     }
 
     /** A limit stands in for a missing request, as it will when the member makes the pod. */
@@ -136,6 +172,10 @@ public final class Pods {
     }
 
     private static boolean isBytes(String resource) {
-        return resource.equals("memory") || resource.equals("ephemeral-storage") || resource.startsWith("hugepages-");
+        return resource.equals("memory") || resource.equals("ephemeral-storage") || isHugePages(resource);
+    }
+
+    private static boolean isHugePages(String resource) {
+        return resource.startsWith("hugepages-");
     }
 }

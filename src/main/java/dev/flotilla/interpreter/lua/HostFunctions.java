@@ -14,8 +14,6 @@ import tools.jackson.databind.node.StringNode;
 
 /** What a script asks of this process: the {@code kube} module, and Unicode case. */
 final class HostFunctions {
-    private static final int LONGEST_QUANTITY = 100;
-
     private HostFunctions() {}
 
     static JsonNode call(String name, List<JsonNode> arguments) {
@@ -45,10 +43,10 @@ final class HostFunctions {
         if (value.isNull()) {
             return Quantities.ZERO;
         }
-        if (!value.isString() || value.asString().length() > LONGEST_QUANTITY) {
+        if (!value.isString()) {
             throw new IllegalArgumentException("a quantity must be nil or a string such as \"500m\"");
         }
-        return new Quantity(value.asString());
+        return Quantities.read(value.asString());
     }
 
     private static JsonNode amount(JsonNode value) {

@@ -102,7 +102,9 @@ class LuaSandboxTest {
             kube.resourceAdd('1Gi', nil, '512Mi')                 | 1536Mi
             kube.getResourceQuantity('250m')                      | 0.25
             (pcall(kube.getResourceQuantity, '-1'))               | false
-            (pcall(kube.resourceAdd, '1e999999999', '1'))         | false
+            kube.resourceAdd('1e2000000000', '1') == '1e300'      | true
+            kube.getResourceQuantity('1e100') == 1e100            | true
+            kube.resourceAdd('1e-100', '1n') == '2n'              | true
             kube.accuratePodRequirements({spec = {}}) == nil      | true
             0 + #kube.getPodDependencies({spec = {}}, 'shop')     | 0
             kube.getPodDependencies({spec = {serviceAccountName = 'a'}}, nil)[1].namespace | default
