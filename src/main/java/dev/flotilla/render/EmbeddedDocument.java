@@ -30,6 +30,8 @@ final class EmbeddedDocument {
         JsonNode document;
         try {
             document = yaml ? KubernetesYaml.read(text) : EXACT.readTree(text);
+        } catch (KubernetesYaml.LimitException limit) {
+            throw new RenderException(change.fieldPath() + ": " + limit.getMessage());
         } catch (JacksonException | YAMLException malformed) {
             // A parser's message quotes the text, which may be secret.
             throw new RenderException(

@@ -45,6 +45,10 @@ import org.springframework.web.server.ResponseStatusException;
 @RequestMapping("/api/v1")
 final class PlanRoutes {
     private static final int MOST_PROBLEMS = 20;
+
+    /** More than a mebibyte of ordinary manifests has, and a fifth of what a crafted one can. */
+    private static final int MOST_VALUES = 100_000;
+
     private static final Map<String, ResourceType> OWN_KINDS = Stream.of(
                     Kinds.CLUSTER,
                     Kinds.POLICY,
@@ -153,7 +157,7 @@ final class PlanRoutes {
     static List<ObjectText.Entry> objectsIn(byte[] body, boolean json) {
         List<ObjectText.Entry> entries;
         try {
-            entries = ObjectText.read("The body", body, json);
+            entries = ObjectText.read("The body", body, json, MOST_VALUES);
         } catch (IllegalArgumentException malformed) {
             throw refusal(malformed.getMessage() + ".");
         }

@@ -1,18 +1,23 @@
 package dev.flotilla.api.json;
 
 import java.io.Reader;
-import java.util.IdentityHashMap;
+import java.io.StringReader;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeId;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
 import tools.jackson.databind.JsonNode;
@@ -28,48 +33,90 @@ public final class KubernetesYaml {
     /** Text that some reader of YAML 1.1 takes for another type, beyond what SnakeYAML's own resolver does. */
     private static final Pattern AMBIGUOUS = Pattern.compile("[yYnN]|" + FLOAT.pattern());
 
+    private static final int MOST_EMBEDDED_VALUES = 150_000;
+
     private static final Resolver STANDARD = new Resolver();
 
     private KubernetesYaml() {}
 
-    /** The only document of the text. */
-    public static JsonNode read(String text) {
-        return tree(yaml().load(text));
+    /** The text passes a limit, which the message names. It quotes nothing. */
+    public static final class LimitException extends YAMLException {
+        private static final long serialVersionUID = 1;
+
+        LimitException(String message) {
+            super(message);
+        }
     }
 
-    /** Hands over each document in turn; an empty one is a null node. */
-    public static void readAll(Reader text, Consumer<JsonNode> action) {
-        yaml().loadAll(text).forEach(document -> action.accept(tree(document)));
+    /** The only document of a text that is part of an object. */
+    public static JsonNode read(String text) {
+        return tree(documents(new StringReader(text), MOST_EMBEDDED_VALUES).getSingleData(Object.class));
+    }
+
+    /**
+     * Hands over each document in turn; an empty one is a null node.
+     *
+     * @param mostValues in all of them, keys included
+     */
+    public static void readAll(Reader text, long mostValues, Consumer<JsonNode> action) {
+        SafeConstructor documents = documents(text, mostValues);
+        while (documents.checkData()) {
+            action.accept(tree(documents.getData()));
+        }
     }
 
     /** With sorted keys. */
     public static String write(JsonNode tree) {
-        return yaml().dump(Json.MAPPER.readValue(Json.canonical(tree), Object.class));
+        return writer().dump(Json.MAPPER.readValue(Json.canonical(tree), Object.class));
     }
 
     private static JsonNode tree(@Nullable Object document) {
         return document == null ? Json.MAPPER.nullNode() : Json.MAPPER.valueToTree(document);
     }
 
-    private static Yaml yaml() {
+    private static SafeConstructor documents(Reader text, long mostValues) {
         var loading = new LoaderOptions();
         loading.setCodePointLimit(Integer.MAX_VALUE);
-        loading.setAllowDuplicateKeys(false);
         loading.setMaxAliasesForCollections(Integer.MAX_VALUE);
         loading.setNestingDepthLimit(200);
+        var documents = new BoundedAliases(loading);
+        documents.setAllowDuplicateKeys(false);
+        documents.setComposer(new Composer(new BoundedValues(text, loading, mostValues), new Scalars(), loading));
+        return documents;
+    }
+
+    private static Yaml writer() {
         var dumping = new DumperOptions();
         dumping.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
         dumping.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
-        return new Yaml(new BoundedAliases(loading), new Quoting(dumping), dumping, loading, new Scalars());
+        var loading = new LoaderOptions();
+        return new Yaml(new SafeConstructor(loading), new Quoting(dumping), dumping, loading, new Scalars());
     }
 
-    /** Refuses aliases that refer to themselves, or that would blow a few lines up into millions of values. */
-    private static final class BoundedAliases extends SafeConstructor {
-        private static final int MOST_REPEATED_VALUES = 200_000;
-
-        private final IdentityHashMap<Node, Long> anchored = new IdentityHashMap<>();
+    /** Two bytes of text can be a value, which takes some hundred in memory until its document is built. */
+    private static final class BoundedValues extends ParserImpl {
+        private final long most;
         private long values;
-        private long repeated;
+
+        BoundedValues(Reader text, LoaderOptions options, long most) {
+            super(new StreamReader(text), options);
+            this.most = most;
+        }
+
+        @Override
+        public Event getEvent() {
+            Event event = super.getEvent();
+            if (event instanceof NodeEvent && ++values > most) {
+                throw new LimitException("it holds more than " + most + " values");
+            }
+            return event;
+        }
+    }
+
+    /** Measures each document before it is built. */
+    private static final class BoundedAliases extends SafeConstructor {
+        private final AliasBudget budget = new AliasBudget();
+        private boolean building;
 
         BoundedAliases(LoaderOptions options) {
             super(options);
@@ -77,28 +124,14 @@ public final class KubernetesYaml {
 
         @Override
         protected Object constructObject(Node node) {
-            if (node.isTwoStepsConstruction()) {
-                throw new YAMLException("an alias refers to a value that contains it");
+            if (building) {
+                return super.constructObject(node);
             }
-            long before = values;
-            long again = anchored.getOrDefault(node, 0L);
-            values += Math.max(1, again);
-            repeated += again;
-            if (repeated > MOST_REPEATED_VALUES) {
-                throw new YAMLException("aliases repeat more than " + MOST_REPEATED_VALUES + " values");
-            }
-            Object value = super.constructObject(node);
-            // A merge key repeats the values inside an anchor without visiting the anchor itself.
-            if (node.getAnchor() != null || node.getNodeId() != NodeId.scalar) {
-                anchored.putIfAbsent(node, values - before);
-            }
-            return value;
-        }
-
-        @Override
-        public Object getData() {
-            anchored.clear();
-            return super.getData();
+            budget.charge(node);
+            building = true;
+            Object document = super.constructObject(node);
+            building = false;
+            return document;
         }
     }
 

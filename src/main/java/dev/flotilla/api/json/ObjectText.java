@@ -34,6 +34,11 @@ public final class ObjectText {
      * @throws IllegalArgumentException with a message for the user, if the text cannot be parsed
      */
     public static List<Entry> read(String source, byte[] text, boolean json) {
+        return read(source, text, json, Long.MAX_VALUE);
+    }
+
+    /** @param mostValues in all documents, keys included */
+    public static List<Entry> read(String source, byte[] text, boolean json, long mostValues) {
         var documents = new ArrayList<JsonNode>();
         try {
             if (json) {
@@ -43,8 +48,11 @@ public final class ObjectText {
                         .readValues(text)) {
                     values.forEachRemaining(documents::add);
                 }
+                if (documents.stream().mapToLong(ObjectText::values).sum() > mostValues) {
+                    throw new IllegalArgumentException(source + ": it holds more than " + mostValues + " values");
+                }
             } else {
-                KubernetesYaml.readAll(new UnicodeReader(new ByteArrayInputStream(text)), documents::add);
+                KubernetesYaml.readAll(new UnicodeReader(new ByteArrayInputStream(text)), mostValues, documents::add);
             }
         } catch (JacksonException | YAMLException | NumberFormatException malformed) {
             throw new IllegalArgumentException(origin(source, documents.size()) + describe(malformed));
@@ -54,6 +62,14 @@ public final class ObjectText {
             add(origin(source, index), documents.get(index), entries);
         }
         return entries;
+    }
+
+    private static long values(JsonNode tree) {
+        long values = 1L + (tree.isObject() ? tree.size() : 0);
+        for (JsonNode child : tree) {
+            values += values(child);
+        }
+        return values;
     }
 
     private static String origin(String source, int index) {
@@ -68,6 +84,9 @@ public final class ObjectText {
                     || yaml instanceof DuplicateKeyException;
             return ", line " + (yaml.getProblemMark().getLine() + 1) + ": not valid YAML: "
                     + (safe ? yaml.getProblem() : "an alias or a tag cannot be resolved");
+        }
+        if (failure instanceof KubernetesYaml.LimitException) {
+            return ": " + failure.getMessage();
         }
         if (failure instanceof StreamConstraintsException) {
             return ": it is nested too deeply, or has too long a number";

@@ -42,4 +42,16 @@ class PlanRoutesTest {
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("hunter2");
     }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            an aliased text  | false | &a LONG | *a | 4000   | aliases repeat more than 4 MiB
+            many YAML values | false | 1       | 1  | 500000 | more than 100000 values
+            many JSON values | true  | 1       | {} | 300000 | more than 100000 values
+            """)
+    void refusesWhatWouldOutgrowTheHeap(String what, boolean json, String first, String item, int items, String limit) {
+        String body = "{\"data\": [" + first.replace("LONG", "x".repeat(500_000)) + ("," + item).repeat(items) + "]}";
+        assertThatThrownBy(() -> PlanRoutes.objectsIn(body.getBytes(StandardCharsets.UTF_8), json))
+                .hasMessageContaining(limit);
+    }
 }
