@@ -35,6 +35,7 @@ record Diagnosis(State state, String summary, String next) {
         return beforePlacement(outcome, policies)
                 .or(() -> ofQuota(plan, outcome))
                 .or(() -> ofScheduling(outcome, members))
+                .or(() -> ofSize(plan, outcome))
                 .or(() -> members.stream()
                         .flatMap(member -> ofMember(plan, member).stream())
                         .min(Comparator.comparing(Diagnosis::state)))
@@ -83,11 +84,9 @@ record Diagnosis(State state, String summary, String next) {
 
     /** A reader who may not list quotas still has the live scheduler's word. */
     private static Optional<Diagnosis> ofQuota(Plan plan, Outcome outcome) {
-        Stream<String> recorded = plan.snapshot().bindings().stream()
-                .filter(binding -> plan.snapshot().quotas().isEmpty()
-                        && binding.templateId().equals(outcome.template().id()))
-                .flatMap(binding -> Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED).stream())
-                .filter(scheduled -> scheduled.reason().equals(Scheduling.QUOTA_EXCEEDED))
+        Stream<String> recorded = recorded(plan, outcome, BindingStatus.SCHEDULED).stream()
+                .filter(scheduled ->
+                        plan.snapshot().quotas().isEmpty() && scheduled.reason().equals(Scheduling.QUOTA_EXCEEDED))
                 .map(Condition::message);
         return Stream.concat(Stream.of(outcome.objection()), recorded)
                 .filter(objection -> !objection.isEmpty())
@@ -96,6 +95,22 @@ record Diagnosis(State state, String summary, String next) {
                         State.UNPLACED,
                         Scheduling.QUOTA_EXCEEDED + ": " + objection,
                         "Raise the namespace's FederatedResourceQuota, or ask for less."));
+    }
+
+    /** Only the hub knows how much it can store. */
+    private static Optional<Diagnosis> ofSize(Plan plan, Outcome outcome) {
+        return recorded(plan, outcome, BindingStatus.WORK_TOO_LARGE)
+                .map(tooLarge -> new Diagnosis(
+                        State.FAILING, tooLarge.message(), "Make the template or its overrides smaller."));
+    }
+
+    /** A condition of the binding as the hub has it. */
+    private static Optional<Condition> recorded(Plan plan, Outcome outcome, String type) {
+        return plan.snapshot().bindings().stream()
+                .filter(binding ->
+                        binding.templateId().equals(outcome.template().id()))
+                .findFirst()
+                .flatMap(binding -> Condition.find(binding.status().conditions(), type));
     }
 
     private static Optional<Diagnosis> ofScheduling(Outcome outcome, List<Member> members) {

@@ -3,20 +3,20 @@ package dev.flotilla.render;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.policy.Overriders;
 import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
+import java.util.function.Supplier;
 
 /** One override rule that ran on a manifest. */
 public final class AppliedOverride {
     private final Key policy;
     private final int rule;
     private final Overriders overriders;
-    private final ObjectNode before;
+    private final Supplier<List<FieldChange>> changes;
 
-    AppliedOverride(Key policy, int rule, Overriders overriders, ObjectNode before) {
+    AppliedOverride(Key policy, int rule, Overriders overriders, Supplier<List<FieldChange>> changes) {
         this.policy = policy;
         this.rule = rule;
         this.overriders = overriders;
-        this.before = before;
+        this.changes = changes;
     }
 
     /** A ClusterOverridePolicy if it has no namespace. */
@@ -29,9 +29,9 @@ public final class AppliedOverride {
         return rule;
     }
 
-    /** The fields that it changed, worked out on each call. */
+    /** The fields that it changed, worked out when first asked for. */
     public List<FieldChange> changes() {
-        return FieldChange.between(before, OverrideRule.apply(overriders, before));
+        return changes.get();
     }
 
     Overriders overriders() {

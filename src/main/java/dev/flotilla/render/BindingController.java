@@ -219,6 +219,7 @@ public final class BindingController implements Controller {
         retire(existing, binding, fates, fate -> !fate.isRendered() && !fate.leaves(), run);
         var failures = new ArrayList<RuntimeException>();
         var written = new ArrayList<String>();
+        var sizes = new SizeStatus();
         fates.forEach((cluster, fate) -> {
             try {
                 if (write(template, cluster, fate, rendering, run)) {
@@ -226,9 +227,11 @@ public final class BindingController implements Controller {
                 }
             } catch (RenderException | ApiException failure) {
                 report(binding, cluster, failure);
+                sizes.note(cluster, rendering.work(cluster), failure);
                 failures.add(failure);
             }
         });
+        sizes.report(bindings, binding, Timestamps.now(clock));
         if (!written.isEmpty()) {
             events.normal(binding, "SyncWorkSucceed", "wrote the Works for " + String.join(", ", written));
             if (fates.values().stream().anyMatch(fate -> fate.isHeldFor(Fate.Reason.AWAITS_REPLACEMENT))) {

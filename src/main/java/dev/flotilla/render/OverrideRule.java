@@ -2,6 +2,7 @@ package dev.flotilla.render;
 
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.Overriders;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,7 @@ final class OverrideRule {
                             ImageName.parse(text(predicate.path())).with(change).toString()));
             return;
         }
+        WorkSize.requireRoom(object, (long) containers().size() * change.value().length());
         for (ObjectNode container : containers()) {
             container.put(
                     "image",
@@ -87,6 +89,12 @@ final class OverrideRule {
     }
 
     private void arguments(String field, Overriders.Arguments change) {
+        if (change.operator() == Overriders.ListOperator.ADD) {
+            long named = containers().stream()
+                    .filter(container -> container.path("name").asString("").equals(change.containerName()))
+                    .count();
+            WorkSize.requireRoom(object, named * Json.bytes(change.value()).length);
+        }
         for (ObjectNode container : containers()) {
             if (container.path("name").asString("").equals(change.containerName())) {
                 ArrayNode values =
@@ -114,6 +122,7 @@ final class OverrideRule {
     }
 
     private void field(Overriders.Field change) {
+        WorkSize.requireRoom(object, 0);
         patch(
                 Overriders.Operator.REPLACE,
                 change.fieldPath(),

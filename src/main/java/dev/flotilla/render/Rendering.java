@@ -60,6 +60,12 @@ final class Rendering {
         return byCluster.values().stream().anyMatch(ready -> ready.slot().existing() == null);
     }
 
+    /** Empty if it has not been rendered. */
+    Optional<Work> work(String cluster) {
+        return Optional.ofNullable(byCluster.get(cluster))
+                .map(ready -> ready.rendered().work());
+    }
+
     /** Empty if nothing had to be written, or could be yet. */
     Optional<Rendered> write(String cluster, Fate fate, Run run) {
         Ready ready = byCluster.get(cluster);

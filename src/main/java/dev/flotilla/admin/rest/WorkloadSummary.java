@@ -70,9 +70,10 @@ public record WorkloadSummary(
                 .orElseGet(() -> spec.holders().isEmpty())) {
             return Explanation.State.UNPLACED;
         }
-        if (reports.stream()
-                .anyMatch(
-                        report -> !report.applied() && !report.appliedMessage().isEmpty())) {
+        if (Condition.holds(binding.status().conditions(), BindingStatus.WORK_TOO_LARGE)
+                || reports.stream()
+                        .anyMatch(report ->
+                                !report.applied() && !report.appliedMessage().isEmpty())) {
             return Explanation.State.FAILING;
         }
         Set<String> well = reports.stream()

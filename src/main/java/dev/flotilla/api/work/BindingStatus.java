@@ -31,6 +31,9 @@ public record BindingStatus(
     public static final String FULLY_APPLIED = "FullyApplied";
     public static final String EVICTION_BLOCKED = "EvictionBlocked";
 
+    /** Flotilla's own: which of the hub's limits a Work passes. */
+    public static final String WORK_TOO_LARGE = "WorkTooLarge";
+
     /** Flotilla's own: what a move waits for. */
     public static final String MOVE_WAITING = "MoveWaiting";
 }
