@@ -4,15 +4,33 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.kube.client.Proxy;
+import dev.flotilla.kube.client.ServerName;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** How to reach one member. When any of it changes, the connection is made anew. */
-public record Access(String endpoint, String token, String caBundle, boolean insecure, String proxyUrl) {
+/**
+ * How to reach one member. When any of it changes, the connection is made anew.
+ *
+ * @param serverName what its certificate must say; empty if that is the endpoint's host
+ */
+public record Access(
+        String endpoint,
+        String token,
+        String caBundle,
+        boolean insecure,
+        String serverName,
+        @Nullable Proxy proxy) {
+    /** Keys of the Secret. A Cluster has no field for the one, and too many readers for the other. */
+    static final String SERVER_NAME = "tlsServerName";
+
+    static final String PROXY_CREDENTIALS = "proxyCredentials";
+
     /** What a Cluster and its Secret say.
      *
      * @throws IllegalArgumentException naming what is missing */
@@ -26,8 +44,7 @@ public record Access(String endpoint, String token, String caBundle, boolean ins
                 .orElseThrow(() -> new IllegalArgumentException("the Secret " + reference.key() + " does not exist"))
                 .tree()
                 .path("data");
-        String token =
-                new String(Base64.getDecoder().decode(data.path("token").asString("")), StandardCharsets.UTF_8).strip();
+        String token = text(data, "token");
         // An HTTP client would quote a token that cannot go into a header.
         if (!token.matches("\\p{Graph}+")) {
             throw new IllegalArgumentException("the Secret " + reference.key() + " has no usable token");
@@ -36,7 +53,19 @@ public record Access(String endpoint, String token, String caBundle, boolean ins
         if (caBundle.isEmpty() && !spec.insecureSkipTLSVerification()) {
             throw new IllegalArgumentException("the Secret " + reference.key() + " has no caBundle");
         }
-        return new Access(spec.apiEndpoint(), token, caBundle, spec.insecureSkipTLSVerification(), spec.proxyURL());
+        String serverName = text(data, SERVER_NAME);
+        if (!serverName.isEmpty()) {
+            ServerName.check(SERVER_NAME + " in the Secret " + reference.key(), serverName);
+        }
+        Proxy proxy = spec.proxyURL().isEmpty() ? null : Proxy.parse("spec.proxyURL", spec.proxyURL());
+        if (proxy != null && data.has(PROXY_CREDENTIALS)) {
+            proxy = proxy.withCredentials(text(data, PROXY_CREDENTIALS));
+        }
+        return new Access(spec.apiEndpoint(), token, caBundle, spec.insecureSkipTLSVerification(), serverName, proxy);
+    }
+
+    private static String text(JsonNode data, String key) {
+        return new String(Base64.getDecoder().decode(data.path(key).asString("")), StandardCharsets.UTF_8).strip();
     }
 
     /** Starts from an empty configuration: any other would lend the member this process's own credentials. */
@@ -49,9 +78,9 @@ public record Access(String endpoint, String token, String caBundle, boolean ins
         if (!insecure) {
             config.setCaCertData(caBundle);
         }
-        if (!proxyUrl.isEmpty()) {
-            config.setHttpProxy(proxyUrl);
-            config.setHttpsProxy(proxyUrl);
+        config.setTlsServerName(serverName);
+        if (proxy != null) {
+            proxy.applyTo(config);
         }
         return config;
     }

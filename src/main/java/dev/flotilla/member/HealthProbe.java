@@ -167,7 +167,7 @@ public final class HealthProbe {
             try {
                 link = new Link(access, connector.apply(access));
             } catch (RuntimeException malformed) {
-                throw new IllegalArgumentException("the caBundle or the proxyURL is malformed", malformed);
+                throw new IllegalArgumentException("the caBundle is malformed", malformed);
             }
         }
         return link;

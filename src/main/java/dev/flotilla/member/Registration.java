@@ -43,7 +43,7 @@ public final class Registration {
 
     /** With {@code rebuilt}, the name may pass to another cluster than the one that had it. */
     public boolean join(boolean rebuilt) throws InterruptedException {
-        String authority = request.authorityData();
+        ObjectNode route = request.accessData();
         String id = RegistrationObjects.idOf(member);
         List<Cluster> registered = registered();
         if (id.equals(RegistrationObjects.idOf(hub))) {
@@ -64,9 +64,7 @@ public final class Registration {
         put(member, RegistrationObjects.ROLE, objects.roleObject());
         put(member, RegistrationObjects.ROLE_BINDING, objects.roleBindingObject());
         ObjectNode access = hubSecret(objects.hubSecret(), tokenData(objects.account()));
-        if (!authority.isEmpty()) {
-            access.withObjectProperty("data").put("caBundle", authority);
-        }
+        access.withObjectProperty("data").setAll(route);
         List<ObjectNode> secrets = List.of(
                 access, hubSecret(objects.hubImpersonatorSecret(), tokenData(RegistrationObjects.IMPERSONATOR)));
 

@@ -19,8 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** The names and shapes of what registering a cluster creates, on the member and on the hub. */
 record RegistrationObjects(String cluster) {
     static final ResourceType ACCOUNT = ResourceType.namespaced("v1", "ServiceAccount", "serviceaccounts");
-    static final ResourceType ROLE =
-            ResourceType.clusterScoped("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles");
+    static final ResourceType ROLE = Kinds.CLUSTER_ROLE;
     static final ResourceType ROLE_BINDING =
             ResourceType.clusterScoped("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings");
     static final Key NAMESPACE = Key.clusterScoped(Names.CLUSTER_NAMESPACE);

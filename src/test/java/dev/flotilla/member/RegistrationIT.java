@@ -8,18 +8,29 @@ import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.KubernetesYaml;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Transport;
 import dev.flotilla.sandbox.SandboxMember;
 import dev.flotilla.testing.Outcome;
 import dev.flotilla.testing.Samples;
+import dev.flotilla.testing.SelfSigned;
 import dev.flotilla.testing.TestFleet;
+import dev.flotilla.testing.TunnelProxy;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.ServerSocketFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class RegistrationIT {
@@ -65,6 +76,45 @@ class RegistrationIT {
                 .isEqualTo(before.spec().withTaints(List.of()));
         assertThat(cluster().metadata().labels()).isEqualTo(before.metadata().labels());
         assertHubHoldsTheMembersToken();
+    }
+
+    @Test
+    void theHubTakesOverTheProxyAndTheServerName(@TempDir Path folder) throws IOException {
+        try (var proxy = new TunnelProxy(
+                ServerSocketFactory.getDefault(), URI.create(FLEET.url(NAME)).getPort())) {
+            JsonNode kubeconfig = KubernetesYaml.read(Files.readString(FLEET.kubeconfig(NAME)));
+            // The member's certificate does not have this address, and only the proxy leads from it to the member.
+            String server = "https://127.0.0.2:" + proxy.port();
+            kubeconfig
+                    .withObject("/clusters/0/cluster")
+                    .put("server", server)
+                    .put("tls-server-name", "localhost")
+                    .put("proxy-url", "http://ann:hunter2@127.0.0.1:" + proxy.port());
+            Path file = Files.writeString(folder.resolve("config"), kubeconfig.toString());
+            String onHub = "--kubeconfig=" + FLEET.kubeconfig(TestFleet.HUB);
+            try {
+                Outcome.ofFlotilla("join", NAME, onHub, "--cluster-kubeconfig=" + file)
+                        .success();
+
+                assertThat(cluster().spec().proxyURL()).isEqualTo("http://127.0.0.1:" + proxy.port());
+                try (var transport = new Transport();
+                        ApiServer asTheHub = HubCredentials.connect(transport, hub, NAME)) {
+                    assertThat(RegistrationObjects.idOf(asTheHub))
+                            .isEqualTo(cluster().spec().id());
+                }
+                assertThat(proxy.lines().stream().filter(line -> line.endsWith(SelfSigned.base64("ann:hunter2"))))
+                        .hasSizeGreaterThan(1);
+            } finally {
+                run("join", NAME, NAME).success();
+            }
+        }
+        assertThat(cluster().spec().proxyURL()).isEmpty();
+        assertThat(hub.get(Kinds.SECRET, OBJECTS.hubSecret())
+                        .orElseThrow()
+                        .path("data")
+                        .propertyNames())
+                .containsExactlyInAnyOrder("token", "caBundle");
+        await().atMost(Duration.ofMinutes(1)).until(() -> cluster().ready());
     }
 
     @Test

@@ -43,6 +43,8 @@ public final class Kinds {
             "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
     public static final ResourceType ADMISSION_BINDING = clusterScoped(
             "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
+    public static final ResourceType CLUSTER_ROLE =
+            clusterScoped("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles");
     public static final ResourceType SECRET = namespaced("v1", "Secret", "secrets");
     public static final ResourceType CLAIM = namespaced("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
     public static final ResourceType SERVICE = namespaced("v1", "Service", "services");

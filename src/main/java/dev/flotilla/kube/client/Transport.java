@@ -3,11 +3,9 @@ package dev.flotilla.kube.client;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.kube.runtime.Threads;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.http.HttpClient;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +25,6 @@ public final class Transport implements AutoCloseable {
 
     private final Duration longestSilence;
     private final Vertx vertx;
-    private final HttpClient.Factory clients;
     private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("informer"));
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(Threads.named("watch-timer"));
@@ -49,7 +46,6 @@ public final class Transport implements AutoCloseable {
                 .setEventLoopPoolSize(Math.max(1, Runtime.getRuntime().availableProcessors() / 4))
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
-        clients = new Clients(vertx, longestSilence);
     }
 
     /**
@@ -61,28 +57,9 @@ public final class Transport implements AutoCloseable {
         return connect(configOf(kubeconfig));
     }
 
+    /** @throws IllegalArgumentException naming the field that cannot be used */
     public static Config configOf(@Nullable Path kubeconfig) {
-        if (kubeconfig == null) {
-            Config found = Config.autoConfigure(null);
-            if (found.getCurrentContext() == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
-                throw new IllegalArgumentException("no kubeconfig found: pass --kubeconfig=FILE, or set KUBECONFIG");
-            }
-            return found;
-        }
-        if (!Files.isReadable(kubeconfig)) {
-            throw new IllegalArgumentException("cannot read the kubeconfig " + kubeconfig);
-        }
-        Config read;
-        try {
-            read = Config.fromKubeconfig(kubeconfig.toFile());
-        } catch (RuntimeException malformed) {
-            // A parser's message quotes the file, which holds credentials.
-            throw new IllegalArgumentException(kubeconfig + " is not a valid kubeconfig");
-        }
-        if (read.getCurrentContext() == null) {
-            throw new IllegalArgumentException("the kubeconfig " + kubeconfig + " has no current context");
-        }
-        return read;
+        return kubeconfig == null ? Kubeconfigs.usual() : Kubeconfigs.named(kubeconfig);
     }
 
     /** Build a member's configuration from {@link Config#empty()}: any other start inherits local credentials. */
@@ -92,9 +69,7 @@ public final class Transport implements AutoCloseable {
         config.setConnectionTimeout(CONNECT_TIMEOUT_MILLIS);
         config.setHttp2Disable(true);
         config.setUserAgent(Names.FIELD_MANAGER);
-        HttpClient client =
-                clients.newBuilder(config).tag(config.getRequestConfig()).build();
-        return new HttpApiServer(client, config.getMasterUrl(), this);
+        return new HttpApiServer(Clients.of(config, vertx, longestSilence), config.getMasterUrl(), this);
     }
 
     /** Runs a task that may block, after a delay. Does nothing once closed. */

@@ -89,7 +89,7 @@ class TransportTest {
 
     private static Config config(String host, boolean rightAuthority, boolean insecure) throws Exception {
         String caBundle = SelfSigned.caBundle(rightAuthority ? keys : otherKeys);
-        return new Access(host + ":" + server.getAddress().getPort(), "token", caBundle, insecure, "").toConfig();
+        return new Access(host + ":" + server.getAddress().getPort(), "token", caBundle, insecure, "", null).toConfig();
     }
 
     private static String ask(Config config) {
