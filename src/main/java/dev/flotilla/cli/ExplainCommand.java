@@ -12,6 +12,7 @@ import dev.flotilla.plan.Explanation;
 import dev.flotilla.plan.Overlay;
 import dev.flotilla.plan.Planner;
 import dev.flotilla.plan.Snapshot;
+import dev.flotilla.plan.TenantExplainer;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -77,9 +78,8 @@ final class ExplainCommand implements Runnable {
             ObjectId id = ObjectId.of(type.gvk(), new Key(type.namespaced() ? options.namespace(hub) : "", name));
             Snapshot snapshot = hub.around(type, id.key());
             try (Interpreters interpreter = Interpreters.offline(snapshot.customizations())) {
-                return new Explainer(options.planner(interpreter))
-                        .explain(snapshot, id, Instant.now())
-                        .orElseThrow();
+                return new TenantExplainer(options.planner(interpreter), hub.unread())
+                        .explain(snapshot, id, Instant.now());
             }
         }
     }

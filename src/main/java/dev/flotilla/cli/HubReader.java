@@ -22,6 +22,7 @@ import dev.flotilla.kube.client.Request;
 import dev.flotilla.kube.client.Transport;
 import dev.flotilla.plan.Inputs;
 import dev.flotilla.plan.Snapshot;
+import dev.flotilla.plan.TenantExplainer;
 import io.fabric8.kubernetes.client.Config;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -49,6 +50,7 @@ final class HubReader implements AutoCloseable {
     private final ApiServer server;
     private final Map<String, Discovery.Served> served;
     private final List<Unreadable> setAside = new ArrayList<>();
+    private final Set<ResourceType> unread = new LinkedHashSet<>();
 
     HubReader(@Nullable Path kubeconfig, PrintWriter warnings) {
         this.config = Transport.configOf(kubeconfig);
@@ -79,15 +81,21 @@ final class HubReader implements AutoCloseable {
                 .orElseThrow(() -> new IllegalArgumentException("the hub serves no kind called " + typed));
     }
 
-    /** What is needed to explain one template. */
+    /** The kinds that the hub has refused to list so far. */
+    Set<ResourceType> unread() {
+        return Set.copyOf(unread);
+    }
+
+    /** What is needed to explain one template. A tenant's rights in its namespace are enough. */
     Snapshot around(ResourceType type, Key key) {
         Unstructured template = Unstructured.of(server.get(type, key)
                 .orElseThrow(() -> new IllegalArgumentException("the hub has no " + ObjectId.of(type.gvk(), key))));
         var objects = new ArrayList<ApiObject>(List.of(template));
         objects.addAll(controlPlane(key.namespaced() ? Set.of(key.namespace()) : Set.of(), !key.namespaced()));
+        objects.addAll(optional(Kinds.CLUSTER, ""));
         if (Containers.isContainer(template.id())) {
             // What it holds decides whether it may leave a cluster.
-            objects.addAll(permitted(Kinds.BINDING, "", "", "").orElse(List.of()));
+            objects.addAll(optional(Kinds.BINDING, ""));
         }
         Snapshot known = Snapshot.of(objects);
         if (usesPriorityClasses(known.policies()) && !type.equals(Kinds.PRIORITY_CLASS)) {
@@ -99,18 +107,22 @@ final class HubReader implements AutoCloseable {
         if (binding.isPresent()) {
             // Without the right to list Works, the binding's summary of them serves.
             objects.addAll(permitted(
-                            Kinds.WORK,
-                            "",
-                            "labelSelector",
-                            binding.get().idLabel() + "=" + binding.get().permanentId())
-                    .orElse(List.of()));
+                    Kinds.WORK,
+                    "",
+                    "labelSelector",
+                    binding.get().idLabel() + "=" + binding.get().permanentId()));
         } else if (type.equals(Kinds.NAMESPACE)) {
             objects.addAll(permitted(
-                            Kinds.WORK,
-                            "",
-                            "fieldSelector",
-                            "metadata.name=" + Names.work(template.id(), name -> false))
-                    .orElse(List.of()));
+                    Kinds.WORK, "", "fieldSelector", "metadata.name=" + Names.work(template.id(), name -> false)));
+        }
+        warnOfUnread();
+        if (unread.contains(Kinds.CLUSTER)) {
+            known.overrides().stream()
+                    .filter(override -> !TenantExplainer.targetsByName(override))
+                    .forEach(
+                            override -> warnings.println(
+                                    "warning: " + override
+                                            + " chooses clusters by labels or fields that you may not read, so the answer leaves it out"));
         }
         return Snapshot.of(objects).withSetAside(List.copyOf(setAside));
     }
@@ -130,7 +142,8 @@ final class HubReader implements AutoCloseable {
                 .collect(Collectors.toSet());
         boolean everywhere = fleetChanges || namespaces.contains("");
         Set<String> searched = everywhere ? Set.of("") : namespaces;
-        var objects = new ArrayList<ApiObject>(controlPlane(searched, everywhere));
+        var objects = new ArrayList<ApiObject>(list(Kinds.CLUSTER, "", "", ""));
+        objects.addAll(controlPlane(searched, everywhere));
         Snapshot known = Snapshot.of(objects);
         List<Policy> policies = Stream.concat(known.policies().stream(), changes.policies().stream())
                 .toList();
@@ -153,6 +166,7 @@ final class HubReader implements AutoCloseable {
         for (ResourceType type : types) {
             (type.namespaced() ? searched : Set.of("")).forEach(namespace -> objects.addAll(optional(type, namespace)));
         }
+        warnOfUnread();
         return Snapshot.of(objects).withSetAside(List.copyOf(setAside));
     }
 
@@ -163,19 +177,19 @@ final class HubReader implements AutoCloseable {
     }
 
     private List<ApiObject> controlPlane(Set<String> namespaces, boolean clusterBindings) {
-        var objects = new ArrayList<>(list(Kinds.CLUSTER, "", "", ""));
+        var objects = new ArrayList<ApiObject>();
         for (String namespace : namespaces) {
             objects.addAll(list(Kinds.POLICY, namespace, "", ""));
             objects.addAll(list(Kinds.BINDING, namespace, "", ""));
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
-            objects.addAll(permitted(Kinds.QUOTA, namespace, "", "").orElse(List.of()));
+            objects.addAll(optional(Kinds.QUOTA, namespace));
         }
         if (clusterBindings) {
             objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
         }
         Stream.of(Kinds.CLUSTER_POLICY, Kinds.CLUSTER_OVERRIDE, Kinds.CUSTOMIZATION)
                 .forEach(type -> objects.addAll(optional(type, "")));
-        if (!permitted(Kinds.INTERPRETER_WEBHOOK, "", "", "").orElse(List.of()).isEmpty()) {
+        if (!optional(Kinds.INTERPRETER_WEBHOOK, "").isEmpty()) {
             warnings.println(
                     "warning: this command does not call the hub's interpreter webhooks; for their kinds, ask the REST API");
         }
@@ -186,22 +200,27 @@ final class HubReader implements AutoCloseable {
         return policies.stream().anyMatch(policy -> policy.spec().schedulePriority() != null);
     }
 
-    private List<ApiObject> optional(ResourceType type, String namespace) {
-        return permitted(type, namespace, "", "").orElseGet(() -> {
-            warnings.println("warning: you may not list " + type.qualifiedName() + ", so the answer leaves them out");
-            return List.of();
-        });
+    private void warnOfUnread() {
+        if (!unread.isEmpty()) {
+            warnings.println("warning: you may not list "
+                    + unread.stream().map(ResourceType::plural).sorted().collect(Collectors.joining(", "))
+                    + ", so the answer leaves them out");
+        }
     }
 
-    private Optional<List<ApiObject>> permitted(
-            ResourceType type, String namespace, String selectorKind, String selector) {
+    private List<ApiObject> optional(ResourceType type, String namespace) {
+        return permitted(type, namespace, "", "");
+    }
+
+    private List<ApiObject> permitted(ResourceType type, String namespace, String selectorKind, String selector) {
         try {
-            return Optional.of(type(type.gvk()).isEmpty() ? List.of() : list(type, namespace, selectorKind, selector));
+            return type(type.gvk()).isEmpty() ? List.of() : list(type, namespace, selectorKind, selector);
         } catch (ApiException refusal) {
-            if (refusal.forbidden()) {
-                return Optional.empty();
+            if (!refusal.forbidden()) {
+                throw refusal;
             }
-            throw refusal;
+            unread.add(type);
+            return List.of();
         }
     }
 

@@ -29,4 +29,9 @@ public final class Definitions {
     public static List<ObjectNode> admissionPolicies() {
         return AdmissionPolicies.all();
     }
+
+    /** The ClusterRoles karmada-view and karmada-edit. */
+    public static List<ObjectNode> tenantRoles() {
+        return TenantRoles.of(Shells.ALL.stream().map(Shell::type).toList());
+    }
 }

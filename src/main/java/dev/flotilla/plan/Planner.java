@@ -62,6 +62,11 @@ public final class Planner {
         return new Pass(snapshot, existing, now).plan();
     }
 
+    /** Takes every binding as it stands, for a reader who cannot see what it was decided from. */
+    Plan asRecorded(Snapshot snapshot, Instant now) {
+        return new Pass(snapshot, Forecast.copiesIn(snapshot), now).asRecorded();
+    }
+
     Interpreter interpreter() {
         return interpreter;
     }
@@ -112,6 +117,11 @@ public final class Planner {
                     notePlaced(binding);
                 }
             }
+        }
+
+        Plan asRecorded() {
+            snapshot.templates().forEach(template -> store(detected(template)));
+            return new Plan(snapshot, fleet, outcomes, forecast);
         }
 
         Plan plan() {

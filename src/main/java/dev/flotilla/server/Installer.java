@@ -62,7 +62,12 @@ final class Installer {
         if (definitions == null) {
             ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
             namespace.putObject("metadata").put("name", Names.SYSTEM_NAMESPACE);
-            definitions = Stream.of(List.of(namespace), Definitions.customResources(), Definitions.admissionPolicies())
+            // The roles come last, after the admission policies that limit what tenants do with them.
+            definitions = Stream.of(
+                            List.of(namespace),
+                            Definitions.customResources(),
+                            Definitions.admissionPolicies(),
+                            Definitions.tenantRoles())
                     .flatMap(List::stream)
                     .map(object -> new Definition(ObjectId.of(object), Json.digest(object), RawJson.of(object)))
                     .toList();

@@ -52,6 +52,7 @@ public final class Templates implements Controller {
             Kinds.CRD,
             Kinds.API_SERVICE,
             Kinds.PRIORITY_CLASS,
+            Kinds.CLUSTER_ROLE,
             Kinds.ADMISSION_POLICY,
             Kinds.ADMISSION_BINDING);
 
