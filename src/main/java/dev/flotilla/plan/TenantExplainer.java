@@ -38,7 +38,7 @@ public final class TenantExplainer {
     private final Planner planner;
     private final Set<ResourceType> unread;
 
-    /** @param unread the kinds that the reader may not list */
+    /** For a reader who may not list the kinds in {@code unread}. */
     public TenantExplainer(Planner planner, Set<ResourceType> unread) {
         this.planner = planner;
         this.unread = Set.copyOf(unread);

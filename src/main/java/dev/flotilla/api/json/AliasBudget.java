@@ -41,7 +41,7 @@ final class AliasBudget {
         }
         var extent = new Extent(1, 0, 0);
         if (node instanceof ScalarNode scalar) {
-            extent = new Extent(1, scalar.getValue().getBytes(StandardCharsets.UTF_8).length, 0);
+            extent = new Extent(1, bytesOf(scalar.getValue()), 0);
         } else if (node instanceof SequenceNode sequence) {
             for (Node item : sequence.getValue()) {
                 extent = extent.holding(measure(item, anchored));
@@ -60,6 +60,13 @@ final class AliasBudget {
             anchored.put(node, extent);
         }
         return extent;
+    }
+
+    /** Near enough as JSON has it, where most control characters take six bytes. */
+    private static long bytesOf(String text) {
+        long escaped =
+                text.chars().filter(letter -> letter < ' ' && letter != '\n').count();
+        return text.getBytes(StandardCharsets.UTF_8).length + 5 * escaped;
     }
 
     private void repeat(Extent extent) {

@@ -37,7 +37,7 @@ public final class ObjectText {
         return read(source, text, json, Long.MAX_VALUE);
     }
 
-    /** @param mostValues in all documents, keys included */
+    /** With a limit on the values of all documents together, keys included. */
     public static List<Entry> read(String source, byte[] text, boolean json, long mostValues) {
         var documents = new ArrayList<JsonNode>();
         try {

@@ -65,7 +65,7 @@ final class ExecPlugin {
         if (!VERSIONS.contains(Objects.toString(exec.getApiVersion(), ""))) {
             throw new IllegalArgumentException("exec.apiVersion must be " + String.join(" or ", VERSIONS));
         }
-        boolean interactive = !"Never".equals(exec.getInteractiveMode()) && System.console() != null;
+        boolean interactive = !"Never".equals(exec.getInteractiveMode()) && hasTerminal();
         if (!interactive && "Always".equals(exec.getInteractiveMode())) {
             throw new IllegalArgumentException("exec.interactiveMode is Always, and there is no terminal");
         }
@@ -84,6 +84,11 @@ final class ExecPlugin {
                             command.environment().put(variable.getName(), Objects.toString(variable.getValue(), "")));
         }
         command.environment().put("KUBERNETES_EXEC_INFO", Json.text(question(interactive, cluster, authority)));
+    }
+
+    @SuppressWarnings("SystemConsoleNull") // Java 17 has no other test, and it holds again from Java 25 on.
+    private static boolean hasTerminal() {
+        return System.console() != null;
     }
 
     private ObjectNode question(boolean interactive, Cluster cluster, String authority) {

@@ -18,7 +18,7 @@ public record Proxy(String scheme, String host, int port, String credentials) {
     private static final Map<String, Integer> USUAL_PORTS = Map.of("http", 80, "https", 443, "socks5", 1080);
     private static final String PROPERTY = Proxy.class.getName();
 
-    /** @throws IllegalArgumentException naming the field, but not the URL, which may hold a password */
+    /** Its IllegalArgumentException names the field but not the URL, which may hold a password. */
     public static Proxy parse(String field, String url) {
         String refusal = field + " must be an http, https or socks5 URL";
         URI parts;

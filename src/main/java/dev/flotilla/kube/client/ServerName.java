@@ -22,7 +22,7 @@ import javax.net.ssl.SSLSessionContext;
 public final class ServerName {
     private ServerName() {}
 
-    /** @throws IllegalArgumentException naming the field */
+    /** Throws an IllegalArgumentException, which names the field, if no server can have the name. */
     public static void check(String field, String name) {
         try {
             var unused = indication(name);

@@ -57,7 +57,7 @@ public final class Transport implements AutoCloseable {
         return connect(configOf(kubeconfig));
     }
 
-    /** @throws IllegalArgumentException naming the field that cannot be used */
+    /** Reads a kubeconfig. Its IllegalArgumentException names the field that cannot be used. */
     public static Config configOf(@Nullable Path kubeconfig) {
         return kubeconfig == null ? Kubeconfigs.usual() : Kubeconfigs.named(kubeconfig);
     }

@@ -54,4 +54,10 @@ class KubernetesYamlTest {
         assertThatThrownBy(() -> KubernetesYaml.read("[" + "1,".repeat(500_000) + "]"))
                 .hasMessage("it holds more than 150000 values");
     }
+
+    @Test
+    void aControlCharacterCountsAsItsEscape() {
+        assertThatThrownBy(() -> KubernetesYaml.read("[&a \"" + "\\0".repeat(400_000) + "\", *a, *a]"))
+                .hasMessage("aliases repeat more than 4 MiB");
+    }
 }
