@@ -64,12 +64,12 @@ public final class JobRuns {
             return JobLedger.endOf(copy.seen().tree()).isPresent();
         }
 
-        /** A member that refuses to be told cannot be waited for. */
+        /** A refusal may be a passing one, so it settles the matter only if the member has no copy. */
         boolean hasStopped() {
+            Seen seen = copy.seen();
             return job.paused()
                     && job.answered()
-                    && (!copy.seen().applied()
-                            || copy.seen().tree().path("active").asInt(0) == 0);
+                    && (seen.applied() ? seen.tree().path("active").asInt(0) == 0 : seen.status() == null);
         }
     }
 
@@ -267,7 +267,9 @@ public final class JobRuns {
                 .forEach(this::close);
         for (Run run : runs.values()) {
             if (isOpen(run)) {
-                steps.putIfAbsent(run.cluster(), isOver() && run.copy().withdrawn() ? Step.LEAVE : Step.STAY);
+                // Once the Job is over, a Work that its member has not taken yet must not start it.
+                boolean unstarted = run.copy().withdrawn() || run.copy().seen().status() == null;
+                steps.putIfAbsent(run.cluster(), isOver() && unstarted ? Step.LEAVE : Step.STAY);
             } else {
                 steps.put(run.cluster(), ofClosed(run));
             }

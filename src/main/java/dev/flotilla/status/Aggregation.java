@@ -2,6 +2,7 @@ package dev.flotilla.status;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.Health;
@@ -16,6 +17,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Decides what a binding says of its Works. */
 public final class Aggregation {
@@ -84,6 +86,21 @@ public final class Aggregation {
                         : new MemberStatus(
                                 report.clusterName(), report.status(), false, report.appliedMessage(), Health.UNKNOWN))
                 .toList();
+    }
+
+    /**
+     * A refused copy's report with its counters alone, unless it is unhealthy. The shipped scripts would take its phase
+     * and its conditions for those of the version that was refused.
+     */
+    static MemberStatus withoutOldSuccess(MemberStatus report) {
+        RawJson status = report.status();
+        if (status == null || report.appliedMessage().isEmpty() || report.health() == Health.UNHEALTHY) {
+            return report;
+        }
+        ObjectNode counters = status.tree().without("resourceTemplateGeneration");
+        counters.removeIf(value -> !value.isNumber());
+        return new MemberStatus(
+                report.clusterName(), RawJson.of(counters), false, report.appliedMessage(), report.health());
     }
 
     static MemberStatus silent(String cluster) {

@@ -18,6 +18,7 @@ import dev.flotilla.interpreter.ConfigManager;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.Source;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.hub.Bindings;
@@ -177,9 +178,7 @@ public final class StatusController implements Controller {
             if (JobRuns.isJob(template.gvk())) {
                 writeJobStatus(binding, template, tree, run);
             } else {
-                List<MemberStatus> reports = Aggregation.reportsFor(
-                        binding,
-                        name -> clusters.named(name).filter(Cluster::ready).isPresent());
+                List<MemberStatus> reports = reportsFor(binding);
                 write(
                         template,
                         tree,
@@ -193,6 +192,16 @@ public final class StatusController implements Controller {
             }
             throw failure;
         }
+    }
+
+    private List<MemberStatus> reportsFor(Binding binding) {
+        List<MemberStatus> reports = Aggregation.reportsFor(
+                binding, name -> clusters.named(name).filter(Cluster::ready).isPresent());
+        boolean shipped = interpreter
+                .source(binding.templateId().gvk(), Operation.AGGREGATE_STATUS)
+                .filter(source -> source.origin() == Source.Origin.SHIPPED)
+                .isPresent();
+        return shipped ? reports.stream().map(Aggregation::withoutOldSuccess).toList() : reports;
     }
 
     private void writeJobStatus(Binding binding, Unstructured job, ObjectNode tree, Run run) {

@@ -209,17 +209,28 @@ class JobsTest {
     @Test
     void aFailedShareFailsTheJobAndStartsNothing() {
         start("Divided", TWELVE, "east", "west");
-        var east = new MemoryServer(world.members.get("east"));
-        ObjectNode failed = east.get(Kinds.JOB, TASK).orElseThrow();
-        failed.withObjectProperty("status")
-                .setAll(yaml("{active: 0, failed: 7, conditions: [{type: Failed, status: 'True'}]}"));
-        east.replaceStatus(Kinds.JOB, failed);
+        failInEast();
         stage.place(placement("Divided", List.of("north")));
         stage.simulation.settle();
         stage.settle();
 
         assertThat(Trees.holds(stage.template(), "Failed")).isTrue();
         assertThat(stage.starts()).isEqualTo(2);
+    }
+
+    @Test
+    void aShareThatHasNotReachedItsMemberDoesNotStartOnceTheJobHasFailed() {
+        world.down.add("west");
+        start("Divided", TWELVE, "east", "west");
+        assertThat(stage.works()).hasSize(2);
+        failInEast();
+        stage.settle();
+        world.down.clear();
+        stage.settle();
+        stage.settle();
+
+        assertThat(stage.works()).hasSize(1);
+        assertThat(stage.starts()).isEqualTo(1);
     }
 
     @Test
@@ -267,6 +278,14 @@ class JobsTest {
     private void start(String type, String spec, String... clusters) {
         stage.create(placement(type, List.of(clusters)), spec);
         stage.settle();
+    }
+
+    private void failInEast() {
+        var east = new MemoryServer(world.members.get("east"));
+        ObjectNode failed = east.get(Kinds.JOB, TASK).orElseThrow();
+        failed.withObjectProperty("status")
+                .setAll(yaml("{active: 0, failed: 7, conditions: [{type: Failed, status: 'True'}]}"));
+        east.replaceStatus(Kinds.JOB, failed);
     }
 
     private void replacePolicy(String placement) {

@@ -61,6 +61,18 @@ class AggregationTest {
                         new MemberStatus("west", RUNNING, false, "why", Health.UNKNOWN));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            why | UNKNOWN   | {replicas: 2}
+            why | UNHEALTHY | {replicas: 2, phase: Any, resourceTemplateGeneration: 3}
+            ''  | HEALTHY   | {replicas: 2, phase: Any, resourceTemplateGeneration: 3}
+            """)
+    void aShippedScriptSeesNoSuccessOfARefusedCopy(String refusal, Health health, String seen) {
+        RawJson status = RawJson.of(Samples.yaml("{replicas: 2, phase: Any, resourceTemplateGeneration: 3}"));
+        var report = new MemberStatus("east", status, refusal.isEmpty(), refusal, health);
+        assertThat(Aggregation.withoutOldSuccess(report).status()).isEqualTo(RawJson.of(Samples.yaml(seen)));
+    }
+
     @Test
     void whatAnUnreachableClusterLastReportedProvesNothing() {
         Binding reported = BINDING.withStatus(Aggregation.of(BINDING, works("east west"), NOW));
