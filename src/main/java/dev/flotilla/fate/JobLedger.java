@@ -27,7 +27,7 @@ public record JobLedger(String uid, boolean divided, int copies, List<Entry> run
         STOPPED
     }
 
-    /** @param done the completions that need not be run again */
+    /** One run. {@code done} counts the completions that need not be run again. */
     public record Entry(
             String cluster, int run, End end, int done, int succeeded, int failed, String started, String ended) {
         /** What a copy has come to, were it to end now. */

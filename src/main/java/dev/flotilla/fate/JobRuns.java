@@ -14,11 +14,12 @@ import dev.flotilla.matching.Shares;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -82,13 +83,13 @@ public final class JobRuns {
     private final boolean finished;
     private final boolean byCompletions;
     private final boolean keepsCopies;
-    private final SortedMap<String, Run> runs = new TreeMap<>();
-    private final SortedSet<String> placed = new TreeSet<>();
+    private final NavigableMap<String, Run> runs = new TreeMap<>();
+    private final NavigableSet<String> placed = new TreeSet<>();
 
     /** The placed clusters that may be given work, with their weights. */
-    private final SortedMap<String, Long> takers = new TreeMap<>();
+    private final NavigableMap<String, Long> takers = new TreeMap<>();
 
-    private final SortedMap<String, Step> steps = new TreeMap<>();
+    private final NavigableMap<String, Step> steps = new TreeMap<>();
     private final Map<String, Integer> allotments = new HashMap<>();
     private final Map<String, Integer> parallelism = new HashMap<>();
     private JobLedger ledger;
@@ -224,7 +225,7 @@ public final class JobRuns {
     }
 
     /** The clusters that have a copy to keep, or are to get one. */
-    public SortedSet<String> holders() {
+    public Set<String> holders() {
         var holders = new TreeSet<>(steps.keySet());
         holders.removeIf(name -> steps.get(name) == Step.IDLE || steps.get(name) == Step.LEAVE);
         return holders;

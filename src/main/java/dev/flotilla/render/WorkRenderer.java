@@ -61,7 +61,7 @@ public final class WorkRenderer {
         return render(binding, revision, where, null);
     }
 
-    /** @param part what the copy is to do, if it is a Job's */
+    /** The same with what a Job's copy is to do; null for any other kind. */
     public Rendered render(Binding binding, Revision revision, Target where, @Nullable JobPart part) {
         Unstructured template = revision.template();
         Cluster cluster = where.cluster();

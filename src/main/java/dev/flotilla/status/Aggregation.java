@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -34,7 +33,7 @@ public final class Aggregation {
     }
 
     private static BindingStatus of(
-            Binding binding, List<Work> works, SortedSet<String> expected, boolean needsNoCopy, Instant now) {
+            Binding binding, List<Work> works, Set<String> expected, boolean needsNoCopy, Instant now) {
         BindingStatus status = binding.status();
         var reports = new TreeMap<String, MemberStatus>();
         String identity = binding.templateId().identity();
