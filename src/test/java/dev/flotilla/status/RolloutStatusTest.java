@@ -102,6 +102,34 @@ class RolloutStatusTest {
         assertThat(interpreter.aggregateStatus(once, reports(states))).isEqualTo(once);
     }
 
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            a rollback outlives the old failure | true  | 12:00:01 | RetryingRollout
+            a new failure counts                | true  | 12:10:00 | ProgressDeadlineExceeded
+            any other edit mends nothing        | false | 12:00:00 | ProgressDeadlineExceeded
+            """)
+    void aMemberStillShowsAFailureAfterAnEdit(String rule, boolean newPods, String failedAt, String reason) {
+        ObjectNode edited = interpreter.aggregateStatus(template("", 1), failure(2, "12:00:00"));
+        edited.withObjectProperty("metadata").put("generation", 3);
+        if (newPods) {
+            edited.withObject("/spec/template/spec").put("hostname", "new");
+        }
+        ObjectNode waiting = interpreter.aggregateStatus(edited, failure(2, "12:00:00"));
+
+        assertThat(conditions(interpreter
+                        .aggregateStatus(waiting, failure(3, failedAt))
+                        .get("status")))
+                .endsWith(reason);
+    }
+
+    private static List<MemberStatus> failure(int generation, String time) {
+        ObjectNode status = yaml("""
+                {resourceTemplateGeneration: %d, conditions: [{type: Progressing, status: 'False',
+                 reason: ProgressDeadlineExceeded, lastTransitionTime: '2030-01-01T%sZ'}]}
+                """, generation, time);
+        return List.of(new MemberStatus("east", RawJson.of(status), true, "", Health.UNHEALTHY));
+    }
+
     @ParameterizedTest
     @CsvSource({"0,True NewReplicaSetAvailable", "2,False"})
     void withNoCopyOnlyZeroReplicasAreAvailable(int replicas, String conditions) {

@@ -4,7 +4,9 @@ import static dev.flotilla.interpreter.builtin.Conditions.FALSE;
 import static dev.flotilla.interpreter.builtin.Conditions.TRUE;
 import static dev.flotilla.interpreter.builtin.Trees.text;
 
+import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.builtin.Conditions.Verdict;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -18,6 +20,8 @@ final class Rollouts {
 
     private static final String COMPLETE = "NewReplicaSetAvailable";
     private static final String GIVEN_UP = "ProgressDeadlineExceeded";
+    private static final String RETRYING = "RetryingRollout";
+    private static final long DEFAULT_DEADLINE_SECONDS = 600;
     private static final String[] REVISIONS = {"currentRevision", "updateRevision"};
 
     private Rollouts() {}
@@ -27,9 +31,10 @@ final class Rollouts {
     }
 
     /** A member that has given up on this very generation. An earlier failure must not fail its rollback. */
-    static Optional<Report> givenUp(ObjectNode template, List<Report> reports) {
+    static Optional<Report> givenUp(JsonNode status, ObjectNode template, List<Report> reports) {
         return reports.stream()
                 .filter(report -> Generations.caughtUp(report, template) && isGivenUp(report.status()))
+                .filter(report -> !(isRetrying(status, template) && isEarlierFailure(report, status, template)))
                 .findFirst();
     }
 
@@ -46,7 +51,7 @@ final class Rollouts {
                 Conditions.set(status, template, reports, AVAILABLE, availability(status, template, reports));
             }
             if (Conditions.isInUse(status, reports, PROGRESSING)) {
-                Conditions.set(status, template, reports, PROGRESSING, progress(template, reports));
+                Conditions.set(status, template, reports, PROGRESSING, progress(status, template, reports));
             }
         }
         aggregateReplicaFailure(status, template, reports);
@@ -88,15 +93,20 @@ final class Rollouts {
         return turnsTrue && !behind.isEmpty() ? Conditions.awaiting(behind) : verdict;
     }
 
-    private static Verdict progress(ObjectNode template, List<Report> reports) {
+    private static Verdict progress(JsonNode status, ObjectNode template, List<Report> reports) {
         if (reports.isEmpty()) {
             return new Verdict(Conditions.UNKNOWN, "AwaitingMembers", "No cluster has a copy");
         }
-        Optional<Report> failed = givenUp(template, reports);
+        Optional<Report> failed = givenUp(status, template, reports);
         if (failed.isPresent()) {
-            return Conditions.quoting(failed.get(), PROGRESSING);
+            Verdict quoted = Conditions.quoting(failed.get(), PROGRESSING);
+            return new Verdict(quoted.status(), quoted.reason(), quoted.message() + markOf(template));
         }
         List<Report> behind = behind(template, reports);
+        if (isRetrying(status, template)
+                && (!behind.isEmpty() || reports.stream().anyMatch(report -> isGivenUp(report.status())))) {
+            return new Verdict(Conditions.UNKNOWN, RETRYING, "The pod template has changed since a rollout failed");
+        }
         if (!behind.isEmpty()) {
             return Conditions.awaiting(behind);
         }
@@ -112,6 +122,34 @@ final class Rollouts {
         return rolling.isEmpty()
                 ? new Verdict(TRUE, COMPLETE, "")
                 : new Verdict(TRUE, "ReplicaSetUpdated", "Rolling out in " + Conditions.names(rolling));
+    }
+
+    /** Whether the pod template has changed since the hub last showed a failure, and some member has yet to move on. */
+    private static boolean isRetrying(JsonNode status, ObjectNode template) {
+        String message = text(Trees.condition(status, PROGRESSING), "message");
+        return progress(status).equals(RETRYING) || (isGivenUp(status) && !message.endsWith(markOf(template)));
+    }
+
+    /**
+     * A member observes a rollback a moment before it makes progress, and shows the old failure until then. A new one
+     * takes a whole deadline, of which half is allowed for the members' clocks.
+     */
+    private static boolean isEarlierFailure(Report report, JsonNode status, ObjectNode template) {
+        long margin = template.at("/spec/progressDeadlineSeconds").asLong(DEFAULT_DEADLINE_SECONDS) / 2;
+        return since(report.status())
+                .flatMap(failed -> since(status).map(shown -> !failed.isAfter(shown.plusSeconds(margin))))
+                .orElse(false);
+    }
+
+    private static Optional<Instant> since(JsonNode status) {
+        return Optional.of(text(Trees.condition(status, PROGRESSING), "lastTransitionTime"))
+                .filter(time -> !time.isEmpty())
+                .map(Instant::parse);
+    }
+
+    /** Ends a failure's message, so that a new pod template can be told from any other edit. */
+    private static String markOf(ObjectNode template) {
+        return " (pod template " + Json.digest(Trees.copy(template.path("spec"), Json.object(), "template")) + ")";
     }
 
     private static String progress(JsonNode status) {

@@ -35,7 +35,8 @@ final class Workloads {
                         Rollouts.REPLICA_FAILURE)))
                 .aggregation((status, template, reports) -> {
                     // Tools believe a failure only of the generation that is observed, and must not wait for the rest.
-                    Rollouts.givenUp(template, reports).ifPresent(failed -> Generations.advance(status, template));
+                    Rollouts.givenUp(status, template, reports)
+                            .ifPresent(failed -> Generations.advance(status, template));
                     aggregate(counters, status, template, reports);
                     Rollouts.aggregateDeployment(status, template, reports);
                 })
