@@ -14,11 +14,12 @@ import dev.flotilla.matching.Shares;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -64,12 +65,12 @@ public final class JobRuns {
             return JobLedger.endOf(copy.seen().tree()).isPresent();
         }
 
-        /** A member that refuses to be told cannot be waited for. */
+        /** A refusal may be a passing one, so it settles the matter only if the member has no copy. */
         boolean hasStopped() {
+            Seen seen = copy.seen();
             return job.paused()
                     && job.answered()
-                    && (!copy.seen().applied()
-                            || copy.seen().tree().path("active").asInt(0) == 0);
+                    && (seen.applied() ? seen.tree().path("active").asInt(0) == 0 : seen.status() == null);
         }
     }
 
@@ -82,13 +83,13 @@ public final class JobRuns {
     private final boolean finished;
     private final boolean byCompletions;
     private final boolean keepsCopies;
-    private final SortedMap<String, Run> runs = new TreeMap<>();
-    private final SortedSet<String> placed = new TreeSet<>();
+    private final NavigableMap<String, Run> runs = new TreeMap<>();
+    private final NavigableSet<String> placed = new TreeSet<>();
 
     /** The placed clusters that may be given work, with their weights. */
-    private final SortedMap<String, Long> takers = new TreeMap<>();
+    private final NavigableMap<String, Long> takers = new TreeMap<>();
 
-    private final SortedMap<String, Step> steps = new TreeMap<>();
+    private final NavigableMap<String, Step> steps = new TreeMap<>();
     private final Map<String, Integer> allotments = new HashMap<>();
     private final Map<String, Integer> parallelism = new HashMap<>();
     private JobLedger ledger;
@@ -224,7 +225,7 @@ public final class JobRuns {
     }
 
     /** The clusters that have a copy to keep, or are to get one. */
-    public SortedSet<String> holders() {
+    public Set<String> holders() {
         var holders = new TreeSet<>(steps.keySet());
         holders.removeIf(name -> steps.get(name) == Step.IDLE || steps.get(name) == Step.LEAVE);
         return holders;
@@ -267,7 +268,9 @@ public final class JobRuns {
                 .forEach(this::close);
         for (Run run : runs.values()) {
             if (isOpen(run)) {
-                steps.putIfAbsent(run.cluster(), isOver() && run.copy().withdrawn() ? Step.LEAVE : Step.STAY);
+                // Once the Job is over, a Work that its member has not taken yet must not start it.
+                boolean unstarted = run.copy().withdrawn() || run.copy().seen().status() == null;
+                steps.putIfAbsent(run.cluster(), isOver() && unstarted ? Step.LEAVE : Step.STAY);
             } else {
                 steps.put(run.cluster(), ofClosed(run));
             }
