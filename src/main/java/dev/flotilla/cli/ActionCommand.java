@@ -2,16 +2,15 @@ package dev.flotilla.cli;
 
 import dev.flotilla.admin.rest.Actions;
 import dev.flotilla.api.core.Key;
-import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.api.work.Binding;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.client.KindNames;
 import dev.flotilla.kube.client.Transport;
 import io.fabric8.kubernetes.client.Config;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Objects;
@@ -20,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -32,7 +30,7 @@ import picocli.CommandLine.Spec;
             "1:not found, not allowed, or the hub could not be reached",
             "2:wrong usage"
         })
-abstract class ActionCommand implements Callable<Integer> {
+abstract class ActionCommand<R> implements Callable<Integer> {
     enum Format {
         TEXT,
         JSON
@@ -54,34 +52,50 @@ abstract class ActionCommand implements Callable<Integer> {
     private Format format = Format.TEXT;
 
     /** @param usualNamespace the kubeconfig's */
-    abstract Actions.Result act(Actions actions, ApiServer hub, String usualNamespace);
+    abstract R act(ApiServer hub, String usualNamespace);
+
+    /** Prints what {@link #act} gave, as text. */
+    abstract void print(R result, PrintWriter out);
+
+    static void printMessage(Actions.Result result, PrintWriter out) {
+        out.println(Table.plain(result.message()));
+    }
+
+    static Actions actionsOn(ApiServer hub) {
+        return new Actions(hub, InstantSource.system());
+    }
 
     @Override
     public Integer call() {
         Config config = Transport.configOf(kubeconfig);
         try (var transport = new Transport();
                 ApiServer hub = transport.connect(config)) {
-            Actions.Result result = act(
-                    new Actions(hub, InstantSource.system()),
-                    hub,
-                    Objects.requireNonNullElse(config.getNamespace(), "default"));
-            spec.commandLine()
-                    .getOut()
-                    .println(format == Format.JSON ? Json.text(result) : Table.plain(result.message()));
+            R result = act(hub, Objects.requireNonNullElse(config.getNamespace(), "default"));
+            PrintWriter out = spec.commandLine().getOut();
+            if (format == Format.JSON) {
+                out.println(Json.text(result));
+            } else {
+                print(result, out);
+            }
         }
         return 0;
     }
 
-    private abstract static class OnCluster extends ActionCommand {
+    private abstract static class OnCluster extends ActionCommand<Actions.Result> {
         @Parameters(paramLabel = "CLUSTER", description = "The member's name on the hub.")
         String cluster;
+
+        @Override
+        void print(Actions.Result result, PrintWriter out) {
+            printMessage(result, out);
+        }
     }
 
     @Command(name = "cordon", description = "Keep new placements off a cluster. What runs there stays.")
     static final class Cordon extends OnCluster {
         @Override
-        Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {
-            return actions.cordon(cluster);
+        Actions.Result act(ApiServer hub, String usualNamespace) {
+            return actionsOn(hub).cordon(cluster);
         }
     }
 
@@ -90,8 +104,8 @@ abstract class ActionCommand implements Callable<Integer> {
             description = "Undo a cordon or a drain. Divided workloads return once they are rescheduled.")
     static final class Uncordon extends OnCluster {
         @Override
-        Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {
-            return actions.uncordon(cluster);
+        Actions.Result act(ApiServer hub, String usualNamespace) {
+            return actionsOn(hub).uncordon(cluster);
         }
     }
 
@@ -100,46 +114,51 @@ abstract class ActionCommand implements Callable<Integer> {
             description = "Cordon a cluster, and start evicting its workloads. It does not wait for them.")
     static final class Drain extends OnCluster {
         @Override
-        Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {
-            return actions.drain(cluster);
+        Actions.Result act(ApiServer hub, String usualNamespace) {
+            return actionsOn(hub).drain(cluster);
         }
     }
 
-    @Command(name = "reschedule", description = "Place a workload afresh, regardless of where its replicas are now.")
-    static final class Reschedule extends ActionCommand {
+    /** One that is about a template. */
+    abstract static class OnTemplate<R> extends ActionCommand<R> {
         @Option(
                 names = {"-n", "--namespace"},
                 description = "Default: the kubeconfig's, or 'default'.")
         private @Nullable String namespace;
 
-        private String kind = "";
-        private String name = "";
-
         @Parameters(
                 paramLabel = "KIND/NAME",
+                converter = Reference.Converter.class,
                 description = "The template, such as deployment/web or jobs.batch/report.")
-        void reference(String reference) {
-            String[] parts = reference.split("/", 2);
-            if (parts.length < 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
-                throw new ParameterException(spec.commandLine(), "Expected KIND/NAME, such as deployment/web");
-            }
-            kind = parts[0];
-            name = parts[1];
-        }
+        Reference reference;
+
+        abstract R act(ApiServer hub, ResourceType type, ObjectId template);
 
         @Override
-        Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {
+        R act(ApiServer hub, String usualNamespace) {
             ResourceType type = KindNames.resolve(
-                            Discovery.read(hub).preferred().values(), kind)
-                    .orElseThrow(() -> new IllegalArgumentException("the hub serves no kind called " + kind));
-            var key = new Key(type.namespaced() ? Objects.requireNonNullElse(namespace, usualNamespace) : "", name);
-            ObjectId template = ObjectId.of(type.gvk(), key);
-            return actions.reschedule(
-                    hub.list(type.namespaced() ? Kinds.BINDING : Kinds.CLUSTER_BINDING, key.namespace()).stream()
-                            .map(tree -> Json.read(tree, Binding.class))
-                            .filter(binding -> binding.templateId().identity().equals(template.identity()))
-                            .findFirst()
-                            .orElseThrow(() -> Actions.unbound(template)));
+                            Discovery.read(hub).preferred().values(), reference.kind())
+                    .orElseThrow(
+                            () -> new IllegalArgumentException("the hub serves no kind called " + reference.kind()));
+            var key = new Key(
+                    type.namespaced() ? Objects.requireNonNullElse(namespace, usualNamespace) : "", reference.name());
+            return act(hub, type, ObjectId.of(type.gvk(), key));
+        }
+    }
+
+    abstract static class ChangesTemplate extends OnTemplate<Actions.Result> {
+        @Override
+        void print(Actions.Result result, PrintWriter out) {
+            printMessage(result, out);
+        }
+    }
+
+    @Command(name = "reschedule", description = "Place a workload afresh, regardless of where its replicas are now.")
+    static final class Reschedule extends ChangesTemplate {
+        @Override
+        Actions.Result act(ApiServer hub, ResourceType type, ObjectId template) {
+            return actionsOn(hub)
+                    .reschedule(Actions.bindingOf(hub, template).orElseThrow(() -> Actions.unbound(template)));
         }
     }
 }

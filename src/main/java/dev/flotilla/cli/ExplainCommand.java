@@ -34,8 +34,11 @@ final class ExplainCommand implements Runnable {
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "KIND/NAME", description = "The template, such as deployment/web or jobs.batch/report.")
-    String reference;
+    @Parameters(
+            paramLabel = "KIND/NAME",
+            converter = Reference.Converter.class,
+            description = "The template, such as deployment/web or jobs.batch/report.")
+    Reference reference;
 
     @Option(
             names = "--kubeconfig",
@@ -55,14 +58,13 @@ final class ExplainCommand implements Runnable {
 
     @Override
     public void run() {
-        String[] parts = reference.split("/", 2);
-        if (parts.length < 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
-            throw new ParameterException(spec.commandLine(), "Expected KIND/NAME, such as deployment/web");
-        }
+
         if (kubeconfig != null && !files.isEmpty()) {
             throw new ParameterException(spec.commandLine(), "Give -f or --kubeconfig; flotilla plan takes both");
         }
-        Explanation explanation = files.isEmpty() ? fromHub(parts[0], parts[1]) : fromFiles(parts[0], parts[1]);
+        Explanation explanation = files.isEmpty()
+                ? fromHub(reference.kind(), reference.name())
+                : fromFiles(reference.kind(), reference.name());
         PrintWriter out = spec.commandLine().getOut();
         if (options.format == PlanOptions.Format.TABLE) {
             print(explanation, !files.isEmpty(), out);
@@ -127,6 +129,17 @@ final class ExplainCommand implements Runnable {
         if (scheduling != null || explanation.clusters().stream().anyMatch(member -> member.copy() != null)) {
             lines.addAll(List.of("", "Clusters"));
             explanation.clusters().forEach(member -> describe(member, offline, lines));
+        }
+        Explanation.Rollout rollout = explanation.rollout();
+        if (rollout != null) {
+            lines.addAll(List.of(
+                    "",
+                    "Rollout",
+                    "  under " + rollout.policy()
+                            + (rollout.reason().isEmpty() ? "" : ", " + rollout.reason() + ": " + rollout.message())));
+            rollout.stages().forEach(stage -> lines.add("  stage " + stage));
+            lines.add("  a copy passes once " + rollout.evidence());
+            rollout.revisions().forEach((cluster, number) -> lines.add("  " + cluster + ": revision " + number));
         }
         if (!explanation.driftPolicy().isEmpty()) {
             lines.addAll(List.of("", "Drift", "  governed by " + explanation.driftPolicy()));

@@ -31,6 +31,7 @@ public final class Flotilla {
         commands.put("migrate", () -> new MigrateCommand());
         commands.put("plan", () -> new PlanCommand());
         commands.put("explain", () -> new ExplainCommand());
+        commands.put("rollout", () -> new RolloutCommand());
         commands.put("bench", () -> new BenchCommand());
         commands.put("reschedule", () -> new ActionCommand.Reschedule());
         commands.put("cordon", () -> new ActionCommand.Cordon());

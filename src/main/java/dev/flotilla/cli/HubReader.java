@@ -125,7 +125,8 @@ final class HubReader implements AutoCloseable {
                         changes.templates(),
                         changes.bindings(),
                         changes.quotas(),
-                        changes.driftPolicies())
+                        changes.driftPolicies(),
+                        changes.rolloutPolicies())
                 .flatMap(List::stream)
                 .map(object -> object.key().namespace())
                 .collect(Collectors.toSet());
@@ -169,10 +170,17 @@ final class HubReader implements AutoCloseable {
             objects.addAll(list(Kinds.POLICY, namespace, "", ""));
             objects.addAll(list(Kinds.BINDING, namespace, "", ""));
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
-            objects.addAll(permitted(Kinds.DRIFT_POLICY, namespace, "", "").orElse(List.of()));
+            Stream.of(Kinds.DRIFT_POLICY, Kinds.ROLLOUT_POLICY, Kinds.ROLLOUT_RECORD)
+                    .forEach(type ->
+                            objects.addAll(permitted(type, namespace, "", "").orElse(List.of())));
             objects.addAll(permitted(Kinds.QUOTA, namespace, "", "").orElse(List.of()));
         }
-        objects.addAll(permitted(Kinds.CLUSTER_DRIFT_POLICY, "", "", "").orElse(List.of()));
+        Stream.of(Kinds.CLUSTER_DRIFT_POLICY, Kinds.CLUSTER_ROLLOUT_POLICY)
+                .forEach(type -> objects.addAll(permitted(type, "", "", "").orElse(List.of())));
+        if (namespaces.isEmpty()) {
+            objects.addAll(permitted(Kinds.ROLLOUT_RECORD, Names.SYSTEM_NAMESPACE, "", "")
+                    .orElse(List.of()));
+        }
         if (clusterBindings) {
             objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
         }

@@ -96,19 +96,17 @@ final class LeftoversCommand {
                 description = "Default: ${DEFAULT-VALUE}.")
         private String namespace = "default";
 
-        @Parameters(paramLabel = "KIND/NAME", description = "Such as pvc/data.")
-        private String reference;
+        @Parameters(paramLabel = "KIND/NAME", converter = Reference.Converter.class, description = "Such as pvc/data.")
+        private Reference reference;
 
         @Override
         public Integer call() throws InterruptedException {
-            String[] parts = reference.split("/", 2);
-            if (parts.length < 2 || parts[1].isEmpty()) {
-                throw new ParameterException(spec.commandLine(), "Expected KIND/NAME, such as pvc/data");
-            }
+
             try (var transport = new Transport();
                     ApiServer hub = transport.connect(kubeconfig);
                     ApiServer member = connect(transport, hub, cluster)) {
-                ObjectId deleted = new Leftovers(hub, cluster, member).delete(parts[0], namespace, parts[1]);
+                ObjectId deleted =
+                        new Leftovers(hub, cluster, member).delete(reference.kind(), namespace, reference.name());
                 spec.commandLine().getOut().println(Table.plain("Deleted " + deleted + " in " + cluster + "."));
             }
             return 0;

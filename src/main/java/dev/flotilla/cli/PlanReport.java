@@ -31,8 +31,7 @@ final class PlanReport {
     static boolean table(Plan plan, PrintWriter out) {
         var table = new Table("KIND", "TEMPLATE", "POLICY", "CLUSTERS");
         List<Row> rows = plan.outcomes().parallelStream()
-                .map(plan::delivery)
-                .map(PlanReport::row)
+                .map(outcome -> row(plan.delivery(outcome), plan.stagesOf(outcome)))
                 .toList();
         rows.forEach(row -> table.row(row.id().kind(), row.id().key().toString(), row.policy(), row.clusters()));
         table.print(out);
@@ -41,11 +40,13 @@ final class PlanReport {
 
     private record Row(ObjectId id, String policy, String clusters, boolean placed) {}
 
-    private static Row row(Delivery delivery) {
+    private static Row row(Delivery delivery, List<String> stages) {
         Outcome outcome = delivery.outcome();
         List<String> problems = delivery.problems();
         String notes = Stream.of(
-                        problems.isEmpty() ? note(outcome) : String.join("; ", problems), delivery.emptyDisks())
+                        problems.isEmpty() ? note(outcome) : String.join("; ", problems),
+                        delivery.emptyDisks(),
+                        stages.isEmpty() ? "" : "edits roll out in stages: " + String.join("; then ", stages))
                 .filter(note -> !note.isEmpty())
                 .collect(Collectors.joining("; "));
         return new Row(

@@ -32,7 +32,9 @@ final class AdmissionPolicies {
                         permanentId(),
                         overriders(),
                         resourceModels(),
-                        AuthorRights.policy())
+                        AuthorRights.policy(),
+                        RolloutRights.requests(),
+                        RolloutRights.records())
                 .flatMap(policy -> Stream.of(policy, binding(policy)))
                 .toList();
     }
@@ -53,7 +55,9 @@ final class AdmissionPolicies {
     private static ObjectNode ownNamespace() {
         return policy(
                 "own-namespace",
-                List.of(rule(WRITES, Kinds.POLICY, Kinds.OVERRIDE), rule(WRITES, Kinds.DRIFT_POLICY)),
+                List.of(
+                        rule(WRITES, Kinds.POLICY, Kinds.OVERRIDE),
+                        rule(WRITES, Kinds.DRIFT_POLICY, Kinds.ROLLOUT_POLICY)),
                 List.of(new Check(
                         "!has(object.spec.resourceSelectors) || object.spec.resourceSelectors.all(s,"
                                 + " !has(s.namespace) || s.namespace == '' || s.namespace == request.namespace)"

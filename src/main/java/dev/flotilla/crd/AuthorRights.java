@@ -37,7 +37,11 @@ final class AuthorRights {
                                 List.of("CREATE", "UPDATE", "DELETE"), Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE),
                         AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.CRON_SCALER),
                         AdmissionPolicies.rule(
-                                AdmissionPolicies.WRITES, Kinds.DRIFT_POLICY, Kinds.CLUSTER_DRIFT_POLICY)),
+                                AdmissionPolicies.WRITES,
+                                Kinds.DRIFT_POLICY,
+                                Kinds.CLUSTER_DRIFT_POLICY,
+                                Kinds.ROLLOUT_POLICY,
+                                Kinds.CLUSTER_ROLLOUT_POLICY)),
                 checks);
         AdmissionPolicies.variable(
                 policy, "specs", "[dyn(object), dyn(oldObject)].filter(o, o != null).map(o, o.spec)");

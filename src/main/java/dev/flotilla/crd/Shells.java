@@ -59,6 +59,11 @@ final class Shells {
             FeatureShells.CRON_SCALER,
             FeatureShells.FEDERATED_HPA,
             FeatureShells.REMEDY,
+            RolloutShells.policy(Kinds.ROLLOUT_POLICY),
+            RolloutShells.policy(Kinds.CLUSTER_ROLLOUT_POLICY),
+            RolloutShells.RECORD,
+            RolloutShells.REVISION,
+            RolloutShells.REQUEST,
             FeatureShells.drift(Kinds.DRIFT_POLICY),
             FeatureShells.drift(Kinds.CLUSTER_DRIFT_POLICY));
 

@@ -37,6 +37,7 @@ final class MemberObjects {
             Annotations.TEMPLATE_UID,
             Annotations.TEMPLATE_GENERATION,
             Annotations.FIXED_DIGEST,
+            Annotations.ORIGIN_UID,
             Annotations.MANAGED_LABELS,
             Annotations.MANAGED_ANNOTATIONS,
             Annotations.CONFLICT_RESOLUTION,

@@ -21,6 +21,7 @@ import dev.flotilla.fate.Dependencies;
 import dev.flotilla.fate.DependencyRecord;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Needs;
+import dev.flotilla.fate.OlderNeeds;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
@@ -32,6 +33,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -42,13 +44,16 @@ public final class BindingFactory {
     private final Function<String, Optional<Unstructured>> priorityClasses;
 
     private final Conversions conversions;
+    private final OlderNeeds olderNeeds;
 
     public BindingFactory(
             Interpreter interpreter,
             Conversions conversions,
+            OlderNeeds olderNeeds,
             Function<String, Optional<Unstructured>> priorityClasses) {
         this.interpreter = interpreter;
         this.conversions = conversions;
+        this.olderNeeds = olderNeeds;
         this.priorityClasses = priorityClasses;
     }
 
@@ -223,7 +228,11 @@ public final class BindingFactory {
         return DependencyRecord.record(
                 sized.withMetadata(withTraits(sized.metadata(), tree)),
                 interpreter.source(template.gvk(), Operation.DEPENDENCIES),
-                () -> ask("GetDependenciesFailed", () -> interpreter.dependencies(tree)));
+                () -> Stream.concat(
+                                ask("GetDependenciesFailed", () -> interpreter.dependencies(tree)).stream(),
+                                olderNeeds.of(template).stream())
+                        .distinct()
+                        .toList());
     }
 
     /** Whoever estimates room for the replicas needs to know whose quota they fall under. */

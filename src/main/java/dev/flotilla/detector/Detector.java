@@ -16,6 +16,7 @@ import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.detector.Verdict.Outcome;
 import dev.flotilla.fate.Needs;
+import dev.flotilla.fate.OlderNeeds;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.interpreter.ConfigManager;
 import dev.flotilla.interpreter.Interpreter;
@@ -51,6 +52,7 @@ public final class Detector implements Controller {
     private final ConfigManager configManager;
     private final Scheduler scheduler;
     private final Events events;
+    private final OlderNeeds olderNeeds;
     private final Detection detection;
     private final BindingFactory factory;
     private final WorkQueue<ObjectId> queue;
@@ -67,6 +69,7 @@ public final class Detector implements Controller {
             Situations situations,
             Interpreter interpreter,
             Conversions conversions,
+            OlderNeeds olderNeeds,
             ConfigManager configManager,
             Scheduler scheduler,
             Events events,
@@ -79,10 +82,12 @@ public final class Detector implements Controller {
         this.configManager = configManager;
         this.scheduler = scheduler;
         this.events = events;
+        this.olderNeeds = olderNeeds;
         detection = claims.detection();
         factory = new BindingFactory(
                 interpreter,
                 conversions,
+                olderNeeds,
                 name -> templates.find(ObjectId.of(Kinds.PRIORITY_CLASS.gvk(), Key.clusterScoped(name))));
         queue = dispatcher.queue("detector", this::reconcile);
         catchUps = dispatcher.queue("catch-up", this::hurryMissed);
@@ -92,6 +97,8 @@ public final class Detector implements Controller {
     @Override
     public void watch() {
         triggers.watch();
+        olderNeeds.onNeedsChange(
+                (template, lane) -> templates.peek(template).ifPresent(found -> queue.add(found.id(), lane)));
         templates.onSync(kind -> catchUps.add(kind, Lane.CATCH_UP));
         configManager.onChange(
                 kind -> templates.cached(kind).forEach(template -> queue.add(template.id(), Lane.BACKLOG)));

@@ -85,7 +85,7 @@ public final class DependencyRecord {
     }
 
     /** Whether one of the references of a workload in the object's namespace is to it. */
-    static boolean names(List<ResourceSelector> references, Unstructured object) {
+    public static boolean names(List<ResourceSelector> references, Unstructured object) {
         return within(object.key().namespace(), references).stream()
                 .filter(reference ->
                         reference.gvk().groupKind().equals(object.gvk().groupKind()))

@@ -6,6 +6,7 @@ import dev.flotilla.api.core.Unstructured;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -36,10 +37,8 @@ public final class Recreation {
 
     /** Whether the copy was written from an earlier template of the manifest's name. */
     public static boolean isPredecessors(ObjectNode manifest, Unstructured copy) {
-        String earlier = copy.metadata().annotation(Annotations.TEMPLATE_UID);
-        String present = manifest.at("/metadata/annotations")
-                .path(Annotations.TEMPLATE_UID)
-                .asString("");
+        String earlier = originOf(copy.tree());
+        String present = originOf(manifest);
         return !earlier.isEmpty() && !present.isEmpty() && !earlier.equals(present);
     }
 
@@ -62,5 +61,12 @@ public final class Recreation {
                         .propertyNames()
                         .containsAll(held.path(field).propertyNames()));
         return holdsMore ? Optional.of("it holds keys that the new template lacks") : Optional.empty();
+    }
+
+    private static String originOf(ObjectNode object) {
+        JsonNode annotations = object.at("/metadata/annotations");
+        return annotations
+                .path(Annotations.ORIGIN_UID)
+                .asString(annotations.path(Annotations.TEMPLATE_UID).asString(""));
     }
 }

@@ -38,6 +38,7 @@ record Diagnosis(State state, String summary, String next) {
         return beforePlacement(outcome, policies)
                 .or(() -> ofQuota(plan, outcome))
                 .or(() -> ofScheduling(outcome, members))
+                .or(() -> ofRollout(outcome))
                 .or(() -> members.stream()
                         .flatMap(member -> ofMember(plan, member).stream())
                         .min(Comparator.comparing(Diagnosis::state)))
@@ -134,6 +135,24 @@ record Diagnosis(State state, String summary, String next) {
                         .orElse(members.isEmpty() ? "Join a cluster." : remedy(Filter.AFFINITY));
         };
         return stuck(State.UNPLACED, outcome.obstacle(), next);
+    }
+
+    private static Optional<Diagnosis> ofRollout(Outcome outcome) {
+        return Optional.ofNullable(outcome.binding())
+                .flatMap(binding -> Condition.find(binding.status().conditions(), BindingStatus.ROLLED_OUT))
+                .filter(rolledOut -> !rolledOut.holds())
+                .map(rolledOut -> switch (rolledOut.reason()) {
+                    case "RolledBack", "Halted" ->
+                        new Diagnosis(
+                                State.FAILING,
+                                rolledOut.message(),
+                                "Correct the template, or run flotilla rollout undo or retry.");
+                    case "AwaitingApproval" ->
+                        new Diagnosis(State.PROGRESSING, rolledOut.message(), "Run flotilla rollout approve.");
+                    case "Paused" ->
+                        new Diagnosis(State.PROGRESSING, rolledOut.message(), "Run flotilla rollout resume.");
+                    default -> new Diagnosis(State.PROGRESSING, rolledOut.message(), "");
+                });
     }
 
     private static String remedy(Filter filter) {

@@ -99,7 +99,8 @@ public final class Explainer {
                                 account.failedTerms()),
                 members,
                 answerers(binding == null ? template.gvk() : binding.versions().get(0)),
-                plan.driftPolicyOf(outcome));
+                plan.driftPolicyOf(outcome),
+                plan.staged().explain(outcome, plan.fleet()));
     }
 
     /** What stands in for the scheduler's account where it decides nothing. */

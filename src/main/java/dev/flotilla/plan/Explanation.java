@@ -12,6 +12,7 @@ import dev.flotilla.render.FieldChange;
 import dev.flotilla.scheduler.Account;
 import dev.flotilla.scheduler.Filter;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusters every cluster of the fleet, in name order
  * @param interpreters who answers each question that is defined for the kind
  * @param driftPolicy the one that governs its copies, as "Kind namespace/name"; empty if none does
+ * @param rollout null unless its changes are staged
  */
 public record Explanation(
         ObjectId template,
@@ -40,7 +42,8 @@ public record Explanation(
         @Nullable Scheduling scheduling,
         List<Member> clusters,
         List<Answerer> interpreters,
-        String driftPolicy) {
+        String driftPolicy,
+        @Nullable Rollout rollout) {
     public enum State {
         /** Its API or namespace is never propagated. */
         SKIPPED,
@@ -121,6 +124,21 @@ public record Explanation(
                     : new CopyFate(Action.WRITE, "", fate.describe());
         }
     }
+
+    /**
+     * A staged rollout.
+     *
+     * @param reason that of the RolledOut condition, as is the message
+     * @param evidence on what a copy passes its stage
+     * @param revisions the one that each cluster is to have
+     */
+    public record Rollout(
+            Key policy,
+            String reason,
+            String message,
+            List<String> stages,
+            String evidence,
+            Map<String, Integer> revisions) {}
 
     public record OverrideEffect(
             String kind,

@@ -251,6 +251,10 @@ final class Forecast {
         return rendered.under(driftPolicyOf(outcome.template()));
     }
 
+    OverrideIndex overrides() {
+        return overrides;
+    }
+
     Optional<DriftPolicy> driftPolicyOf(Unstructured template) {
         return driftPolicies.governing(template.id(), template.metadata().labels());
     }

@@ -13,6 +13,8 @@ import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.rollout.RolloutPolicy;
+import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.validation.Validation;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
@@ -38,6 +40,9 @@ public final class Inputs {
             Map.entry(Kinds.CLUSTER_BINDING.gvk(), Binding.class),
             Map.entry(Kinds.WORK.gvk(), Work.class),
             Map.entry(Kinds.QUOTA.gvk(), Quota.class),
+            Map.entry(Kinds.ROLLOUT_POLICY.gvk(), RolloutPolicy.class),
+            Map.entry(Kinds.CLUSTER_ROLLOUT_POLICY.gvk(), RolloutPolicy.class),
+            Map.entry(Kinds.ROLLOUT_RECORD.gvk(), RolloutRecord.class),
             Map.entry(Kinds.DRIFT_POLICY.gvk(), DriftPolicy.class),
             Map.entry(Kinds.CLUSTER_DRIFT_POLICY.gvk(), DriftPolicy.class));
 
@@ -127,6 +132,9 @@ public final class Inputs {
             return Validation.problems(override);
         }
         if (object instanceof DriftPolicy policy) {
+            return Validation.problems(policy);
+        }
+        if (object instanceof RolloutPolicy policy) {
             return Validation.problems(policy);
         }
         if (object instanceof Cluster cluster) {

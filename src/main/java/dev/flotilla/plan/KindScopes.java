@@ -33,6 +33,7 @@ public final class KindScopes {
             "ClusterOverridePolicy.policy.karmada.io",
             "ClusterTaintPolicy.policy.karmada.io",
             "ClusterResourceBinding.work.karmada.io",
+            "ClusterRolloutPolicy.flotilla.dev",
             "ClusterDriftPolicy.flotilla.dev");
 
     private static final Set<String> CLUSTER_SCOPED_GROUPS = Set.of(

@@ -11,6 +11,8 @@ import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.rollout.RolloutPolicy;
+import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import java.nio.charset.StandardCharsets;
@@ -64,6 +66,8 @@ public final class Overlay {
                 lay(hub.works(), changes.works(), Work::key, (old, changed) -> changed),
                 lay(hub.quotas(), changes.quotas(), Quota::key, (old, changed) -> changed),
                 lay(hub.driftPolicies(), changes.driftPolicies(), DriftPolicy::key, (old, changed) -> changed),
+                lay(hub.rolloutPolicies(), changes.rolloutPolicies(), RolloutPolicy::key, (old, changed) -> changed),
+                lay(hub.rollouts(), changes.rollouts(), RolloutRecord::key, (old, changed) -> changed),
                 hub.setAside().stream()
                         .filter(odd -> !replaced.contains(odd.id()))
                         .toList());

@@ -31,12 +31,14 @@ public final class Plan {
     private final Fleet fleet;
     private final Map<ObjectId, Outcome> outcomes;
     private final Forecast forecast;
+    private final StagedChanges staged;
     private final Map<Slot, Work> storedWorks = new HashMap<>();
 
     /** For each usual Work name, the identity of the first object to want it. */
     private final Map<String, String> nameHolders = new HashMap<>();
 
-    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Forecast forecast) {
+    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Forecast forecast, StagedChanges staged) {
+        this.staged = staged;
         this.snapshot = snapshot;
         this.fleet = fleet;
         this.outcomes = outcomes;
@@ -113,6 +115,20 @@ public final class Plan {
         return forecast.driftPolicyOf(outcome.template())
                 .map(DriftPolicy::toString)
                 .orElse("");
+    }
+
+    /** The stages through which a change to the template goes, in words; none if it is not staged. */
+    public List<String> stagesOf(Outcome outcome) {
+        return staged.stagesOf(outcome, fleet);
+    }
+
+    /** Equal for two plans in which the template has the same revision. */
+    String revisionOf(Outcome outcome) {
+        return staged.digestOf(outcome.template(), forecast.overrides());
+    }
+
+    StagedChanges staged() {
+        return staged;
     }
 
     Snapshot snapshot() {

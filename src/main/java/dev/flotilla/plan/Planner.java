@@ -75,6 +75,7 @@ public final class Planner {
         private final BindingFactory factory;
         private final Scheduling scheduling;
         private final Forecast forecast;
+        private final StagedChanges staged;
         private final Map<String, Binding> stored = new HashMap<>();
         private final Map<Key, Binding> latest = new HashMap<>();
         private final Map<String, Map<Key, Binding>> placedByNamespace = new HashMap<>();
@@ -86,6 +87,7 @@ public final class Planner {
             this.snapshot = snapshot;
             this.now = now;
             this.fleet = Fleet.assumingApis(snapshot.clusters());
+            this.staged = new StagedChanges(snapshot, interpreter);
             var policies = new PolicyIndex();
             snapshot.policies().forEach(policies::put);
             Set<Key> overrides =
@@ -95,7 +97,7 @@ public final class Planner {
                     .filter(template -> template.gvk().equals(Kinds.PRIORITY_CLASS.gvk()))
                     .collect(Collectors.toMap(Unstructured::name, template -> template));
             this.factory = new BindingFactory(
-                    interpreter, Conversions.OFFLINE, name -> Optional.ofNullable(priorityClasses.get(name)));
+                    interpreter, Conversions.OFFLINE, staged, name -> Optional.ofNullable(priorityClasses.get(name)));
             Map<String, List<Quota>> quotas = snapshot.quotas().stream()
                     .collect(Collectors.groupingBy(quota -> quota.key().namespace()));
             this.forecast = new Forecast(snapshot, fleet, interpreter, existing, latest.values(), outcomes::get, now);
@@ -145,7 +147,7 @@ public final class Planner {
                     bind(outcome, needs);
                 }
             }
-            return new Plan(snapshot, fleet, outcomes, forecast);
+            return new Plan(snapshot, fleet, outcomes, forecast, staged);
         }
 
         @Override

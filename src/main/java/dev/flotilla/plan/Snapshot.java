@@ -10,6 +10,8 @@ import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.rollout.RolloutPolicy;
+import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -34,6 +36,8 @@ public record Snapshot(
         List<Work> works,
         List<Quota> quotas,
         List<DriftPolicy> driftPolicies,
+        List<RolloutPolicy> rolloutPolicies,
+        List<RolloutRecord> rollouts,
         List<Unreadable> setAside)
         implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
@@ -50,6 +54,8 @@ public record Snapshot(
                 only(Work.class, objects),
                 only(Quota.class, objects),
                 only(DriftPolicy.class, objects),
+                only(RolloutPolicy.class, objects),
+                only(RolloutRecord.class, objects),
                 List.of());
     }
 

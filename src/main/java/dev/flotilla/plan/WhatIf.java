@@ -55,6 +55,7 @@ public final class WhatIf {
                 without(Overlay.apply(before.settled(), changes), withoutClusters), before::copiesAfter, now);
         boolean sameRules = changes.overrides().isEmpty()
                 && changes.driftPolicies().isEmpty()
+                && changes.rolloutPolicies().isEmpty()
                 && changes.customizations().isEmpty()
                 && changes.clusters().isEmpty();
         var effects = new ArrayList<Difference.Effect>();
@@ -126,6 +127,7 @@ public final class WhatIf {
                                 ? "no drift policy governs it any more"
                                 : driftPolicy + " governs its drift");
             }
+            aboutStages().ifPresent(notes::add);
             boolean same = copies.isEmpty()
                     && notes.isEmpty()
                     && policyBefore.equals(outcome.policy())
@@ -139,6 +141,31 @@ public final class WhatIf {
                             String.join("; ", problems),
                             copies,
                             notes));
+        }
+
+        private Optional<String> aboutStages() {
+            Outcome outcome = later.outcome();
+            List<String> stages = after.stagesOf(outcome);
+            if (earlier == null || stages.isEmpty()) {
+                return Optional.empty();
+            }
+            String revision = after.revisionOf(outcome);
+            String listed = String.join("; then ", stages);
+            if (revision.equals(before.revisionOf(earlier.outcome()))) {
+                return Optional.of("later edits roll out in stages: " + listed)
+                        .filter(ignored -> !stages.equals(before.stagesOf(earlier.outcome())));
+            }
+            if (before.stagesOf(earlier.outcome()).isEmpty()) {
+                return Optional.of(
+                        "this edit may not be staged, since its rollout policy is new; apply the policy first");
+            }
+            boolean stable = after.staged()
+                    .stateOf(outcome.template())
+                    .flatMap(state -> state.revision(state.stable()))
+                    .filter(entry -> entry.digest().equals(revision))
+                    .isPresent();
+            return Optional.of(
+                    stable ? "every copy returns to the stable revision at once" : "it rolls out in stages: " + listed);
         }
 
         private Optional<CopyChange> change(String cluster, Fate fate) {

@@ -54,6 +54,7 @@ public final class BindingController implements Controller {
     private final Works works;
     private final OverrideIndex overrideIndex;
     private final Governors<DriftPolicy> driftPolicies;
+    private final Staging staging;
     private final Situations situations;
     private final ConfigManager configManager;
     private final Events events;
@@ -74,6 +75,7 @@ public final class BindingController implements Controller {
             Store<OverridePolicy> overrides,
             OverrideIndex overrideIndex,
             Governors<DriftPolicy> driftPolicies,
+            Staging staging,
             Conversions conversions,
             Situations situations,
             Interpreter interpreter,
@@ -90,6 +92,7 @@ public final class BindingController implements Controller {
         this.works = works;
         this.overrideIndex = overrideIndex;
         this.driftPolicies = driftPolicies;
+        this.staging = staging;
         this.situations = situations;
         this.configManager = configManager;
         this.events = events;
@@ -103,6 +106,7 @@ public final class BindingController implements Controller {
     @Override
     public void watch() {
         triggers.watch();
+        staging.onChange(triggers::wakeBindingsOf);
         driftPolicies.onTemplates(triggers::wakeBindingsOf);
         configManager.onChange(kind -> templates.cached(kind).stream()
                 .flatMap(template -> bindings.of(template.id()).stream())
@@ -221,7 +225,8 @@ public final class BindingController implements Controller {
         }
         var rendering = new Rendering(
                 template,
-                overrideIndex,
+                staging.revisionsOf(template, binding, existing)
+                        .orElseGet(() -> Rendering.unstaged(template, overrideIndex)),
                 writer,
                 (revision, where) -> renderer.render(
                                 binding,

@@ -45,6 +45,11 @@ public final class Governors<T extends Selecting> extends Store<T> {
                 throw new NotReadyException(odd.problem());
             }
         }
+        return peekFor(template);
+    }
+
+    /** As far as the cache knows so far. */
+    public Optional<T> peekFor(Unstructured template) {
         return precedence.governing(template.id(), template.metadata().labels());
     }
 

@@ -134,7 +134,7 @@ public final class NamespaceController implements Controller {
                 .toList();
         var rendering = new Rendering(
                 namespace,
-                overrideIndex,
+                Rendering.unstaged(namespace, overrideIndex),
                 writer,
                 (revision, where) -> renderer.renderNamespace(revision, where).under(driftPolicies.of(namespace)));
         var failures = new ArrayList<RuntimeException>();

@@ -10,35 +10,40 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import org.springframework.util.function.SingletonSupplier;
 
-/** One reconcile's Works of one template, each rendered when its fate is first asked for, all from one revision. */
+/** One reconcile's Works of one template, each rendered when its fate is first asked for. */
 final class Rendering {
     private record Ready(WorkWriter.Slot slot, Rendered rendered) {}
 
     private final Unstructured template;
-    private final OverrideIndex overrides;
+    private final Function<Cluster, Revision> revisions;
     private final WorkWriter writer;
     private final BiFunction<Revision, WorkRenderer.Target, Rendered> renderer;
     private final Map<String, Ready> byCluster = new HashMap<>();
-    private @Nullable Revision revision;
 
     Rendering(
             Unstructured template,
-            OverrideIndex overrides,
+            Function<Cluster, Revision> revisions,
             WorkWriter writer,
             BiFunction<Revision, WorkRenderer.Target, Rendered> renderer) {
         this.template = template;
-        this.overrides = overrides;
+        this.revisions = revisions;
         this.writer = writer;
         this.renderer = renderer;
+    }
+
+    /** Gives every cluster the same revision: the template and its overrides, as they are when the first asks. */
+    static Function<Cluster, Revision> unstaged(Unstructured template, OverrideIndex overrides) {
+        SingletonSupplier<Revision> present = SingletonSupplier.of(() -> overrides.revisionOf(template));
+        return cluster -> present.obtain();
     }
 
     /** Renders, and says why that failed. */
     Optional<String> failure(Cluster cluster) {
         try {
-            Revision content = revision != null ? revision : overrides.revisionOf(template);
-            revision = content;
+            Revision content = revisions.apply(cluster);
             writer.slot(template, cluster.name())
                     .ifPresent(slot ->
                             byCluster.put(cluster.name(), new Ready(slot, renderer.apply(content, slot.in(cluster)))));

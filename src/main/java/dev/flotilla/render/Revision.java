@@ -11,15 +11,21 @@ import java.util.function.ToIntFunction;
 
 /**
  * All that decides a copy's content but its replica count: a template, and the overrides that may apply to it. It is
- * immutable, so every cluster's copy is rendered from the same one.
+ * immutable.
+ *
+ * @param number what its rollout calls it; zero if it is not staged
  */
-public record Revision(Unstructured template, List<OverridePolicy> overrides) {
+public record Revision(Unstructured template, List<OverridePolicy> overrides, int number) {
     /** A namespace's override reaches these only by naming them, for which the hub checks its author's rights. */
     private static final Set<String> GRANTS_AND_LIMITS = Set.of(
             "Role.rbac.authorization.k8s.io", "RoleBinding.rbac.authorization.k8s.io", "ResourceQuota.", "LimitRange.");
 
     public Revision {
         overrides = List.copyOf(overrides);
+    }
+
+    public Revision(Unstructured template, List<OverridePolicy> overrides) {
+        this(template, overrides, 0);
     }
 
     /** Those of one namespace, or the cluster-scoped ones, that select an object with these labels: the most specific last. */

@@ -3,7 +3,6 @@ package dev.flotilla.render;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Finalizers;
-import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
@@ -69,7 +68,7 @@ public final class WorkRenderer {
     /** @param part what the copy is to do, if it is a Job's */
     public Rendered render(Binding binding, Revision revision, Target where, @Nullable JobPart part) {
         Cluster cluster = where.cluster();
-        Unstructured template = inVersionFor(cluster, binding, revision.template());
+        Unstructured template = conversions.at(revision.template(), binding.versionFor(cluster, revision.template()));
         BindingSpec spec = binding.spec();
         Optional<TargetCluster> target = spec.target(cluster.name());
         ObjectNode tree = template.tree();
@@ -112,6 +111,7 @@ public final class WorkRenderer {
         Meta work = workMetadata(template, where)
                 .withLabel(binding.idLabel(), binding.permanentId())
                 .withAnnotations(shared)
+                .withAnnotation(Annotations.REVISION, revision.number() > 0 ? Integer.toString(revision.number()) : "")
                 .withAnnotation(Annotations.HUB_ALLOCATED, Allocations.of(template, overridden));
         return finish(
                 work,
@@ -127,19 +127,6 @@ public final class WorkRenderer {
         Meta work = workMetadata(namespace, where)
                 .withOwnerReferences(List.of(Meta.Owner.controller(namespace.gvk(), namespace.metadata())));
         return finish(work, namespace, new Overrides(revision, namespace.tree(), where.cluster()), false, false);
-    }
-
-    private Unstructured inVersionFor(Cluster cluster, Binding binding, Unstructured template) {
-        if (binding.metadata().annotation(Annotations.API_VERSIONS).isEmpty()) {
-            return template;
-        }
-        List<Gvk> versions = binding.versions();
-        Gvk served = versions.stream()
-                .filter(version ->
-                        cluster.typeOf(ObjectId.of(version, template.key())).isPresent())
-                .findFirst()
-                .orElse(versions.get(0));
-        return conversions.at(template, served.apiVersion());
     }
 
     private static Meta workMetadata(Unstructured template, Target where) {

@@ -88,6 +88,7 @@ final class WorkWriter {
                         Annotations.APPLIED_CLUSTER_OVERRIDES,
                         Annotations.HUB_ALLOCATED,
                         Annotations.DRIFT,
+                        Annotations.REVISION,
                         Annotations.HANDOVER,
                         Annotations.KEPT));
         annotations.putAll(wanted.metadata().annotations());

@@ -18,6 +18,9 @@ import dev.flotilla.feature.failover.TaintPolicyController;
 import dev.flotilla.feature.quota.QuotaController;
 import dev.flotilla.feature.quota.Quotas;
 import dev.flotilla.feature.remedy.RemedyController;
+import dev.flotilla.feature.rollout.Inbox;
+import dev.flotilla.feature.rollout.RolloutController;
+import dev.flotilla.feature.rollout.Rollouts;
 import dev.flotilla.feature.unsupported.UnsupportedController;
 import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
@@ -60,6 +63,9 @@ import org.springframework.context.annotation.Import;
     HubClearance.class,
     StatusController.class,
     // Optional features.
+    Rollouts.class,
+    Inbox.class,
+    RolloutController.class,
     EvictionController.class,
     TaintPolicyController.class,
     RebalancerController.class,

@@ -183,12 +183,10 @@ public final class StatusController implements Controller {
             } else {
                 List<MemberStatus> reports = Aggregation.reportsFor(
                         binding,
-                        name -> clusters.named(name).filter(Cluster::ready).isPresent());
-                write(
-                        template,
-                        tree,
-                        DuplicatedStatus.aggregate(interpreter, binding, template.metadata(), tree, reports),
-                        run);
+                        name -> !StagedStatus.isUnfinished(binding)
+                                && clusters.named(name).filter(Cluster::ready).isPresent());
+                JsonNode status = DuplicatedStatus.aggregate(interpreter, binding, template.metadata(), tree, reports);
+                write(template, tree, StagedStatus.withFailure(status, template, binding), run);
             }
         } catch (InterpreterException | ApiException failure) {
             if (!(failure instanceof ApiException refusal

@@ -31,8 +31,8 @@ class DetectionTest {
     private final PolicyIndex policies = new PolicyIndex();
     private final Set<Key> overrides = new HashSet<>();
     private final Detection detection = new Detection(Scope.DEFAULT, policies, overrides::contains);
-    private final BindingFactory bindings =
-            new BindingFactory(new BuiltinInterpreter(), Conversions.OFFLINE, name -> Optional.empty());
+    private final BindingFactory bindings = new BindingFactory(
+            new BuiltinInterpreter(), Conversions.OFFLINE, ignored -> List.of(), name -> Optional.empty());
     private Unstructured template = web(2, 10);
     private Binding binding;
 

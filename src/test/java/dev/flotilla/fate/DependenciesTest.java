@@ -199,7 +199,7 @@ class DependenciesTest {
     private static Binding attach(Binding existing, Around around) {
         Detection.Result unclaimed =
                 new Detection(Scope.DEFAULT, new PolicyIndex(), key -> true).decide(SETTINGS, existing);
-        return new BindingFactory(INTERPRETER, Conversions.OFFLINE, name -> Optional.empty())
+        return new BindingFactory(INTERPRETER, Conversions.OFFLINE, ignored -> List.of(), name -> Optional.empty())
                 .decide(unclaimed, existing, Dependencies.needs(SETTINGS, existing, around, INTERPRETER), name -> false)
                 .orElse(null);
     }

@@ -13,6 +13,7 @@ final class History {
 
     private static final int MOVE_HISTORY_EVERY = 10;
     private static final int JOB_HISTORY_DIGIT = 5;
+    private static final int ROLLOUT_HISTORY_DIGIT = 8;
 
     private final World world;
     private final Dice dice;
@@ -61,6 +62,9 @@ final class History {
         }
         if (seed % MOVE_HISTORY_EVERY == JOB_HISTORY_DIGIT) {
             return JobHistory.run(seed, trace);
+        }
+        if (seed % MOVE_HISTORY_EVERY == ROLLOUT_HISTORY_DIGIT) {
+            return RolloutHistory.run(seed, trace);
         }
         var history = new History(seed, trace);
         try (history.simulation;

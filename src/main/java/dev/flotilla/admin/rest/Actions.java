@@ -21,6 +21,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
@@ -85,6 +86,14 @@ public final class Actions {
             return Json.object().put("rescheduleTriggeredAt", asked.toString());
         });
         return new Result("reschedule", template.toString(), changed, template + " will be rescheduled.");
+    }
+
+    /** With the caller's own rights. */
+    public static Optional<Binding> bindingOf(ApiServer hub, ObjectId template) {
+        return hub.list(View.bindingType(template.namespace()), template.namespace()).stream()
+                .map(tree -> Json.read(tree, Binding.class))
+                .filter(binding -> binding.templateId().identity().equals(template.identity()))
+                .findFirst();
     }
 
     /** The error for a template that has no binding, or does not exist. */

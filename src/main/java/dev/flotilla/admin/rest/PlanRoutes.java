@@ -52,6 +52,8 @@ final class PlanRoutes {
                     Kinds.OVERRIDE,
                     Kinds.CLUSTER_OVERRIDE,
                     Kinds.QUOTA,
+                    Kinds.ROLLOUT_POLICY,
+                    Kinds.CLUSTER_ROLLOUT_POLICY,
                     Kinds.DRIFT_POLICY,
                     Kinds.CLUSTER_DRIFT_POLICY)
             .collect(Collectors.toMap(type -> type.gvk().groupKind(), type -> type));

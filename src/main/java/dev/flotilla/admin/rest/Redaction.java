@@ -46,7 +46,8 @@ final class Redaction {
                         .map(member -> of(member, view))
                         .toList(),
                 full.interpreters(),
-                full.driftPolicy());
+                full.driftPolicy(),
+                full.rollout());
     }
 
     /** A changed field's values may come from an override, so they show only if every override in reach does. */

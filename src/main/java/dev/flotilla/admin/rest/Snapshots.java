@@ -18,6 +18,7 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.feature.quota.Quotas;
+import dev.flotilla.feature.rollout.Rollouts;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
@@ -38,6 +39,7 @@ import org.springframework.stereotype.Component;
 final class Snapshots {
     private final Quotas quotas;
     private final Governors<DriftPolicy> driftPolicies;
+    private final Rollouts rollouts;
     private final Templates templates;
     private final Clusters clusters;
     private final Store<Policy> policies;
@@ -53,7 +55,9 @@ final class Snapshots {
             Bindings bindings,
             Works works,
             Quotas quotas,
-            Governors<DriftPolicy> driftPolicies) {
+            Governors<DriftPolicy> driftPolicies,
+            Rollouts rollouts) {
+        this.rollouts = rollouts;
         this.driftPolicies = driftPolicies;
         this.quotas = quotas;
         this.templates = templates;
@@ -110,6 +114,8 @@ final class Snapshots {
                 works.holding(template.id()),
                 limits,
                 reaching(driftPolicies, namespace::equals),
+                reaching(rollouts.policies(), namespace::equals),
+                rollouts.recordOf(template.id()).stream().toList(),
                 setAside(namespace::equals));
     }
 
@@ -131,6 +137,11 @@ final class Snapshots {
                 List.of(),
                 quotasIn(namespaces),
                 reaching(driftPolicies, namespaces),
+                reaching(rollouts.policies(), namespaces),
+                rollouts.records().readable().stream()
+                        .filter(record ->
+                                namespaces.test(record.spec().template().namespace()))
+                        .toList(),
                 setAside(namespaces));
     }
 

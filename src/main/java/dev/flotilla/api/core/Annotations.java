@@ -84,6 +84,12 @@ public final class Annotations {
     /** On a policy and its bindings: whether a Duplicated workload's counts are the "sum", or the "least" copy's. */
     public static final String DUPLICATED_STATUS = "flotilla.dev/duplicated-status";
 
+    /** On a Work under a rollout policy: the number of the revision that it was rendered from. */
+    public static final String REVISION = "flotilla.dev/revision";
+
+    /** On a manifest whose revision is older than its template: the UID of the template that the revision is of. */
+    public static final String ORIGIN_UID = "flotilla.dev/origin-uid";
+
     /** On a Cluster: the UID of the member's {@code kube-system} namespace, as first seen. */
     public static final String MEMBER_UID = "flotilla.dev/member-uid";
 

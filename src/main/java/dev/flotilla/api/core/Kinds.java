@@ -43,6 +43,13 @@ public final class Kinds {
     public static final ResourceType CLUSTER_DRIFT_POLICY =
             clusterScoped(OWN_API, "ClusterDriftPolicy", "clusterdriftpolicies");
 
+    public static final ResourceType ROLLOUT_POLICY = namespaced(OWN_API, "RolloutPolicy", "rolloutpolicies");
+    public static final ResourceType CLUSTER_ROLLOUT_POLICY =
+            clusterScoped(OWN_API, "ClusterRolloutPolicy", "clusterrolloutpolicies");
+    public static final ResourceType ROLLOUT_RECORD = namespaced(OWN_API, "RolloutRecord", "rolloutrecords");
+    public static final ResourceType ROLLOUT_REQUEST = namespaced(OWN_API, "RolloutRequest", "rolloutrequests");
+    public static final ResourceType TEMPLATE_REVISION = namespaced(OWN_API, "TemplateRevision", "templaterevisions");
+
     public static final ResourceType NAMESPACE = clusterScoped("v1", "Namespace", "namespaces");
     public static final ResourceType ADMISSION_POLICY = clusterScoped(
             "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");

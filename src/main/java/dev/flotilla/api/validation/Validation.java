@@ -14,6 +14,7 @@ import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Overriders;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.rollout.RolloutPolicy;
 import dev.flotilla.api.schema.TextFormat;
 import java.math.BigDecimal;
 import java.util.Comparator;
@@ -42,6 +43,10 @@ public final class Validation {
     }
 
     public static List<String> problems(DriftPolicy policy) {
+        return check(policy, policy.spec(), new Problems());
+    }
+
+    public static List<String> problems(RolloutPolicy policy) {
         return check(policy, policy.spec(), new Problems());
     }
 

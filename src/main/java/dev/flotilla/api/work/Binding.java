@@ -1,6 +1,7 @@
 package dev.flotilla.api.work;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Finalizers;
@@ -59,6 +60,19 @@ public record Binding(
         return metadata.annotation(Annotations.API_VERSIONS).isEmpty()
                 ? template.gvk().apiVersion()
                 : versions().get(0).apiVersion();
+    }
+
+    /** The version in which a cluster gets the template: the first that it serves. */
+    public String versionFor(Cluster cluster, Unstructured template) {
+        if (metadata.annotation(Annotations.API_VERSIONS).isEmpty()) {
+            return template.gvk().apiVersion();
+        }
+        return versions().stream()
+                .filter(version ->
+                        cluster.typeOf(ObjectId.of(version, template.key())).isPresent())
+                .findFirst()
+                .map(Gvk::apiVersion)
+                .orElseGet(() -> versionOf(template));
     }
 
     public String idLabel() {

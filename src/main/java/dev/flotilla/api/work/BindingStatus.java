@@ -33,4 +33,7 @@ public record BindingStatus(
 
     /** Flotilla's own: what a move waits for. */
     public static final String MOVE_WAITING = "MoveWaiting";
+
+    /** Flotilla's own: how far a staged rollout has come. */
+    public static final String ROLLED_OUT = "RolledOut";
 }

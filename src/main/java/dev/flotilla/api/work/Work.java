@@ -34,7 +34,7 @@ public record Work(
     public static final String APPLIED = "Applied";
     public static final String DISPATCHING = "Dispatching";
 
-    private static final Pattern SHARE = Pattern.compile("[0-9]{1,9}");
+    private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
 
     public Work {
         status = Objects.requireNonNullElse(status, Status.EMPTY);
@@ -167,7 +167,13 @@ public record Work(
     /** The replicas that it was rendered for; negative if it does not say. */
     public int share() {
         String share = metadata.annotation(Annotations.SHARE);
-        return SHARE.matcher(share).matches() ? Integer.parseInt(share) : -1;
+        return COUNT.matcher(share).matches() ? Integer.parseInt(share) : -1;
+    }
+
+    /** The revision of a staged rollout that it was rendered from; zero if there is none. */
+    public int revision() {
+        String number = metadata.annotation(Annotations.REVISION);
+        return COUNT.matcher(number).matches() ? Integer.parseInt(number) : 0;
     }
 
     /** Whether it stands, and was rendered for the replicas that the binding now gives its cluster. */

@@ -87,6 +87,11 @@ final class HttpApiServer implements ApiServer {
                 default -> builder.method(request.verb().name(), JSON, Json.text(body));
             }
         }
+        Request.Actor actor = request.actor();
+        if (actor != null) {
+            builder.header("Impersonate-User", actor.user());
+            actor.groups().forEach(group -> builder.header("Impersonate-Group", group));
+        }
         if (isList(request)) {
             // A page's items are much alike, so it shrinks to a small part.
             builder.header("Accept-Encoding", GZIP);

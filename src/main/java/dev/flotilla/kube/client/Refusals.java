@@ -58,6 +58,9 @@ final class Refusals {
         Gvk secret = Kinds.SECRET.gvk();
         return request.type().gvk().equals(secret)
                 || request.type().gvk().kind().equals("TokenReview")
+                || body.at("/spec/versions")
+                        .valueStream()
+                        .anyMatch(template -> Gvk.of(template).equals(secret))
                 || body.at("/spec/workload/manifests")
                         .valueStream()
                         .anyMatch(manifest -> Gvk.of(manifest).equals(secret));

@@ -21,7 +21,22 @@ public record Request(
         Key key,
         String subresource,
         Map<String, String> query,
-        @Nullable ObjectNode body) {
+        @Nullable ObjectNode body,
+        @Nullable Actor actor) {
+
+    /** Someone on whose behalf a request is made. */
+    public record Actor(String user, List<String> groups) {}
+
+    public Request(
+            Verb verb,
+            ResourceType type,
+            Key key,
+            String subresource,
+            Map<String, String> query,
+            @Nullable ObjectNode body) {
+        this(verb, type, key, subresource, query, body, null);
+    }
+
     public enum Verb {
         GET,
         /** A GET whose reply keeps its managed fields. */
@@ -44,13 +59,18 @@ public record Request(
     }
 
     public Request on(String otherSubresource) {
-        return new Request(verb, type, key, otherSubresource, query, body);
+        return new Request(verb, type, key, otherSubresource, query, body, actor);
     }
 
     public Request with(String parameter, String value) {
         var extended = new TreeMap<>(query);
         extended.put(parameter, value);
-        return new Request(verb, type, key, subresource, extended, body);
+        return new Request(verb, type, key, subresource, extended, body, actor);
+    }
+
+    /** Has the server authorize, admit and audit it as theirs. */
+    public Request as(Actor other) {
+        return new Request(verb, type, key, subresource, query, body, other);
     }
 
     /** The path and query, escaped. */

@@ -1,0 +1,60 @@
+package dev.flotilla.status;
+
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.rollout.RolloutRecord.Phase;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Keeps a template from claiming a staged rollout as done while it is unfinished or undone. */
+final class StagedStatus {
+    private static final String PROGRESSING = "Progressing";
+
+    private StagedStatus() {}
+
+    /** Whether its copies' reports may be those of another revision. Only overrides may differ, which no generation shows. */
+    static boolean isUnfinished(Binding binding) {
+        return rolledOut(binding).filter(condition -> !condition.holds()).isPresent();
+    }
+
+    /** Has a Deployment whose rollout has failed say so in the words that kubectl, Helm and Argo CD look for. */
+    static JsonNode withFailure(JsonNode status, Unstructured template, Binding binding) {
+        Condition failure = rolledOut(binding)
+                .filter(condition -> Stream.of(Phase.values())
+                        .filter(Phase::failed)
+                        .map(Phase::wireName)
+                        .anyMatch(condition.reason()::equals))
+                .filter(condition ->
+                        condition.observedGeneration() == binding.metadata().generation() && binding.follows(template))
+                .orElse(null);
+        if (failure == null
+                || !template.gvk().equals(Kinds.DEPLOYMENT.gvk())
+                || !(status instanceof ObjectNode fields)) {
+            return status;
+        }
+        fields.put("observedGeneration", Math.toIntExact(template.metadata().generation()))
+                .remove("updatedReplicas");
+        ArrayNode conditions = fields.withArrayProperty("conditions");
+        ObjectNode progressing = conditions
+                .valueStream()
+                .filter(each -> each.path("type").asString("").equals(PROGRESSING))
+                .map(ObjectNode.class::cast)
+                .findFirst()
+                .orElseGet(() -> conditions.addObject().put("type", PROGRESSING));
+        progressing
+                .put("status", Condition.FALSE)
+                .put("reason", "ProgressDeadlineExceeded")
+                .put("message", failure.message());
+        return fields;
+    }
+
+    private static Optional<Condition> rolledOut(Binding binding) {
+        return Condition.find(binding.status().conditions(), BindingStatus.ROLLED_OUT);
+    }
+}
