@@ -69,6 +69,25 @@ groups:
         annotations:
           summary: One change in ten takes over 30 seconds to reach a member.
           description: The queue ages show which stage is behind.
+      - alert: FlotillaRolloutFailed
+        expr: max by (job, state) (flotilla_rollouts{state=~"RolledBack|Halted"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} templates differ from what members run, since their rollout is {{ $labels.state }}."
+          description: kubectl get rolloutrecords -A names them, and flotilla rollout status gives the cause.
+      - alert: FlotillaRolloutStalled
+        expr: max by (job) (flotilla_rollouts{state="Stalled"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} rollouts have neither advanced nor failed for twice their deadline."
+          description: flotilla rollout status says what each waits for.
+      - alert: FlotillaCopiesDrifted
+        expr: max by (job) (flotilla_drifted_copies) > 0
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value }} copies differ from their templates."
+          description: The events Drifted and RepairUndone name them, and flotilla explain shows the fields.
       - alert: FlotillaInterpreterErrors
         expr: sum by (job, source, operation) (rate(flotilla_interpreter_calls_seconds_count{outcome="error"}[10m])) > 0
         for: 20m

@@ -184,15 +184,21 @@ final class HubReader implements AutoCloseable {
             objects.addAll(list(Kinds.POLICY, namespace, "", ""));
             objects.addAll(list(Kinds.BINDING, namespace, "", ""));
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
-            Stream.of(Kinds.QUOTA, Kinds.DRIFT_POLICY, Kinds.ROLLOUT_POLICY, Kinds.ROLLOUT_RECORD).forEach(type -> objects.addAll(optional(type, namespace)));
-}
-if (namespaces.isEmpty()) {
- objects.addAll(optional(Kinds.ROLLOUT_RECORD, Names.SYSTEM_NAMESPACE));
-}
+            Stream.of(Kinds.QUOTA, Kinds.DRIFT_POLICY, Kinds.ROLLOUT_POLICY, Kinds.ROLLOUT_RECORD)
+                    .forEach(type -> objects.addAll(optional(type, namespace)));
+        }
+        if (namespaces.isEmpty()) {
+            objects.addAll(optional(Kinds.ROLLOUT_RECORD, Names.SYSTEM_NAMESPACE));
+        }
         if (clusterBindings) {
             objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
         }
-        Stream.of(Kinds.CLUSTER_POLICY, Kinds.CLUSTER_OVERRIDE, Kinds.CLUSTER_DRIFT_POLICY, Kinds.CLUSTER_ROLLOUT_POLICY, Kinds.CUSTOMIZATION)
+        Stream.of(
+                        Kinds.CLUSTER_POLICY,
+                        Kinds.CLUSTER_OVERRIDE,
+                        Kinds.CLUSTER_DRIFT_POLICY,
+                        Kinds.CLUSTER_ROLLOUT_POLICY,
+                        Kinds.CUSTOMIZATION)
                 .forEach(type -> objects.addAll(optional(type, "")));
         if (!optional(Kinds.INTERPRETER_WEBHOOK, "").isEmpty()) {
             warnings.println(

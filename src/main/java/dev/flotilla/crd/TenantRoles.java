@@ -1,9 +1,9 @@
 package dev.flotilla.crd;
-import dev.flotilla.api.rollout.RolloutRequest;
 
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.rollout.RolloutRequest;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
@@ -37,18 +37,19 @@ final class TenantRoles {
                 readable.stream().filter(type -> !READ_ONLY.contains(type)).toList();
         // Kubernetes' edit takes in its view, and its admin both.
         return List.of(role("view", readable, READING), role("edit", writable, WRITING), approver());
-}
+    }
 
-/** Bound beside view, it lets someone approve rollouts who may edit nothing. */
-private static ObjectNode approver() {
- List<String> group = List.of(Kinds.ROLLOUT_RECORD.gvk().group());
- ObjectNode role = Json.tree(Kinds.CLUSTER_ROLE.gvk());
- role.putObject("metadata").put("name", "flotilla-approver");
- role.putArray("rules")
-   .add(Json.tree(new Rule(group, List.of(Kinds.ROLLOUT_RECORD.plural()), List.of("list", RolloutRequest.APPROVE_VERB))))
-   .add(Json.tree(new Rule(group, List.of(Kinds.ROLLOUT_REQUEST.plural()), List.of("create"))));
- return role;
-}
+    /** Bound beside view, it lets someone approve rollouts who may edit nothing. */
+    private static ObjectNode approver() {
+        List<String> group = List.of(Kinds.ROLLOUT_RECORD.gvk().group());
+        ObjectNode role = Json.tree(Kinds.CLUSTER_ROLE.gvk());
+        role.putObject("metadata").put("name", "flotilla-approver");
+        role.putArray("rules")
+                .add(Json.tree(new Rule(
+                        group, List.of(Kinds.ROLLOUT_RECORD.plural()), List.of("list", RolloutRequest.APPROVE_VERB))))
+                .add(Json.tree(new Rule(group, List.of(Kinds.ROLLOUT_REQUEST.plural()), List.of("create"))));
+        return role;
+    }
 
     private static ObjectNode role(String level, List<ResourceType> types, List<String> verbs) {
         ObjectNode role = Json.tree(Kinds.CLUSTER_ROLE.gvk());

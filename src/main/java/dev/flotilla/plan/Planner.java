@@ -125,7 +125,7 @@ public final class Planner {
 
         Plan asRecorded() {
             snapshot.templates().forEach(template -> store(detected(template)));
-            return new Plan(snapshot, fleet, outcomes, forecast);
+            return new Plan(snapshot, fleet, outcomes, forecast, staged);
         }
 
         Plan plan() {

@@ -86,7 +86,8 @@ public final class TenantExplainer {
                 scheduling(outcome.binding()),
                 seen.clusters(),
                 seen.interpreters(),
-                seen.driftPolicy(), seen.rollout());
+                seen.driftPolicy(),
+                seen.rollout());
     }
 
     /** The clusters that the binding names, and the overrides that can be judged by a name. */

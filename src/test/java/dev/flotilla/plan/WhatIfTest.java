@@ -33,6 +33,32 @@ class WhatIfTest {
     }
 
     @Test
+    void aStagedEditShowsItsStagesAndAScalingNone() {
+        String staged =
+                "{apiVersion: flotilla.dev/v1alpha1, kind: RolloutPolicy, metadata: {name: p}, spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}],"
+                        + " stages: [{name: canary, clusters: {clusterNames: [west]}, soakSeconds: 60}]}}";
+        Snapshot careful = settled(EAST, WEST, WEB, SECRET, IN_PROD, staged);
+
+        assertThat(predict(careful, WEB.replace("web:1", "web:2"))
+                        .effects()
+                        .get(0)
+                        .notes())
+                .containsExactly("it rolls out in stages: canary: west, with a soak of 60 s; then (the rest): east");
+        assertThat(predict(careful, WEB.replace("replicas: 6", "replicas: 8"))
+                        .effects()
+                        .get(0)
+                        .notes())
+                .isEmpty();
+        assertThat(predict(hub, staged, WEB.replace("web:1", "web:2"))
+                        .effects()
+                        .get(0)
+                        .notes())
+                .singleElement()
+                .asString()
+                .contains("apply the policy first");
+    }
+
+    @Test
     void aNarrowedPolicyMovesReplicasAndTheirDependencies() {
         assertThat(moves(predict(hub, policy(DIVIDED.formatted("{clusterNames: [east]}")))))
                 .containsExactly("web CHANGE east 3>6", "web DELETE west 3>0", "key DELETE west 0>0");

@@ -6,10 +6,8 @@ import static org.awaitility.Awaitility.await;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.testing.MainPath;
-import dev.flotilla.testing.Outcome;
 import dev.flotilla.testing.TestFleet;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -49,8 +47,6 @@ class TourIT {
     }
 
     private String shell(String line) throws IOException, InterruptedException {
-        Path settings = fleet.kubeconfig(TestFleet.HUB).resolveSibling("env");
-        return Outcome.of(new ProcessBuilder("/bin/sh", "-c", ". " + Folder.quoted(settings) + " && " + line))
-                .success();
+        return Terminal.run(fleet, line).success();
     }
 }

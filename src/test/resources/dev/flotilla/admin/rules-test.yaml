@@ -1,6 +1,22 @@
 # Cases for `promtool test rules`.
 rule_files: [../../../../../../config/prometheus/rules.yaml]
 tests:
+  - name: a failed rollout, a stalled one and lasting drift each alert, and a wait for an approval does not
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 1x40}
+      - {series: 'flotilla_rollouts{job="f", instance="a", state="RolledBack"}', values: 1x40}
+      - {series: 'flotilla_rollouts{job="f", instance="a", state="Halted"}', values: 0x40}
+      - {series: 'flotilla_rollouts{job="f", instance="a", state="Stalled"}', values: 1x40}
+      - {series: 'flotilla_rollouts{job="f", instance="a", state="AwaitingApproval"}', values: 1x40}
+      - {series: 'flotilla_drifted_copies{job="f", instance="a"}', values: 2x40}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 35m
+        exp_samples:
+          - {labels: '{alertname="FlotillaRolloutFailed"}', value: 1}
+          - {labels: '{alertname="FlotillaRolloutStalled"}', value: 1}
+          - {labels: '{alertname="FlotillaCopiesDrifted"}', value: 1}
   - name: a standby's waiting queue is no alert, and a dead member is only one
     interval: 1m
     input_series:

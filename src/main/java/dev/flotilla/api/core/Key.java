@@ -1,7 +1,14 @@
 package dev.flotilla.api.core;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+
 /** An object's place within its kind. The namespace is empty for a cluster-scoped object. */
-public record Key(String namespace, String name) implements Comparable<Key> {
+public record Key(
+        @JsonPropertyDescription("The object's namespace, if it has one.")
+        String namespace,
+
+        @JsonPropertyDescription("The object's name.") String name)
+        implements Comparable<Key> {
     public static Key clusterScoped(String name) {
         return new Key("", name);
     }
