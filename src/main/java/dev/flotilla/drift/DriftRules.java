@@ -25,7 +25,7 @@ public record DriftRules(
         return work.withMetadata(work.metadata().withAnnotation(Annotations.DRIFT, Json.text(rules)));
     }
 
-    /** @throws IllegalArgumentException if they were edited by hand and cannot be read */
+    /** Throws {@link IllegalArgumentException} if they were edited by hand and cannot be read. */
     public static DriftRules on(Work work) {
         String rules = work.metadata().annotation(Annotations.DRIFT);
         try {

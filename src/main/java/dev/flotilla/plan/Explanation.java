@@ -155,7 +155,7 @@ public record Explanation(
         DELETING
     }
 
-    /** @param drift what is left in place under a drift policy, or until a repair is due */
+    /** {@code drift} is what is left in place under a drift policy, or until a repair is due. */
     public record Copy(ApplyState state, Health health, String message, List<Drift> drift) {
         Copy(ApplyState state, Health health, String message) {
             this(state, health, message, List.of());

@@ -35,7 +35,7 @@ public final class Governors<T extends Selecting> extends Store<T> {
         });
     }
 
-    /** @throws NotReadyException while a policy that may select it is unknown */
+    /** Throws {@link NotReadyException} while a policy that may select it is unknown. */
     public Optional<T> of(Unstructured template) {
         if (!synced()) {
             throw new NotReadyException(typeOf(template.key()).qualifiedName() + " have not been listed yet");

@@ -80,7 +80,7 @@ public final class RolloutActions {
                 state.revisions());
     }
 
-    /** @param revision the one that the caller has looked at; null for the newest */
+    /** Makes a request. {@code revision} is the one that the caller has looked at; null for the newest. */
     public Actions.Result ask(ObjectId template, RolloutRequest.Action action, @Nullable Integer revision) {
         RolloutRecord record = recordOf(template);
         State state = record.spec();
@@ -111,7 +111,7 @@ public final class RolloutActions {
                         + (stage.isEmpty() ? "." : " for the stage " + stage + "."));
     }
 
-    /** @param revision null for the stable one or, if the template has that, the last that was stable before it */
+    /** Writes a revision back. Null means the stable one or, if the template has that, the one stable before it. */
     public Actions.Result undo(ResourceType type, Key key, @Nullable Integer revision) {
         ObjectId template = ObjectId.of(type.gvk(), key);
         RolloutRecord record = recordOf(template);
