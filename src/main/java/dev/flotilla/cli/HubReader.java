@@ -137,7 +137,8 @@ final class HubReader implements AutoCloseable {
                         changes.templates(),
                         changes.bindings(),
                         changes.quotas(),
-                        changes.driftPolicies())
+                        changes.driftPolicies(),
+                        changes.rolloutPolicies())
                 .flatMap(List::stream)
                 .map(object -> object.key().namespace())
                 .collect(Collectors.toSet());
@@ -183,14 +184,21 @@ final class HubReader implements AutoCloseable {
             objects.addAll(list(Kinds.POLICY, namespace, "", ""));
             objects.addAll(list(Kinds.BINDING, namespace, "", ""));
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
-            objects.addAll(optional(Kinds.DRIFT_POLICY, namespace));
-            objects.addAll(optional(Kinds.QUOTA, namespace));
+            Stream.of(Kinds.QUOTA, Kinds.DRIFT_POLICY, Kinds.ROLLOUT_POLICY, Kinds.ROLLOUT_RECORD)
+                    .forEach(type -> objects.addAll(optional(type, namespace)));
         }
-        objects.addAll(optional(Kinds.CLUSTER_DRIFT_POLICY, ""));
+        if (namespaces.isEmpty()) {
+            objects.addAll(optional(Kinds.ROLLOUT_RECORD, Names.SYSTEM_NAMESPACE));
+        }
         if (clusterBindings) {
             objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
         }
-        Stream.of(Kinds.CLUSTER_POLICY, Kinds.CLUSTER_OVERRIDE, Kinds.CUSTOMIZATION)
+        Stream.of(
+                        Kinds.CLUSTER_POLICY,
+                        Kinds.CLUSTER_OVERRIDE,
+                        Kinds.CLUSTER_DRIFT_POLICY,
+                        Kinds.CLUSTER_ROLLOUT_POLICY,
+                        Kinds.CUSTOMIZATION)
                 .forEach(type -> objects.addAll(optional(type, "")));
         if (!optional(Kinds.INTERPRETER_WEBHOOK, "").isEmpty()) {
             warnings.println(

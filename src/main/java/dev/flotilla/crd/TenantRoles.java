@@ -3,6 +3,7 @@ package dev.flotilla.crd;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.rollout.RolloutRequest;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,11 +16,11 @@ import tools.jackson.databind.node.ObjectNode;
  * named here, so name any that limits or approves what tenants do, or that can hold a Secret's data.
  */
 final class TenantRoles {
-    /** A quota limits the tenant, and a Work holds the data of any Secret that it delivers. */
-    private static final Set<ResourceType> WITHHELD = Set.of(Kinds.QUOTA, Kinds.WORK);
+    /** A quota limits the tenant, and a Work or a revision holds the data of any Secret that it is of. */
+    private static final Set<ResourceType> WITHHELD = Set.of(Kinds.QUOTA, Kinds.WORK, Kinds.TEMPLATE_REVISION);
 
-    /** Whoever writes a binding chooses clusters past every policy. */
-    private static final Set<ResourceType> READ_ONLY = Set.of(Kinds.BINDING);
+    /** Whoever writes a binding chooses clusters past every policy, and whoever deletes a record skips its stages. */
+    private static final Set<ResourceType> READ_ONLY = Set.of(Kinds.BINDING, Kinds.ROLLOUT_RECORD);
 
     private static final List<String> READING = List.of("get", "list", "watch");
     private static final List<String> WRITING = List.of("create", "update", "patch", "delete", "deletecollection");
@@ -35,7 +36,19 @@ final class TenantRoles {
         List<ResourceType> writable =
                 readable.stream().filter(type -> !READ_ONLY.contains(type)).toList();
         // Kubernetes' edit takes in its view, and its admin both.
-        return List.of(role("view", readable, READING), role("edit", writable, WRITING));
+        return List.of(role("view", readable, READING), role("edit", writable, WRITING), approver());
+    }
+
+    /** Bound beside view, it lets someone approve rollouts who may edit nothing. */
+    private static ObjectNode approver() {
+        List<String> group = List.of(Kinds.ROLLOUT_RECORD.gvk().group());
+        ObjectNode role = Json.tree(Kinds.CLUSTER_ROLE.gvk());
+        role.putObject("metadata").put("name", "flotilla-approver");
+        role.putArray("rules")
+                .add(Json.tree(new Rule(
+                        group, List.of(Kinds.ROLLOUT_RECORD.plural()), List.of("list", RolloutRequest.APPROVE_VERB))))
+                .add(Json.tree(new Rule(group, List.of(Kinds.ROLLOUT_REQUEST.plural()), List.of("create"))));
+        return role;
     }
 
     private static ObjectNode role(String level, List<ResourceType> types, List<String> verbs) {

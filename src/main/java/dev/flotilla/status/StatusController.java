@@ -183,11 +183,8 @@ public final class StatusController implements Controller {
                 writeJobStatus(binding, template, tree, run);
             } else {
                 List<MemberStatus> reports = reportsFor(binding);
-                write(
-                        template,
-                        tree,
-                        DuplicatedStatus.aggregate(interpreter, binding, template.metadata(), tree, reports),
-                        run);
+JsonNode status = DuplicatedStatus.aggregate(interpreter, binding, template.metadata(), tree, reports);
+                write(template, tree, StagedStatus.withFailure(status, template, binding), run);
             }
         } catch (InterpreterException | ApiException failure) {
             if (!(failure instanceof ApiException refusal
@@ -199,8 +196,7 @@ public final class StatusController implements Controller {
     }
 
     private List<MemberStatus> reportsFor(Binding binding) {
-        List<MemberStatus> reports = Aggregation.reportsFor(
-                binding, name -> clusters.named(name).filter(Cluster::ready).isPresent());
+        List<MemberStatus> reports = StagedStatus.discounted(binding, Aggregation.reportsFor(binding, name -> clusters.named(name).filter(Cluster::ready).isPresent()));
         boolean shipped = interpreter
                 .source(binding.templateId().gvk(), Operation.AGGREGATE_STATUS)
                 .filter(source -> source.origin() == Source.Origin.SHIPPED)
