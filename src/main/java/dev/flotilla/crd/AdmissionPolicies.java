@@ -53,7 +53,9 @@ final class AdmissionPolicies {
     private static ObjectNode ownNamespace() {
         return policy(
                 "own-namespace",
-                List.of(rule(WRITES, Kinds.POLICY, Kinds.OVERRIDE), rule(WRITES, Kinds.DRIFT_POLICY)),
+                List.of(
+                        rule(WRITES, Kinds.POLICY, Kinds.OVERRIDE),
+                        rule(WRITES, Kinds.DRIFT_POLICY, Kinds.REBALANCE_POLICY)),
                 List.of(new Check(
                         "!has(object.spec.resourceSelectors) || object.spec.resourceSelectors.all(s,"
                                 + " !has(s.namespace) || s.namespace == '' || s.namespace == request.namespace)"

@@ -37,6 +37,8 @@ final class AuthorRights {
                                 List.of("CREATE", "UPDATE", "DELETE"), Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE),
                         AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.CRON_SCALER),
                         AdmissionPolicies.rule(
+                                AdmissionPolicies.WRITES, Kinds.REBALANCE_POLICY, Kinds.CLUSTER_REBALANCE_POLICY),
+                        AdmissionPolicies.rule(
                                 AdmissionPolicies.WRITES, Kinds.DRIFT_POLICY, Kinds.CLUSTER_DRIFT_POLICY)),
                 checks);
         AdmissionPolicies.variable(

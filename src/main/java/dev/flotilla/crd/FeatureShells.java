@@ -5,8 +5,10 @@ import dev.flotilla.api.autoscaling.FederatedHpa;
 import dev.flotilla.api.cluster.Remedy;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.crd.Shell.Column;
 
 /** The kinds of the optional features. */
@@ -40,7 +42,21 @@ final class FeatureShells {
                     Kinds.REMEDY, Remedy.class, "Lists actions in the status of clusters that are in some condition.")
             .listed();
 
+    static final Shell DELETION_BUDGET = Shell.of(
+                    Kinds.DELETION_BUDGET, DeletionBudget.class, "Holds deletions in members once there are too many.")
+            .showing(
+                    new Column("MAX", "integer", ".spec.maxDeletions"),
+                    new Column("WINDOW", "integer", ".spec.windowSeconds"),
+                    Column.condition("TRIPPED", DeletionBudget.TRIPPED),
+                    new Column("HELD", "integer", ".status.held"),
+                    Column.age("AGE"));
+
     private FeatureShells() {}
+
+    static Shell rebalance(ResourceType type) {
+        return Shell.of(type, RebalancePolicy.class, "Returns replicas to a preferred cluster that has recovered.")
+                .showing(new Column("FAILBACK-AFTER", "integer", ".spec.failback.afterSeconds"), Column.age("AGE"));
+    }
 
     static Shell drift(ResourceType type) {
         return Shell.of(

@@ -59,6 +59,9 @@ final class Shells {
             FeatureShells.CRON_SCALER,
             FeatureShells.FEDERATED_HPA,
             FeatureShells.REMEDY,
+            FeatureShells.DELETION_BUDGET,
+            FeatureShells.rebalance(Kinds.REBALANCE_POLICY),
+            FeatureShells.rebalance(Kinds.CLUSTER_REBALANCE_POLICY),
             FeatureShells.drift(Kinds.DRIFT_POLICY),
             FeatureShells.drift(Kinds.CLUSTER_DRIFT_POLICY));
 

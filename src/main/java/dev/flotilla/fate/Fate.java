@@ -116,6 +116,8 @@ public sealed interface Fate {
         JOB_AWAITED("another copy of the Job has yet to give up its work"),
         JOB_NOT_NEEDED("all of the Job's work is done, or runs elsewhere"),
         JOB_RUNS_UNKNOWN("the Job's annotation " + Annotations.JOB_RUNS + " cannot be read"),
+        BRAKED("a deletion budget has tripped"),
+        UNCOUNTED("a deletion budget has yet to count it"),
         AWAITS_BINDING("its binding is being made again"),
         NOT_TAKEN_BACK("nothing has asked for it to go"),
         IN_USE("other copies there would go with it");
@@ -145,6 +147,11 @@ public sealed interface Fate {
 
         Cause(String text) {
             this.text = text;
+        }
+
+        /** In words that complete "the copy is to go, because ...". */
+        public String text() {
+            return text;
         }
     }
 

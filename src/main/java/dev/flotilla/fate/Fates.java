@@ -383,7 +383,7 @@ public final class Fates {
         boolean waits = cause == Cause.CLUSTER_REMOVED
                 || !copy.object().gvk().equals(Kinds.NAMESPACE.gvk())
                 || (binding != null && !copy.withdrawn())
-                || inside.stream().anyMatch(Copy::withdrawn);
+                || inside.stream().anyMatch(other -> other.withdrawn() || facts.awaitsBudget(other));
         return waits
                 ? new Fate.Hold(Reason.IN_USE, inside.size() + " of them")
                 : new Fate.Release(cause, Spared.IN_USE);

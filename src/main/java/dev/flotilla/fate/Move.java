@@ -1,6 +1,7 @@
 package dev.flotilla.fate;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.matching.Shares;
@@ -111,7 +112,7 @@ final class Move {
     }
 
     private boolean serves(Copy copy) {
-        return copy.seen().healthy() && !isAtZero(copy);
+        return (copy.seen().healthy() || isFailback()) && !isAtZero(copy);
     }
 
     private List<String> unready(SortedSet<String> clusters, Copy old) {
@@ -132,8 +133,14 @@ final class Move {
                                 : copy.seen().applied()));
     }
 
+    /** Nobody asked for such a move, so it may cost no ready replica. If it does not get there, it is undone. */
+    private boolean isFailback() {
+        return !binding.metadata().annotation(Annotations.RETURNING).isEmpty();
+    }
+
     private boolean hasRunOut(@Nullable Handover handover) {
         return handover != null
+                && !isFailback()
                 && binding.writtenGracePeriod()
                         .filter(limit -> !handover.since().plus(limit).isAfter(facts.now()))
                         .isPresent();

@@ -44,7 +44,7 @@ public record Seen(boolean applied, Health health, @Nullable RawJson status) {
     }
 
     /** Whether this can be trusted to serve in place of another copy. Silence is no health where that one speaks. */
-    boolean canReplace(Seen old) {
+    public boolean canReplace(Seen old) {
         return applied && healthy() && tellsReadiness().containsAll(old.tellsReadiness());
     }
 
@@ -63,6 +63,11 @@ public record Seen(boolean applied, Health health, @Nullable RawJson status) {
         return kind.groupKind().equals("CronJob.batch")
                 ? !reported.path("active").isEmpty()
                 : health == Health.UNHEALTHY;
+    }
+
+    /** Whether a Job has pods that have not ended. */
+    public boolean hasActivePods() {
+        return tree().path("active").asLong(0) > 0;
     }
 
     boolean runsNothing() {

@@ -41,6 +41,11 @@ public record Situation(
 
         Instant now();
 
+        /** Whether a copy is to go, and has only a deletion budget to pass. */
+        default boolean awaitsBudget(Copy copy) {
+            return false;
+        }
+
         /** Whether a workload depends on an object that has lost its binding, so that it will get a new one. */
         boolean isDependency();
     }

@@ -3,6 +3,7 @@ package dev.flotilla.fate;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
@@ -117,6 +118,13 @@ public final class Situations {
             @Override
             public Instant now() {
                 return clock.instant();
+            }
+
+            @Override
+            public boolean awaitsBudget(Copy copy) {
+                return works.holding(copy.object()).stream()
+                        .anyMatch(work -> work.cluster().equals(copy.cluster())
+                                && !work.metadata().label(Labels.DELETION).isEmpty());
             }
 
             @Override

@@ -14,7 +14,7 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.fate.Drain;
+import dev.flotilla.brake.Brake;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
@@ -26,12 +26,10 @@ import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Keeps a Cluster's finalizer, execution namespace, automatic taints and status. It never waits on the member. */
@@ -46,11 +44,13 @@ public final class ClusterController implements Controller {
 
     private final MemberSettings settings;
     private final Observations observations;
+    private final ClusterRemoval removal;
     private final WorkQueue<String> queue;
 
     public ClusterController(
             Clusters clusters,
             Works works,
+            Brake brake,
             Templates templates,
             Events events,
             InstantSource clock,
@@ -65,6 +65,7 @@ public final class ClusterController implements Controller {
 
         this.settings = settings;
         this.observations = observations;
+        this.removal = new ClusterRemoval(clusters, works, brake, settings.drainTimeout(), clock);
         // With workers of its own, so that news of an outage is not stuck behind a backlog on the hub.
         this.queue = dispatcher.ownQueue("cluster", Names.HUB, WORKERS, this::reconcile);
     }
@@ -183,20 +184,8 @@ public final class ClusterController implements Controller {
                     Subject.of(Kinds.CLUSTER, cluster),
                     "RemoveExecutionSpaceSucceed",
                     "removed the namespace " + executionNamespace);
-        } else if (!namespace.get().metadata().terminating() && isDrained(cluster)) {
+        } else if (!namespace.get().metadata().terminating() && removal.isDrained(cluster, run)) {
             namespaces.delete(namespace.get(), run);
         }
-    }
-
-    /** Whatever is still there when its execution namespace is deleted is left running. */
-    private boolean isDrained(Cluster cluster) {
-        Instant now = clock.instant();
-        Instant end = Objects.requireNonNullElse(cluster.metadata().deletionTimestamp(), now)
-                .plus(settings.drainTimeout());
-        if (!cluster.ready() || !end.isAfter(now)) {
-            return true;
-        }
-        queue.addAfter(cluster.name(), Duration.between(now, end), Lane.USER);
-        return Drain.isOver(works.on(cluster.name()));
     }
 }

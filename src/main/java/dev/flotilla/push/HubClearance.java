@@ -15,6 +15,8 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.BrakeController;
+import dev.flotilla.brake.Marks;
 import dev.flotilla.delivery.Clearance;
 import dev.flotilla.detector.Detector;
 import dev.flotilla.fate.Copy;
@@ -47,6 +49,7 @@ public final class HubClearance implements Clearance {
     private final Situations situations;
     private final Detector detector;
     private final Scope scope;
+    private final BrakeController brake;
 
     public HubClearance(
             Templates templates,
@@ -56,7 +59,9 @@ public final class HubClearance implements Clearance {
             Clusters clusters,
             Situations situations,
             Detector detector,
-            Scope scope) {
+            Scope scope,
+            BrakeController brake) {
+        this.brake = brake;
         this.templates = templates;
         this.policies = policies;
         this.bindings = bindings;
@@ -76,10 +81,13 @@ public final class HubClearance implements Clearance {
             }
             // Deleting the CRD deletes every Cluster, which nobody means as "empty the fleet".
             if (!cluster.ready() || isBeingDeleted(definitionOf(Kinds.CLUSTER))) {
-                return Optional.empty();
+                return Marks.holdOn(work).map(Marks.Hold::fate);
             }
         }
         Fate fate = decide(work, manifest, cluster);
+        if (fate instanceof Fate.Delete) {
+            return brake.objection(work).or(() -> Optional.of(fate));
+        }
         // The Work stays as the record of a wanted copy until a successor exists, unless none can be made before it
         // goes.
         boolean blocksSuccessor = !fate.leaves()

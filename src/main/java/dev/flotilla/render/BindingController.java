@@ -1,6 +1,5 @@
 package dev.flotilla.render;
 
-import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
@@ -13,6 +12,7 @@ import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.Marks;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
@@ -63,6 +63,7 @@ public final class BindingController implements Controller {
     private final WorkRenderer renderer;
     private final WorkWriter writer;
     private final JobRecorder jobs;
+    private final WorkRetirer retirer;
     private final WorkQueue<Key> queue;
     private final RenderTriggers triggers;
 
@@ -76,6 +77,7 @@ public final class BindingController implements Controller {
             Governors<DriftPolicy> driftPolicies,
             Conversions conversions,
             Situations situations,
+            WorkRetirer retirer,
             Interpreter interpreter,
             ConfigManager configManager,
             Events events,
@@ -91,6 +93,7 @@ public final class BindingController implements Controller {
         this.overrideIndex = overrideIndex;
         this.driftPolicies = driftPolicies;
         this.situations = situations;
+        this.retirer = retirer;
         this.configManager = configManager;
         this.events = events;
         renderer = new WorkRenderer(interpreter, conversions);
@@ -158,7 +161,7 @@ public final class BindingController implements Controller {
         }
         settleUnbound(works.of(key), null, run);
         // If the template goes before its kind has been listed, no event ever tells of it.
-        if (works.of(key).stream().anyMatch(work -> !work.metadata().terminating())) {
+        if (works.of(key).stream().anyMatch(work -> !work.metadata().terminating() && !Marks.isHeld(work))) {
             throw new NotReadyException("the Works of " + key + " are held without their binding");
         }
     }
@@ -181,7 +184,7 @@ public final class BindingController implements Controller {
                 if (template != null && fate.leaves() && copy.job() != null) {
                     live.put(copy.object(), Optional.of(jobs.recordAbandoned(template, copy, run)));
                 }
-                retire(work, departing, fate, run);
+                retirer.retire(work, departing, fate, List.of(work), run);
             }
         }
     }
@@ -247,7 +250,7 @@ public final class BindingController implements Controller {
                         .isEmpty()) {
             throw new NotReadyException(template + " has been made anew on the hub, but not yet in the cache");
         }
-        MoveStatus.report(bindings, binding, fates, Timestamps.now(clock));
+        MoveStatus.report(bindings, binding, Marks.over(fates, existing), Timestamps.now(clock));
         // Once the shares that grow are written, only these marks tell what a held copy waits for.
         retire(existing, binding, fates, fate -> !fate.isRendered() && !fate.leaves(), run);
         var failures = new ArrayList<RuntimeException>();
@@ -269,6 +272,7 @@ public final class BindingController implements Controller {
             }
         }
         retire(existing, binding, fates, Fate::leaves, run);
+        existing.forEach(work -> retirer.forgetNewcomers(work, binding, run));
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
@@ -294,30 +298,17 @@ public final class BindingController implements Controller {
         for (Work work : existing) {
             Optional.ofNullable(fates.get(work.cluster()))
                     .filter(chosen)
-                    .ifPresent(fate -> retire(work, binding, fate, run));
+                    .ifPresent(fate -> retire(work, binding, fate, existing, run));
         }
     }
 
-    /** Brings the flags and marks of a Work that is not rendered up to date, and deletes it if its copy is to leave. */
-    private void retire(Work work, @Nullable Binding binding, Fate fate, Run run) {
-        boolean suspended = (binding == null || fate.leaves())
-                ? work.spec().suspendDispatching()
-                : binding.spec().dispatchSuspendedOn(work.cluster());
-        boolean preserved = Copy.of(work).stream().anyMatch(copy -> Fates.preserves(binding, copy));
-        Meta marked = work.metadata();
-        if (fate instanceof Fate.Hold hold && !marked.terminating()) {
-            marked = marked.withAnnotation(Annotations.KEPT, fate.keptAs())
-                    .withAnnotation(Annotations.HANDOVER, Handover.annotationOf(work, hold.awaited(), clock.instant()));
-        }
-        Work flagged = works.update(work, work.withFlags(suspended, preserved).withMetadata(marked), run);
-        if (binding != null && fate.isHeldFor(Fate.Reason.AWAITS_HEALTH)) {
+    private void retire(Work work, Binding binding, Fate fate, List<Work> existing, Run run) {
+        Work flagged = retirer.retire(work, binding, fate, existing, run);
+        if (fate.isHeldFor(Fate.Reason.AWAITS_HEALTH)) {
             Handover.on(flagged)
                     .flatMap(handover -> binding.writtenGracePeriod().map(handover.since()::plus))
                     .filter(clock.instant()::isBefore)
                     .ifPresent(end -> queue.addAfter(binding.key(), Duration.between(clock.instant(), end), Lane.USER));
-        }
-        if (fate.leaves() && !flagged.metadata().terminating()) {
-            works.delete(flagged, run);
         }
     }
 

@@ -1,11 +1,13 @@
 package dev.flotilla.render;
 
+import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Selecting;
+import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
@@ -21,6 +23,7 @@ import java.util.stream.Stream;
 public final class Governors<T extends Selecting> extends Store<T> {
     private final Precedence<T> precedence = new Precedence<>();
     private final Templates templates;
+    private final Index<T, Boolean, Key> everyOne = index(policy -> List.of(true));
 
     public Governors(
             ApiServer hub, InformerRegistry registry, Templates templates, Class<T> shape, ResourceType... twins) {
@@ -46,6 +49,11 @@ public final class Governors<T extends Selecting> extends Store<T> {
             }
         }
         return precedence.governing(template.id(), template.metadata().labels());
+    }
+
+    /** Whether none is cached. It is cheap enough to ask on every event. */
+    public boolean isEmpty() {
+        return everyOne.count(true) == 0;
     }
 
     /** Hears of the templates that a new, edited or deleted policy may concern. */

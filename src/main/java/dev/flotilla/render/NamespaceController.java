@@ -31,10 +31,11 @@ import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Gives every member a Work for each hub Namespace. The Namespace owns them, so they go when it does. */
+/** Gives every member a Work for each hub Namespace. {@link NamespaceWorks} sees to their end. */
 public final class NamespaceController implements Controller {
     private final Templates templates;
     private final Works works;
@@ -48,6 +49,7 @@ public final class NamespaceController implements Controller {
     private final Governors<DriftPolicy> driftPolicies;
     private final WorkRenderer renderer;
     private final WorkWriter writer;
+    private final NamespaceWorks namespaceWorks;
     private final WorkQueue<ObjectId> queue;
 
     public NamespaceController(
@@ -56,6 +58,7 @@ public final class NamespaceController implements Controller {
             Clusters clusters,
             Store<OverridePolicy> overrides,
             Situations situations,
+            NamespaceWorks namespaceWorks,
             Scope scope,
             Events events,
             Interpreter interpreter,
@@ -68,6 +71,7 @@ public final class NamespaceController implements Controller {
         this.clusters = clusters;
         this.overrides = overrides;
         this.situations = situations;
+        this.namespaceWorks = namespaceWorks;
         this.scope = scope;
         this.events = events;
 
@@ -79,6 +83,7 @@ public final class NamespaceController implements Controller {
 
     @Override
     public void watch() {
+        namespaceWorks.watch(queue);
         templates.onChange(Kinds.NAMESPACE, change -> {
             queue.add(change.latest().id(), change.lane());
             if (change.before() == null
@@ -116,9 +121,10 @@ public final class NamespaceController implements Controller {
     }
 
     private void reconcile(ObjectId id, Run run) {
-        Unstructured namespace = templates
-                .find(id)
-                .filter(found -> !found.metadata().terminating() && scope.propagatesByItself(found))
+        Optional<Unstructured> cached = templates.find(id);
+        namespaceWorks.settle(id, cached.orElse(null), run);
+        Unstructured namespace = cached.filter(
+                        found -> !found.metadata().terminating() && scope.propagatesByItself(found))
                 .orElse(null);
         if (namespace == null) {
             return;
@@ -136,7 +142,8 @@ public final class NamespaceController implements Controller {
                 namespace,
                 overrideIndex,
                 writer,
-                (revision, where) -> renderer.renderNamespace(revision, where).under(driftPolicies.of(namespace)));
+                (revision, where) -> namespaceWorks.guarded(
+                        renderer.renderNamespace(revision, where).under(driftPolicies.of(namespace))));
         var failures = new ArrayList<RuntimeException>();
         Fates.now(new Situation(
                         namespace, null, everywhere, List.of(), situations.facts(namespace, rendering::failure)))

@@ -11,6 +11,7 @@ import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.Marks;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Handover;
@@ -38,10 +39,10 @@ final class RenderTriggers {
     private final WorkQueue<Key> queue;
     private final Index<Work, String, Key> definitionsByKind;
 
-    /** Under {@code true}, the Works whose share waits for others. */
+    /** Under {@code true}, the Works whose share waits for others, or may yet be replaced by them. */
     private final Index<Work, Boolean, Key> handingOver;
 
-    /** The same, and those that are kept, by their binding. */
+    /** The same, and those that are kept or that the brake holds, by their binding. */
     private final Index<Work, Key, Key> markedByBinding;
 
     RenderTriggers(
@@ -59,11 +60,12 @@ final class RenderTriggers {
         this.overrides = overrides;
 
         this.queue = queue;
-        handingOver = works.index(
-                work -> Handover.on(work).map(ignored -> true).stream().toList());
+        handingOver =
+                works.index(work -> Handover.on(work).isPresent() || Marks.isHeld(work) ? List.of(true) : List.of());
         markedByBinding = works.index(work -> work
                 .binding()
                 .filter(ignored -> Handover.on(work).isPresent()
+                        || Marks.isHeld(work)
                         || !work.metadata().annotation(Annotations.KEPT).isEmpty())
                 .stream()
                 .toList());

@@ -9,6 +9,7 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.Marks;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
 import java.util.Comparator;
@@ -56,9 +57,9 @@ final class WorkWriter {
             Work kept = live.get(0);
             return Optional.of(new Slot(kept.name(), kept, kept, live.subList(1, live.size())));
         }
-        // A predecessor's copy is deleted before the new template's is made.
+        // A predecessor's copy is deleted before the new template's is made, unless the brake holds it.
         if (ours.stream()
-                .anyMatch(work -> !work.templateUid().equals(template.metadata().uid()))) {
+                .anyMatch(work -> !work.templateUid().equals(template.metadata().uid()) && !Marks.isHeld(work))) {
             return Optional.empty();
         }
         // The same template is wanted again while its Work is being deleted. A successor takes the copy over, in place.
@@ -91,9 +92,7 @@ final class WorkWriter {
                         Annotations.HANDOVER,
                         Annotations.KEPT));
         annotations.putAll(wanted.metadata().annotations());
-        Meta merged = existing.metadata()
-                .withLabels(labels)
-                .withAnnotations(annotations)
+        Meta merged = Marks.erased(existing.metadata().withLabels(labels).withAnnotations(annotations))
                 .withFinalizer(Finalizers.WORK);
         if (merged.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
             return false;
@@ -105,8 +104,6 @@ final class WorkWriter {
 
     /** As opposed to written by hand or by another controller. */
     private static boolean isRendered(Work work) {
-        return work.binding().isPresent()
-                || work.metadata().ownerReferences().stream()
-                        .anyMatch(owner -> owner.kind().equals("Namespace"));
+        return work.binding().isPresent() || NamespaceWorks.isOne(work);
     }
 }

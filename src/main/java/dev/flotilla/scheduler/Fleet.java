@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** An immutable view of the member clusters, with what scheduling asks of each worked out once. */
@@ -34,9 +35,22 @@ public final class Fleet {
         this.withData = withData;
     }
 
+    private Fleet(List<Site> sites, Set<String> withData) {
+        this.clusters = sites.stream().map(Site::cluster).toList();
+        this.sites = sites;
+        this.byName = sites.stream().collect(Collectors.toMap(Site::name, site -> site, (one, other) -> other));
+        this.withData = withData;
+    }
+
     /** The fleet as one workload sees it, whose data is in those clusters. */
     public Fleet withDataIn(Set<String> names) {
         return new Fleet(this, names);
+    }
+
+    /** The same fleet, as if it had only those clusters. */
+    Fleet only(Predicate<Cluster> kept) {
+        return new Fleet(
+                sites.stream().filter(site -> kept.test(site.cluster())).toList(), withData);
     }
 
     boolean hasData(String name) {

@@ -54,6 +54,11 @@ public final class Placer {
         return decision;
     }
 
+    /** What its placement would make of a binding that is placed already. */
+    public Preference preference(Binding binding, Fleet fleet, Collection<Binding> peers) {
+        return new Preference(binding, fleet, peers, keepEmptyShares);
+    }
+
     private static boolean mayNotHaveSettled(Binding before, Decision decision, Placement placement) {
         List<TargetCluster> clusters = decision.binding().spec().clusters();
         return !clusters.equals(before.spec().clusters())

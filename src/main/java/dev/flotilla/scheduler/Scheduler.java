@@ -38,6 +38,7 @@ public final class Scheduler implements Controller {
 
     private final Bindings bindings;
     private final Clusters clusters;
+    private final Placer placer;
     private final Scheduling scheduling;
     private final Dispatcher dispatcher;
     private final Events events;
@@ -62,6 +63,7 @@ public final class Scheduler implements Controller {
             InstantSource clock) {
         this.bindings = bindings;
         this.clusters = clusters;
+        this.placer = placer;
         this.scheduling = new Scheduling(placer, gates);
         this.dispatcher = dispatcher;
         this.events = events;
@@ -86,15 +88,18 @@ public final class Scheduler implements Controller {
                 clusters.requireCaughtUp();
             }
         }
-        List<Binding> peers = wanted.spec().workloadAffinityGroups() == null
-                ? List.of()
-                : bindings.peek(groupedByNamespace.get(wanted.key().namespace()));
         return scheduling.decide(
                 stored,
                 wanted,
                 fleet().withDataIn(Disks.clustersOf(wanted, bindings::of)),
-                peers,
+                peersOf(wanted),
                 Timestamps.now(clock));
+    }
+
+    /** See {@link Placer#preference}. */
+    public Preference preference(Binding binding) {
+        return placer.preference(
+                binding, fleet().withDataIn(Disks.clustersOf(binding, bindings::of)), peersOf(binding));
     }
 
     /**
@@ -116,6 +121,12 @@ public final class Scheduler implements Controller {
                 .filter(key -> namespaces.test(key.namespace()))
                 .toList();
         queue.addAll(byPriority(bindings.peek(waiting)), Lane.STATUS);
+    }
+
+    private List<Binding> peersOf(Binding binding) {
+        return binding.spec().workloadAffinityGroups() == null
+                ? List.of()
+                : bindings.peek(groupedByNamespace.get(binding.key().namespace()));
     }
 
     private void onCluster(Change<Cluster> change) {

@@ -4,6 +4,9 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.RebalancePolicy;
+import dev.flotilla.brake.Brake;
+import dev.flotilla.brake.BrakeController;
 import dev.flotilla.detector.Claims;
 import dev.flotilla.detector.Detector;
 import dev.flotilla.detector.PolicyController;
@@ -11,6 +14,8 @@ import dev.flotilla.detector.WaitingList;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.feature.autoscaling.AutoscalingController;
 import dev.flotilla.feature.cron.CronController;
+import dev.flotilla.feature.failback.FailbackController;
+import dev.flotilla.feature.failback.TaintHistoryController;
 import dev.flotilla.feature.failover.EvictionController;
 import dev.flotilla.feature.failover.FailoverSettings;
 import dev.flotilla.feature.failover.RebalancerController;
@@ -31,7 +36,9 @@ import dev.flotilla.push.PushMode;
 import dev.flotilla.render.BindingController;
 import dev.flotilla.render.Governors;
 import dev.flotilla.render.NamespaceController;
+import dev.flotilla.render.NamespaceWorks;
 import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.render.WorkRetirer;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.scheduler.SchedulerGate;
@@ -48,6 +55,9 @@ import org.springframework.context.annotation.Import;
     HubConversions.class,
     Situations.class,
     Claims.class,
+    Brake.class,
+    WorkRetirer.class,
+    NamespaceWorks.class,
     WaitingList.class,
     // The pipeline.
     Detector.class,
@@ -58,11 +68,14 @@ import org.springframework.context.annotation.Import;
     ClusterController.class,
     PushMode.class,
     HubClearance.class,
+    BrakeController.class,
     StatusController.class,
     // Optional features.
     EvictionController.class,
     TaintPolicyController.class,
     RebalancerController.class,
+    TaintHistoryController.class,
+    FailbackController.class,
     Quotas.class,
     QuotaController.class,
     CronController.class,
@@ -90,6 +103,22 @@ public final class ControlPlaneConfiguration {
     Governors<DriftPolicy> driftPolicies(ApiServer hub, InformerRegistry registry, Templates templates) {
         return new Governors<>(
                 hub, registry, templates, DriftPolicy.class, Kinds.DRIFT_POLICY, Kinds.CLUSTER_DRIFT_POLICY);
+    }
+
+    @Bean
+    Governors<RebalancePolicy> rebalancePolicies(ApiServer hub, InformerRegistry registry, Templates templates) {
+        return new Governors<>(
+                hub,
+                registry,
+                templates,
+                RebalancePolicy.class,
+                Kinds.REBALANCE_POLICY,
+                Kinds.CLUSTER_REBALANCE_POLICY);
+    }
+
+    @Bean
+    FailbackController.Settings failbackSettings(FlotillaProperties properties) {
+        return new FailbackController.Settings(properties.failover().pace());
     }
 
     @Bean

@@ -55,6 +55,30 @@ public final class Annotations {
     /** On a Work whose copy is no longer wanted, but stays for good: why. */
     public static final String KEPT = "flotilla.dev/kept";
 
+    /** On a Work that a deletion budget holds: which one, why the copy is to go and since when, as JSON. */
+    public static final String DELETION_HOLD = "flotilla.dev/deletion-hold";
+
+    /** On a Work under a deletion budget whose copy is on its way out: the clusters that get one in its place. */
+    public static final String REPLACED_BY = "flotilla.dev/replaced-by";
+
+    /** On a Namespace's Work that is kept from the garbage collector: the Namespace's UID. */
+    public static final String OF_NAMESPACE = "flotilla.dev/of-namespace";
+
+    /** On a removed Cluster: "held" while a deletion budget holds up its drain, and then when the drain went on. */
+    public static final String DRAIN_RESUMED = "flotilla.dev/drain-resumed";
+
+    /** On the system namespace of a new hub, until the deletion budget that it is to come with exists. */
+    public static final String BUDGET_OWED = "flotilla.dev/budget-owed";
+
+    /** On a binding: the clusters that it may return to, and the returns that have failed, as JSON. */
+    public static final String FAILBACK = "flotilla.dev/failback";
+
+    /** On a binding whose replicas are on their way back: what it takes to undo that, as JSON. */
+    public static final String RETURNING = "flotilla.dev/returning";
+
+    /** On a Cluster, once there is a rebalance policy: when each of its taints was last lifted, as JSON. */
+    public static final String TAINT_HISTORY = "flotilla.dev/taint-history";
+
     /** On a manifest: changes whenever its replicas must be set, although the member's autoscaler owns them. */
     public static final String RESIZED = "flotilla.dev/resized";
 

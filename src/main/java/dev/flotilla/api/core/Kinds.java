@@ -43,6 +43,11 @@ public final class Kinds {
     public static final ResourceType CLUSTER_DRIFT_POLICY =
             clusterScoped(OWN_API, "ClusterDriftPolicy", "clusterdriftpolicies");
 
+    public static final ResourceType DELETION_BUDGET = clusterScoped(OWN_API, "DeletionBudget", "deletionbudgets");
+    public static final ResourceType REBALANCE_POLICY = namespaced(OWN_API, "RebalancePolicy", "rebalancepolicies");
+    public static final ResourceType CLUSTER_REBALANCE_POLICY =
+            clusterScoped(OWN_API, "ClusterRebalancePolicy", "clusterrebalancepolicies");
+
     public static final ResourceType NAMESPACE = clusterScoped("v1", "Namespace", "namespaces");
     public static final ResourceType ADMISSION_POLICY = clusterScoped(
             "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");

@@ -19,5 +19,8 @@ public final class Labels {
     /** On a member's object that was no longer wanted, but not safe to delete: why. */
     public static final String LEFT_BEHIND = "flotilla.dev/left-behind";
 
+    /** On a Work whose copy is to go under a deletion budget: "held", "approved" or "cleared". */
+    public static final String DELETION = "flotilla.dev/deletion";
+
     private Labels() {}
 }

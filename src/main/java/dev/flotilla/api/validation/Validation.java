@@ -10,10 +10,12 @@ import dev.flotilla.api.core.Requirement;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.ClusterSelection;
+import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Overriders;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.schema.TextFormat;
 import java.math.BigDecimal;
 import java.util.Comparator;
@@ -43,6 +45,19 @@ public final class Validation {
 
     public static List<String> problems(DriftPolicy policy) {
         return check(policy, policy.spec(), new Problems());
+    }
+
+    public static List<String> problems(DeletionBudget budget) {
+        return check(budget, budget.spec(), new Problems());
+    }
+
+    public static List<String> problems(RebalancePolicy policy) {
+        var problems = new Problems();
+        problems.unless(
+                policy.spec() == null || policy.spec().unschedulable() == null,
+                "spec.unschedulable",
+                "is not supported");
+        return check(policy, policy.spec(), problems);
     }
 
     public static List<String> problems(TaintPolicy policy) {

@@ -31,6 +31,9 @@ public record BindingStatus(
     public static final String FULLY_APPLIED = "FullyApplied";
     public static final String EVICTION_BLOCKED = "EvictionBlocked";
 
+    /** Flotilla's own: how far the return to a preferred cluster has come. Absent while there is none to make. */
+    public static final String FAILED_BACK = "FailedBack";
+
     /** Flotilla's own: what a move waits for. */
     public static final String MOVE_WAITING = "MoveWaiting";
 }

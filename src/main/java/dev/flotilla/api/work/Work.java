@@ -160,7 +160,7 @@ public record Work(
                 ? metadata.ownerReferences().stream()
                         .map(Meta.Owner::uid)
                         .findFirst()
-                        .orElse("")
+                        .orElse(metadata.annotation(Annotations.OF_NAMESPACE))
                 : annotated;
     }
 

@@ -7,6 +7,9 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.Brake;
+import dev.flotilla.brake.Marks;
+import dev.flotilla.fate.Fate;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
@@ -26,6 +29,7 @@ import java.util.Optional;
 public final class QuotaController implements Controller {
     private final Bindings bindings;
     private final Works works;
+    private final Brake brake;
     private final Clusters clusters;
     private final Scheduler scheduler;
     private final Events events;
@@ -37,6 +41,7 @@ public final class QuotaController implements Controller {
     public QuotaController(
             Bindings bindings,
             Works works,
+            Brake brake,
             Clusters clusters,
             Scheduler scheduler,
             Events events,
@@ -44,6 +49,7 @@ public final class QuotaController implements Controller {
             Quotas quotas) {
         this.bindings = bindings;
         this.works = works;
+        this.brake = brake;
         this.clusters = clusters;
         this.scheduler = scheduler;
         this.events = events;
@@ -105,6 +111,8 @@ public final class QuotaController implements Controller {
                 .toList();
         worksOf(key).stream()
                 .filter(work -> !work.metadata().terminating() && !assigned.contains(work.cluster()))
+                .map(work -> brake.ask(work, Fate.Cause.UNSCHEDULED, run))
+                .filter(work -> !Marks.isHeld(work))
                 .forEach(work -> works.delete(work, run));
         quota.ifPresent(found -> {
             report(found, run);
@@ -161,7 +169,10 @@ public final class QuotaController implements Controller {
         }
         // A Work that is being deleted must go first; its deletion wakes the quota.
         return !existing.metadata().terminating()
-                && !works.update(existing, QuotaWorks.update(existing, assignment), run)
+                && !works.update(
+                                existing,
+                                QuotaWorks.update(existing.withMetadata(Marks.erased(existing.metadata())), assignment),
+                                run)
                         .equals(existing);
     }
 

@@ -14,6 +14,7 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Replacement;
+import dev.flotilla.kube.runtime.Pacing;
 import dev.flotilla.member.Observations;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;

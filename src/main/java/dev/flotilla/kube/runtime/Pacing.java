@@ -1,4 +1,4 @@
-package dev.flotilla.feature.failover;
+package dev.flotilla.kube.runtime;
 
 import dev.flotilla.api.core.Key;
 import java.time.Duration;
@@ -8,19 +8,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Spaces evictions out, so that a taint put on by mistake can be taken off before it has emptied the cluster. */
-final class Pacing {
+/** Spaces moves out, so that a taint put on by mistake can be taken off before it has emptied the cluster. */
+public final class Pacing {
     private final Duration interval;
     private final Map<Key, Instant> turns = new HashMap<>();
     private Instant lastTaken = Instant.EPOCH;
     private Instant lastGiven = Instant.EPOCH;
 
-    Pacing(Duration interval) {
+    public Pacing(Duration interval) {
         this.interval = interval;
     }
 
-    /** When the binding may be evicted. It keeps its turn until it is released. */
-    synchronized Instant turnOf(Key binding, Instant now) {
+    /** When the binding may be moved. It keeps its turn until it is released. */
+    public synchronized Instant turnOf(Key binding, Instant now) {
         if (turns.isEmpty()) {
             // Turns that were given and never used are not waited for.
             lastGiven = lastTaken;
@@ -38,7 +38,7 @@ final class Pacing {
         return turn;
     }
 
-    synchronized void release(Key binding) {
+    public synchronized void release(Key binding) {
         turns.remove(binding);
     }
 }

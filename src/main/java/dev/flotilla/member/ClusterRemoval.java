@@ -1,0 +1,82 @@
+package dev.flotilla.member;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.Brake;
+import dev.flotilla.brake.Marks;
+import dev.flotilla.fate.Drain;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Run;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Objects;
+
+/** Decides when a removed Cluster's execution namespace may be deleted, and with it the Works that are left. */
+final class ClusterRemoval {
+    private static final String HELD = "held";
+
+    private final Clusters clusters;
+    private final Works works;
+    private final Brake brake;
+    private final Duration timeout;
+    private final InstantSource clock;
+
+    ClusterRemoval(Clusters clusters, Works works, Brake brake, Duration timeout, InstantSource clock) {
+        this.clusters = clusters;
+        this.works = works;
+        this.brake = brake;
+        this.timeout = timeout;
+        this.clock = clock;
+    }
+
+    /** Whatever copy of a binding is still there by then is left running. */
+    boolean isDrained(Cluster cluster, Run run) {
+        if (brake.isFitted()) {
+            works.requireCaughtUp();
+        }
+        Instant now = clock.instant();
+        if (brake.holdsAnyOn(cluster.name())) {
+            note(cluster, HELD, run);
+            return false;
+        }
+        // What has just been approved gets the whole time, however long the approval took.
+        String resumed = cluster.metadata().annotation(Annotations.DRAIN_RESUMED);
+        if (resumed.equals(HELD)) {
+            note(cluster, Long.toString(now.getEpochSecond()), run);
+            return false;
+        }
+        Instant start = resumed.matches("[0-9]{1,12}")
+                ? Instant.ofEpochSecond(Long.parseLong(resumed))
+                : Objects.requireNonNullElse(cluster.metadata().deletionTimestamp(), now);
+        if (!cluster.ready()) {
+            return true;
+        }
+        Instant end = start.plus(timeout);
+        if (end.isAfter(now)) {
+            run.repeatAfter(Duration.between(now, end));
+            if (!Drain.isOver(works.on(cluster.name()))) {
+                return false;
+            }
+        }
+        return clearsTheRest(cluster, run);
+    }
+
+    /** The copies that come from no binding go with the execution namespace, so the brake is asked before that. */
+    private boolean clearsTheRest(Cluster cluster, Run run) {
+        boolean cleared = true;
+        for (Work work : works.on(cluster.name())) {
+            if (work.binding().isEmpty() && !work.spec().preserveResourcesOnDeletion()) {
+                cleared &= !Marks.isHeld(brake.ask(work, Fate.Cause.CLUSTER_REMOVED, run));
+            }
+        }
+        return cleared;
+    }
+
+    private void note(Cluster cluster, String resumed, Run run) {
+        clusters.updateMetadata(cluster, cluster.metadata().withAnnotation(Annotations.DRAIN_RESUMED, resumed), run);
+    }
+}
