@@ -34,6 +34,9 @@ public record BindingStatus(
     /** Flotilla's own: how far the return to a preferred cluster has come. Absent while there is none to make. */
     public static final String FAILED_BACK = "FailedBack";
 
+    /** Flotilla's own: which of the hub's limits a Work passes. */
+    public static final String WORK_TOO_LARGE = "WorkTooLarge";
+
     /** Flotilla's own: what a move waits for. */
     public static final String MOVE_WAITING = "MoveWaiting";
 }
