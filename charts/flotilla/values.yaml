@@ -8,6 +8,7 @@ imagePullSecrets: []
 # One replica leads; the others keep their caches warm and take over.
 replicas: 2
 # Spring properties, such as flotilla.cluster-failure-threshold: 30s
+# A new hub gets the DeletionBudget "default", unless flotilla.initial-deletion-budget is false here.
 properties: {}
 env: []
 resources:

@@ -76,6 +76,18 @@ groups:
         annotations:
           summary: An interpreter keeps failing at {{ $labels.operation }}.
           description: /actuator/customizations names it and gives its last error.
+      - alert: FlotillaDeletionsHeld
+        expr: max by (job, budget) (flotilla_deletion_budget_tripped) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The deletion budget {{ $labels.budget }} has tripped.
+          description: flotilla deletions list shows what is held. Undo the change, or approve it.
+      - alert: FlotillaFailbackFailing
+        expr: sum by (job) (increase(flotilla_failbacks_total{outcome="failed"}[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Replicas could not return to a recovered cluster, and stay where they were.
+          description: The events with the reason FailbackFailed name the workloads and the cluster.
       - alert: FlotillaEvicting
         expr: |
           sum by (job, cluster) (increase(flotilla_evictions_total[10m])) > 0

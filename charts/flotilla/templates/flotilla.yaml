@@ -36,6 +36,10 @@ spec:
             - --server.ssl.certificate-private-key=/etc/tls/tls.key
             {{- /* Even a single replica overlaps with its successor during an upgrade. */}}
             - --flotilla.leader-election.enabled=true
+            {{- if not (hasKey .Values.properties "flotilla.initial-deletion-budget") }}
+            {{- /* It acts only on a hub that Flotilla is new to, so an upgrade adds no budget. */}}
+            - --flotilla.initial-deletion-budget=true
+            {{- end }}
             {{- range $property, $value := .Values.properties }}
             {{- /* As text, Helm would write a large number with an exponent. */}}
             - {{ printf "--%s=%s" $property (ternary (toString $value) (toJson $value) (kindIs "string" $value)) | quote }}

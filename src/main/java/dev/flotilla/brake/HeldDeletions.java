@@ -1,5 +1,6 @@
 package dev.flotilla.brake;
 
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -30,6 +31,12 @@ public final class HeldDeletions {
 
     /** A namespace takes in the Namespace itself. An empty field stands for any. */
     public record Filter(String namespace, String cluster) {
+        public Filter {
+            if (!cluster.isEmpty() && !cluster.matches(Cluster.NAME)) {
+                throw new IllegalArgumentException("The cluster's name " + Cluster.NAME_MESSAGE);
+            }
+        }
+
         boolean matches(Entry entry) {
             ObjectId object = entry.object();
             String within = object.gvk().equals(Kinds.NAMESPACE.gvk()) ? object.name() : object.namespace();
@@ -40,6 +47,12 @@ public final class HeldDeletions {
         /** The namespace of the hub that holds the Works concerned; empty for all. */
         public String workNamespace() {
             return cluster.isEmpty() ? "" : Names.executionNamespace(cluster);
+        }
+
+        @Override
+        public String toString() {
+            return (namespace.isEmpty() ? "all namespaces" : namespace) + " in "
+                    + (cluster.isEmpty() ? "all clusters" : cluster);
         }
 
         /** @throws IllegalArgumentException unless exactly one of "all" and a narrower choice is given */

@@ -66,8 +66,16 @@ public final class Needless {
         return newcomers.stream().filter(serving::contains).count() >= leaving;
     }
 
-    /** Those on record for a Work. */
-    public static SortedSet<String> newcomersOf(Work work) {
+    /** Those on record for a Work. If it was itself to replace a copy and that move is taken back, that one counts. */
+    public static SortedSet<String> newcomersOf(Work work, List<Work> siblings) {
+        SortedSet<String> newcomers = recordedOn(work);
+        siblings.stream()
+                .filter(other -> recordedOn(other).contains(work.cluster()))
+                .forEach(other -> newcomers.add(other.cluster()));
+        return newcomers;
+    }
+
+    private static SortedSet<String> recordedOn(Work work) {
         return Stream.of(work.metadata().annotation(Annotations.REPLACED_BY).split(",", -1))
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toCollection(TreeSet::new));

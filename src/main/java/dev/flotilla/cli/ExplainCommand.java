@@ -128,6 +128,10 @@ final class ExplainCommand implements Runnable {
             lines.addAll(List.of("", "Clusters"));
             explanation.clusters().forEach(member -> describe(member, offline, lines));
         }
+        if (!explanation.failback().isEmpty()) {
+            lines.addAll(List.of("", "Failback"));
+            explanation.failback().forEach(line -> lines.add("  " + line));
+        }
         if (!explanation.driftPolicy().isEmpty()) {
             lines.addAll(List.of("", "Drift", "  governed by " + explanation.driftPolicy()));
         }

@@ -28,6 +28,7 @@ public final class Flotilla {
         commands.put("join", () -> new JoinCommand());
         commands.put("unjoin", () -> new UnjoinCommand());
         commands.put("leftovers", () -> new LeftoversCommand());
+        commands.put("deletions", () -> new DeletionsCommand());
         commands.put("migrate", () -> new MigrateCommand());
         commands.put("plan", () -> new PlanCommand());
         commands.put("explain", () -> new ExplainCommand());

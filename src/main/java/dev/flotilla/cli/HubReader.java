@@ -137,6 +137,7 @@ final class HubReader implements AutoCloseable {
                         changes.templates(),
                         changes.bindings(),
                         changes.quotas(),
+                        changes.rebalancePolicies(),
                         changes.driftPolicies())
                 .flatMap(List::stream)
                 .map(object -> object.key().namespace())
@@ -148,6 +149,7 @@ final class HubReader implements AutoCloseable {
         Snapshot known = Snapshot.of(objects);
         List<Policy> policies = Stream.concat(known.policies().stream(), changes.policies().stream())
                 .toList();
+        objects.addAll(optional(Kinds.DELETION_BUDGET, ""));
         var kinds = new LinkedHashSet<>(List.of(Kinds.NAMESPACE.gvk()));
         changes.templates().forEach(template -> kinds.add(template.gvk()));
         known.bindings().forEach(binding -> kinds.add(binding.templateId().gvk()));
@@ -185,8 +187,10 @@ final class HubReader implements AutoCloseable {
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
             objects.addAll(optional(Kinds.DRIFT_POLICY, namespace));
             objects.addAll(optional(Kinds.QUOTA, namespace));
+            objects.addAll(optional(Kinds.REBALANCE_POLICY, namespace));
         }
         objects.addAll(optional(Kinds.CLUSTER_DRIFT_POLICY, ""));
+        objects.addAll(optional(Kinds.CLUSTER_REBALANCE_POLICY, ""));
         if (clusterBindings) {
             objects.addAll(list(Kinds.CLUSTER_BINDING, "", "", ""));
         }

@@ -61,7 +61,7 @@ final class PlanCommand implements Callable<Integer> {
             description = "Take this cluster as lost. May be repeated.")
     Set<String> withoutClusters = new TreeSet<>();
 
-    @Option(names = "--strict", description = "Fail if something is unplaced or invalid.")
+    @Option(names = "--strict", description = "Fail if something is unplaced or invalid, or would trip the brake.")
     boolean strict;
 
     @Mixin
@@ -111,6 +111,7 @@ final class PlanCommand implements Callable<Integer> {
                     options.print(difference, out);
                 }
                 return inputs.problems().isEmpty()
+                        && difference.brakes().isEmpty()
                         && difference.effects().stream()
                                 .allMatch(effect -> effect.problem().isEmpty());
             }

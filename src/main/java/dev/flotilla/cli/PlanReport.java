@@ -114,6 +114,7 @@ final class PlanReport {
                                 + difference.count(Difference.Action.CHANGE) + " changed, "
                                 + difference.count(Difference.Action.DELETE) + " deleted"
                                 + (released == 0 ? "." : ", " + released + " released."));
+        difference.brakes().forEach(brake -> out.println(Table.plain(brake)));
     }
 
     private static List<ObjectNode> items(Plan plan, Delivery delivery) {

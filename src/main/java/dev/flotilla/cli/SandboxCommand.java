@@ -78,6 +78,7 @@ final class SandboxCommand implements Callable<Integer> {
                 "server.port", "0",
                 "logging.file.name", logs.resolve("flotilla.log").toString(),
                 "logging.threshold.console", "OFF",
+                "flotilla.initial-deletion-budget", "true",
                 "flotilla.leader-election.enabled", "false"));
         merged.putAll(given);
         return merged.entrySet().stream()

@@ -11,6 +11,7 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.brake.HeldDeletions;
 import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -106,8 +107,8 @@ public final class RegistrationRemoval {
             return Outcome.REMOVED;
         }
         if (!force) {
-            throw refusal("it is still being drained after " + patience.toSeconds()
-                    + " s. Run this again to wait longer, or with --force to leave its objects on the member");
+            throw refusal("it is still being drained after " + patience.toSeconds() + " s" + aboutHeldCopies()
+                    + ". Run this again to wait longer, or with --force to leave its objects on the member");
         }
         if (!RegistrationWait.until(FORCED_PATIENCE, () -> abandon(uid))) {
             throw refusal("it is held by the finalizers "
@@ -116,6 +117,15 @@ public final class RegistrationRemoval {
                             .orElse("[]"));
         }
         return Outcome.FORCED;
+    }
+
+    private String aboutHeldCopies() {
+        int held = new HeldDeletions(hub)
+                .list(new HeldDeletions.Filter("", key.name()))
+                .size();
+        return held == 0
+                ? ""
+                : ", and a deletion budget holds " + held + " copies until flotilla deletions approve --cluster " + key;
     }
 
     /** The Cluster goes last, so that an interrupted run can be repeated. Returns whether it is gone. */

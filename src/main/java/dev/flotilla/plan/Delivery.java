@@ -20,6 +20,7 @@ public record Delivery(Outcome outcome, SortedMap<String, Fate> fates, SortedSet
             Fate.Reason.RENDER_FAILED,
             Fate.Reason.IN_USE,
             Fate.Reason.PROTECTED,
+            Fate.Reason.BRAKED,
             Fate.Reason.AWAITS_PURGE,
             Fate.Reason.JOB_RUNS_UNKNOWN);
 

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 
 /** The first thing along a template's path that is stuck, and what to do about it. */
 record Diagnosis(State state, String summary, String next) {
+    private static final String BRAKE_ADVICE = "Take the change back, or let it go with flotilla deletions approve.";
     private static final Map<String, String> WAITS = Map.of(
             Fate.Reason.IN_USE.name(), "Move those copies too, or let it stay there.",
             Fate.Reason.SURROUNDS.name(), "Move the workloads of its namespace, or let it stay there.",
@@ -31,6 +32,7 @@ record Diagnosis(State state, String summary, String next) {
             Fate.Reason.JOB_FINISHING.name(), "Let it finish, or delete its Work to move what is left of it.",
             Fate.Reason.JOB_STOPPING.name(), "Restore that cluster, or delete its Work to go by its last report.",
             Fate.Reason.JOB_RUNS_UNKNOWN.name(), "Restore that annotation, or remove it and let lost work run again.",
+            Fate.Reason.BRAKED.name(), BRAKE_ADVICE,
             Fate.Reason.PROTECTED.name(), "Take the template's deletion-protected label off to let it go.");
 
     static Diagnosis of(Plan plan, Delivery delivery, List<Member> members, List<Explanation.PolicyVerdict> policies) {
@@ -39,6 +41,7 @@ record Diagnosis(State state, String summary, String next) {
                 .or(() -> ofQuota(plan, outcome))
                 .or(() -> ofScheduling(outcome, members))
                 .or(() -> ofSize(plan, outcome))
+                .or(() -> ofBrake(outcome))
                 .or(() -> members.stream()
                         .flatMap(member -> ofMember(plan, member).stream())
                         .min(Comparator.comparing(Diagnosis::state)))
@@ -83,6 +86,14 @@ record Diagnosis(State state, String summary, String next) {
                         : "Create a policy that selects it, or look at "
                                 + policies.get(0).kind() + " " + policies.get(0).policy() + ": "
                                 + policies.get(0).reason() + ".");
+    }
+
+    /** A reader who may not see Works still has the binding's word. */
+    private static Optional<Diagnosis> ofBrake(Outcome outcome) {
+        return Optional.ofNullable(outcome.binding())
+                .flatMap(binding -> Condition.find(binding.status().conditions(), BindingStatus.MOVE_WAITING))
+                .filter(waiting -> waiting.reason().equals(BindingStatus.DELETION_HELD))
+                .map(waiting -> new Diagnosis(State.PROGRESSING, waiting.message(), BRAKE_ADVICE));
     }
 
     /** A reader who may not list quotas still has the live scheduler's word. */

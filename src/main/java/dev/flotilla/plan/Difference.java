@@ -5,9 +5,13 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.render.FieldChange;
 import java.util.List;
 
-/** What a change would do to the members, and nothing that it would leave alone. It holds no data of a Secret. */
+/**
+ * What a change would do to the members, and nothing that it would leave alone. It holds no data of a Secret.
+ *
+ * @param brakes a sentence for each deletion budget that would hold some of the deletions
+ */
 public record Difference(
-        @JsonInclude(JsonInclude.Include.ALWAYS) List<Effect> effects) {
+        @JsonInclude(JsonInclude.Include.ALWAYS) List<Effect> effects, List<String> brakes) {
     /**
      * What happens to one template.
      *

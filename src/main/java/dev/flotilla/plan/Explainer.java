@@ -99,6 +99,7 @@ public final class Explainer {
                                 account.failedTerms()),
                 members,
                 answerers(binding == null ? template.gvk() : binding.versions().get(0)),
+                planner.failbacks(plan).account(outcome),
                 plan.driftPolicyOf(outcome));
     }
 

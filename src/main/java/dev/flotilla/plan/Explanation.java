@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param scheduling null if no placement is decided here
  * @param clusters every cluster of the fleet, in name order
  * @param interpreters who answers each question that is defined for the kind
+ * @param failback its rebalance policy, and how far a return has come
  * @param driftPolicy the one that governs its copies, as "Kind namespace/name"; empty if none does
  */
 public record Explanation(
@@ -40,6 +41,7 @@ public record Explanation(
         @Nullable Scheduling scheduling,
         List<Member> clusters,
         List<Answerer> interpreters,
+        List<String> failback,
         String driftPolicy) {
     public enum State {
         /** Its API or namespace is never propagated. */

@@ -11,6 +11,7 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.Marks;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Disks;
@@ -57,7 +58,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Asks {@link Fates} what becomes of each planned template's copies, once the hub has settled. Thread-safe. */
 final class Forecast {
-    private static final Seen AS_HOPED = new Seen(true, Health.HEALTHY, null);
+    static final Seen AS_HOPED = new Seen(true, Health.HEALTHY, null);
 
     /** Clusters that are alike in this render a template alike, but for their names. */
     private record Likeness(BitSet rules, int share) {}
@@ -78,6 +79,9 @@ final class Forecast {
     /** The identity and the cluster of each copy that its member refuses, or is still rolling out. */
     private final Set<List<String>> unsettled;
 
+    /** The Works that a deletion budget holds, by their object's identity. */
+    private final Map<String, List<Work>> braked;
+
     private final Map<String, BitSet> rulesByCluster = new ConcurrentHashMap<>();
 
     /** @param bindings a view of all the plan's bindings */
@@ -90,6 +94,10 @@ final class Forecast {
             Function<ObjectId, @Nullable Outcome> outcomes,
             Instant now) {
         this.outcomes = outcomes;
+        this.braked = snapshot.works().stream()
+                .filter(work -> Marks.isHeld(work) && !work.manifests().isEmpty())
+                .collect(Collectors.groupingBy(
+                        work -> work.manifests().get(0).id().identity()));
         this.now = now;
         this.stored = byTemplate(snapshot);
         this.snapshot = snapshot;
@@ -182,12 +190,13 @@ final class Forecast {
         List<String> everywhere = outcome.everywhere()
                 ? fleet.clusters().stream().map(Cluster::name).toList()
                 : List.of();
-        return Fates.settled(new Situation(
+        SortedMap<String, Fate> fates = Fates.settled(new Situation(
                 outcome.template(),
                 outcome.binding(),
                 everywhere,
                 existing.apply(outcome.template().id()),
                 new Facts(outcome)));
+        return Marks.over(fates, braked.getOrDefault(outcome.template().id().identity(), List.of()));
     }
 
     /** @param outcome null for an object that is not planned, whose copies stay as they are */

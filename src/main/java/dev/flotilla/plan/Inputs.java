@@ -9,10 +9,12 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.validation.Validation;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
@@ -38,6 +40,9 @@ public final class Inputs {
             Map.entry(Kinds.CLUSTER_BINDING.gvk(), Binding.class),
             Map.entry(Kinds.WORK.gvk(), Work.class),
             Map.entry(Kinds.QUOTA.gvk(), Quota.class),
+            Map.entry(Kinds.DELETION_BUDGET.gvk(), DeletionBudget.class),
+            Map.entry(Kinds.REBALANCE_POLICY.gvk(), RebalancePolicy.class),
+            Map.entry(Kinds.CLUSTER_REBALANCE_POLICY.gvk(), RebalancePolicy.class),
             Map.entry(Kinds.DRIFT_POLICY.gvk(), DriftPolicy.class),
             Map.entry(Kinds.CLUSTER_DRIFT_POLICY.gvk(), DriftPolicy.class));
 
@@ -127,6 +132,12 @@ public final class Inputs {
             return Validation.problems(override);
         }
         if (object instanceof DriftPolicy policy) {
+            return Validation.problems(policy);
+        }
+        if (object instanceof DeletionBudget budget) {
+            return Validation.problems(budget);
+        }
+        if (object instanceof RebalancePolicy policy) {
             return Validation.problems(policy);
         }
         if (object instanceof Cluster cluster) {

@@ -33,6 +33,8 @@ public final class KindScopes {
             "ClusterOverridePolicy.policy.karmada.io",
             "ClusterTaintPolicy.policy.karmada.io",
             "ClusterResourceBinding.work.karmada.io",
+            "DeletionBudget.flotilla.dev",
+            "ClusterRebalancePolicy.flotilla.dev",
             "ClusterDriftPolicy.flotilla.dev");
 
     private static final Set<String> CLUSTER_SCOPED_GROUPS = Set.of(

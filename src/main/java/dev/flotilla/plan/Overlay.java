@@ -7,10 +7,12 @@ import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import java.nio.charset.StandardCharsets;
@@ -64,6 +66,12 @@ public final class Overlay {
                 lay(hub.works(), changes.works(), Work::key, (old, changed) -> changed),
                 lay(hub.quotas(), changes.quotas(), Quota::key, (old, changed) -> changed),
                 lay(hub.driftPolicies(), changes.driftPolicies(), DriftPolicy::key, (old, changed) -> changed),
+                lay(hub.budgets(), changes.budgets(), DeletionBudget::key, BrakeForecast::edited),
+                lay(
+                        hub.rebalancePolicies(),
+                        changes.rebalancePolicies(),
+                        RebalancePolicy::key,
+                        (old, changed) -> changed),
                 hub.setAside().stream()
                         .filter(odd -> !replaced.contains(odd.id()))
                         .toList());

@@ -68,6 +68,10 @@ public final class Planner {
         return new Pass(snapshot, Forecast.copiesIn(snapshot), now).asRecorded();
     }
 
+    FailbackForecast failbacks(Plan plan) {
+        return new FailbackForecast(plan, placer);
+    }
+
     Interpreter interpreter() {
         return interpreter;
     }

@@ -6,10 +6,12 @@ import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -34,6 +36,8 @@ public record Snapshot(
         List<Work> works,
         List<Quota> quotas,
         List<DriftPolicy> driftPolicies,
+        List<DeletionBudget> budgets,
+        List<RebalancePolicy> rebalancePolicies,
         List<Unreadable> setAside)
         implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
@@ -50,6 +54,8 @@ public record Snapshot(
                 only(Work.class, objects),
                 only(Quota.class, objects),
                 only(DriftPolicy.class, objects),
+                only(DeletionBudget.class, objects),
+                only(RebalancePolicy.class, objects),
                 List.of());
     }
 

@@ -86,6 +86,7 @@ public final class TenantExplainer {
                 scheduling(outcome.binding()),
                 seen.clusters(),
                 seen.interpreters(),
+                seen.failback(),
                 seen.driftPolicy());
     }
 

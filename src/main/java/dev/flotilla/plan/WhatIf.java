@@ -58,21 +58,25 @@ public final class WhatIf {
                 && changes.customizations().isEmpty()
                 && changes.clusters().isEmpty();
         var effects = new ArrayList<Difference.Effect>();
+        FailbackForecast failbacksBefore = present.failbacks(before);
+        FailbackForecast failbacks = future.failbacks(after);
         for (Outcome outcome : after.outcomes()) {
             Delivery earlier = before.outcome(outcome.template().id())
                     .map(before::delivery)
                     .orElse(null);
             Delivery later = after.delivery(outcome);
+            List<String> failback = failbacks.changesSince(failbacksBefore, outcome);
             boolean untouched = sameRules
+                    && failback.isEmpty()
                     && earlier != null
                     && earlier.outcome().template().equals(outcome.template())
                     && Objects.equals(earlier.outcome().binding(), outcome.binding())
                     && earlier.fates().equals(later.fates());
             if (!untouched) {
-                new Comparison(before, earlier, after, later).effect().ifPresent(effects::add);
+                new Comparison(before, earlier, after, later).effect(failback).ifPresent(effects::add);
             }
         }
-        return new Difference(effects);
+        return new Difference(effects, BrakeForecast.of(before, after, effects, now));
     }
 
     /** The snapshot less those clusters. */
@@ -89,10 +93,10 @@ public final class WhatIf {
 
     /** One template, before and after. */
     private record Comparison(Plan before, @Nullable Delivery earlier, Plan after, Delivery later) {
-        Optional<Difference.Effect> effect() {
+        Optional<Difference.Effect> effect(List<String> furtherNotes) {
             var copies = new ArrayList<CopyChange>();
             var suspended = new ArrayList<String>();
-            var notes = new ArrayList<String>();
+            var notes = new ArrayList<>(furtherNotes);
             later.fates().forEach((cluster, fate) -> {
                 Optional<CopyChange> change = change(cluster, fate);
                 if (fate instanceof Fate.Hold hold

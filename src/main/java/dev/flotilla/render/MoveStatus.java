@@ -15,7 +15,7 @@ final class MoveStatus {
     private static final Map<Fate.Reason, String> WAITS = Map.of(
             Fate.Reason.AWAITS_PURGE, "AwaitsPurge",
             Fate.Reason.AWAITS_HEALTH, "AwaitsHealth",
-            Fate.Reason.BRAKED, "DeletionHeld",
+            Fate.Reason.BRAKED, BindingStatus.DELETION_HELD,
             Fate.Reason.JOB_FINISHING, "AwaitsJob",
             Fate.Reason.JOB_STOPPING, "AwaitsJob",
             Fate.Reason.JOB_RUNS_UNKNOWN, "JobRunsUnreadable");

@@ -105,7 +105,7 @@ public final class WorkRetirer {
         siblings.stream()
                 .filter(other -> !other.metadata().terminating())
                 .forEach(other -> newcomers.remove(other.cluster()));
-        newcomers.addAll(Needless.newcomersOf(work));
+        newcomers.addAll(Needless.newcomersOf(work, siblings));
         return marked.withAnnotation(Annotations.REPLACED_BY, String.join(",", newcomers));
     }
 
@@ -119,7 +119,7 @@ public final class WorkRetirer {
                 && brake.covers(work)
                 && Copy.of(work).stream()
                         .allMatch(copy -> Needless.is(
-                                copy, binding, Copy.of(siblings), Needless.newcomersOf(work), this::isReady));
+                                copy, binding, Copy.of(siblings), Needless.newcomersOf(work, siblings), this::isReady));
         return needless ? brake.excuse(work, run) : brake.ask(work, delete.cause(), run);
     }
 

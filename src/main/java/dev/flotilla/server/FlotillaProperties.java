@@ -17,6 +17,7 @@ public record FlotillaProperties(
         @DefaultValue("10m") Duration gracefulEvictionTimeout,
         @DefaultValue("0.5") double resourceEvictionRate,
         @DefaultValue("false") boolean enableEmptyWorkloadPropagation,
+        @DefaultValue("false") boolean initialDeletionBudget,
         @DefaultValue("") String skippedPropagatingApis,
         @DefaultValue("kube-.*") List<String> skippedPropagatingNamespaces,
         @DefaultValue("48") int hubWorkers,

@@ -43,6 +43,7 @@ public final class Supervisor implements AutoCloseable {
     private final Dispatcher dispatcher;
     private final Templates templates;
     private final Installer installer;
+    private final InitialBudget budget;
     private final Job hubCheck;
 
     /** Whether the hub has failed to answer since the watches were last renewed. */
@@ -65,7 +66,9 @@ public final class Supervisor implements AutoCloseable {
             InformerRegistry registry,
             Dispatcher dispatcher,
             Templates templates,
-            Installer installer) {
+            Installer installer,
+            FlotillaProperties properties) {
+        this.budget = new InitialBudget(hub.server(), properties.initialDeletionBudget());
         this.hub = hub;
         this.controlPlane = controlPlane;
         this.registry = registry;
@@ -186,10 +189,12 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private void install() {
+        budget.noteIfOwed();
         if (installer.install()) {
             // The informers on the new kinds have been failing, and are backing off.
             var unused = timers.schedule(registry::retryFailing, 500, TimeUnit.MILLISECONDS);
         }
+        budget.provide();
         if (!installed && HubChecks.runsWorkloadControllers(hub.server())) {
             LOG.warn(
                     "the hub seems to run workload controllers: templates would also run on the hub itself, and their status would be fought over."

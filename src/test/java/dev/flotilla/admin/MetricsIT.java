@@ -82,6 +82,10 @@ class MetricsIT {
                       target: {apiVersion: v1, kind: LimitRange}
                       customizations: {healthInterpretation: {luaScript: 'function InterpretHealth(o) return true end'}}
                     """));
+            shop.create(Kinds.DELETION_BUDGET, Samples.yaml("""
+                    metadata: {name: names}
+                    spec: {resourceSelectors: [{apiVersion: v1, kind: LimitRange, namespace: names}], maxDeletions: 9}
+                    """));
             ResourceType limits = ResourceType.namespaced("v1", "LimitRange", "limitranges");
             shop.create(Kinds.POLICY, Samples.policy(shop.namespace, limits, "", Tenant.FIRST));
             shop.create(limits, Samples.yaml("metadata: {namespace: names, name: limits}"));

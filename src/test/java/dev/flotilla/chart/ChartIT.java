@@ -154,6 +154,9 @@ class ChartIT {
 
             Outcome.ofFlotilla("join", "charted", hubOption, memberOption).success();
             try (ApiServer hub = transport.connect(admin)) {
+                assertThat(hub.list(Kinds.DELETION_BUDGET, ""))
+                        .extracting(budget -> budget.at("/spec/maxDeletions").asInt())
+                        .containsExactly(50);
                 MainPath.verify(hub, List.of(fleet.member("member2")));
             }
             assertThat(scrape(pods, "/actuator/prometheus")).isEqualTo(200);

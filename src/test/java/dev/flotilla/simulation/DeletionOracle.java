@@ -8,6 +8,7 @@ import dev.flotilla.kube.client.Request;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -25,6 +26,9 @@ final class DeletionOracle {
 
     /** A further check, for whenever the control plane has changed an object in a member. */
     Runnable afterEachChange = () -> {};
+
+    /** The same for each version of a binding that it writes. */
+    Consumer<ObjectNode> afterEachBinding = binding -> {};
 
     DeletionOracle(World world) {
         this.world = world;
@@ -88,6 +92,7 @@ final class DeletionOracle {
     }
 
     void judgeEvictions(ObjectNode before, ObjectNode after, Network.Reconcile reconcile) {
+        afterEachBinding.accept(after);
         for (JsonNode task : after.at("/spec/gracefulEvictionTasks")) {
             String cluster = task.path("fromCluster").asString();
             Instant down = reconcile.foundDown().getOrDefault(cluster, Instant.EPOCH);

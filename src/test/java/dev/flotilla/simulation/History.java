@@ -13,6 +13,8 @@ final class History {
 
     private static final int MOVE_HISTORY_EVERY = 10;
     private static final int JOB_HISTORY_DIGIT = 5;
+    private static final int BRAKE_HISTORY_REST = 7;
+    private static final int FAILBACK_HISTORY_REST = 17;
 
     private final World world;
     private final Dice dice;
@@ -61,6 +63,12 @@ final class History {
         }
         if (seed % MOVE_HISTORY_EVERY == JOB_HISTORY_DIGIT) {
             return JobHistory.run(seed, trace);
+        }
+        if (seed % (2 * MOVE_HISTORY_EVERY) == BRAKE_HISTORY_REST) {
+            return BrakeHistory.run(seed, trace);
+        }
+        if (seed % (2 * MOVE_HISTORY_EVERY) == FAILBACK_HISTORY_REST) {
+            return FailbackHistory.run(seed, trace);
         }
         var history = new History(seed, trace);
         try (history.simulation;

@@ -58,6 +58,7 @@ final class Intent {
     static boolean copiesToAllThatFit(JsonNode policy, JsonNode template) {
         return !divides(policy, template)
                 && !spreads(policy)
+                && !policy.at("/spec/placement").has("clusterAffinities")
                 && !policy.at("/spec/failover").has("application");
     }
 

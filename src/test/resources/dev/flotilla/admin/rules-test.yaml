@@ -24,3 +24,16 @@ tests:
         exp_samples:
           - {labels: '{alertname="FlotillaHasNoLeader"}', value: 1}
           - {labels: '{alertname="FlotillaEvicting"}', value: 1}
+  - name: a tripped brake and a failed failback are noticed, and an idle budget is not
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 1x20}
+      - {series: 'flotilla_deletion_budget_tripped{job="f", instance="a", budget="default"}', values: 0x12 1x8}
+      - {series: 'flotilla_deletion_budget_tripped{job="f", instance="a", budget="idle"}', values: 0x20}
+      - {series: 'flotilla_failbacks_total{job="f", instance="a", outcome="failed"}', values: 0x12 1x8}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="FlotillaDeletionsHeld"}', value: 1}
+          - {labels: '{alertname="FlotillaFailbackFailing"}', value: 1}

@@ -71,7 +71,7 @@ final class ActionRoutes {
     }
 
     /** The hub's audit log shows only Flotilla's user. */
-    private static Actions.Result logged(Principal caller, Actions.Result result) {
+    static Actions.Result logged(Principal caller, Actions.Result result) {
         LOG.info("{} asked to {} {}", Json.text(caller.getName()), result.action(), Json.text(result.target()));
         return result;
     }

@@ -12,6 +12,7 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.brake.HeldDeletions;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.kube.client.ApiServer;
@@ -85,6 +86,19 @@ public final class Actions {
             return Json.object().put("rescheduleTriggeredAt", asked.toString());
         });
         return new Result("reschedule", template.toString(), changed, template + " will be rescheduled.");
+    }
+
+    /** Lets held deletions go: all of them, or else those that the filter names. */
+    public Result approveDeletions(HeldDeletions.Filter filter, boolean all) {
+        filter.requireDeliberate(all);
+        int copies = new HeldDeletions(hub).approve(filter);
+        return new Result(
+                "approve-deletions",
+                filter.toString(),
+                copies > 0,
+                copies == 0
+                        ? "No such deletion is held."
+                        : "Approved the deletion of " + copies + (copies == 1 ? " copy." : " copies."));
     }
 
     /** The error for a template that has no binding, or does not exist. */

@@ -56,6 +56,9 @@ final class PlanRoutes {
                     Kinds.OVERRIDE,
                     Kinds.CLUSTER_OVERRIDE,
                     Kinds.QUOTA,
+                    Kinds.DELETION_BUDGET,
+                    Kinds.REBALANCE_POLICY,
+                    Kinds.CLUSTER_REBALANCE_POLICY,
                     Kinds.DRIFT_POLICY,
                     Kinds.CLUSTER_DRIFT_POLICY)
             .collect(Collectors.toMap(type -> type.gvk().groupKind(), type -> type));

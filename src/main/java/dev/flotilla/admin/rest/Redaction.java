@@ -46,6 +46,7 @@ final class Redaction {
                         .map(member -> of(member, view))
                         .toList(),
                 full.interpreters(),
+                full.failback(),
                 full.driftPolicy());
     }
 
@@ -56,13 +57,15 @@ final class Redaction {
                 .filter(override -> !mayReadOverride(view, override))
                 .map(Key::namespace)
                 .collect(Collectors.toSet());
-        return new Difference(full.effects().stream()
-                .filter(effect -> view.sees(effect.template()))
-                .map(effect -> hiddenIn.contains("")
-                                || hiddenIn.contains(effect.template().namespace())
-                        ? withoutValues(effect)
-                        : effect)
-                .toList());
+        return new Difference(
+                full.effects().stream()
+                        .filter(effect -> view.sees(effect.template()))
+                        .map(effect -> hiddenIn.contains("")
+                                        || hiddenIn.contains(effect.template().namespace())
+                                ? withoutValues(effect)
+                                : effect)
+                        .toList(),
+                full.brakes());
     }
 
     private static Explanation.Member of(Explanation.Member member, View view) {

@@ -13,8 +13,10 @@ import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.brake.Brake;
 import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.feature.quota.Quotas;
@@ -37,6 +39,8 @@ import org.springframework.stereotype.Component;
 @Component
 final class Snapshots {
     private final Quotas quotas;
+    private final Brake brake;
+    private final Governors<RebalancePolicy> rebalancePolicies;
     private final Governors<DriftPolicy> driftPolicies;
     private final Templates templates;
     private final Clusters clusters;
@@ -53,9 +57,13 @@ final class Snapshots {
             Bindings bindings,
             Works works,
             Quotas quotas,
+            Brake brake,
+            Governors<RebalancePolicy> rebalancePolicies,
             Governors<DriftPolicy> driftPolicies) {
         this.driftPolicies = driftPolicies;
         this.quotas = quotas;
+        this.brake = brake;
+        this.rebalancePolicies = rebalancePolicies;
         this.templates = templates;
         this.clusters = clusters;
         this.policies = policies;
@@ -110,6 +118,8 @@ final class Snapshots {
                 works.holding(template.id()),
                 limits,
                 reaching(driftPolicies, namespace::equals),
+                List.of(),
+                reaching(rebalancePolicies, namespace::equals),
                 setAside(namespace::equals));
     }
 
@@ -131,6 +141,8 @@ final class Snapshots {
                 List.of(),
                 quotasIn(namespaces),
                 reaching(driftPolicies, namespaces),
+                brake.budgets().readable(),
+                reaching(rebalancePolicies, namespaces),
                 setAside(namespaces));
     }
 

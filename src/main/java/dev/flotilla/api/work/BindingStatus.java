@@ -39,4 +39,7 @@ public record BindingStatus(
 
     /** Flotilla's own: what a move waits for. */
     public static final String MOVE_WAITING = "MoveWaiting";
+
+    /** Its reason while a deletion budget holds a copy. */
+    public static final String DELETION_HELD = "DeletionHeld";
 }

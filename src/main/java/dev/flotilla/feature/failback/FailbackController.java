@@ -21,6 +21,7 @@ import dev.flotilla.render.Governors;
 import dev.flotilla.scheduler.RefusedException;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.scheduler.Scheduling;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +44,9 @@ public final class FailbackController implements Controller {
     private final Clusters clusters;
     private final Scheduler scheduler;
     private final Events events;
-    private final MeterRegistry meters;
+    private final Counter started;
+    private final Counter succeeded;
+    private final Counter failed;
     private final InstantSource clock;
     private final Duration pace;
     private final Pacing pacing;
@@ -74,7 +77,9 @@ public final class FailbackController implements Controller {
         this.clusters = clusters;
         this.scheduler = scheduler;
         this.events = events;
-        this.meters = meters;
+        this.started = meters.counter("flotilla.failbacks", "outcome", "started");
+        this.succeeded = meters.counter("flotilla.failbacks", "outcome", "succeeded");
+        this.failed = meters.counter("flotilla.failbacks", "outcome", "failed");
         this.clock = clock;
         this.pace = settings.pace();
         this.pacing = new Pacing(pace);
@@ -228,22 +233,16 @@ public final class FailbackController implements Controller {
             case START -> {
                 pacing.release(binding.key());
                 events.normal(written, "FailbackStarted", step.message());
-                count(step, "started");
+                started.increment();
             }
             case FINISH -> {
                 events.normal(written, "FailbackSucceeded", step.message());
-                count(step, "succeeded");
+                succeeded.increment();
             }
             case UNDO -> {
                 events.warning(written, "FailbackFailed", step.message());
-                count(step, "failed");
+                failed.increment();
             }
         }
-    }
-
-    private void count(Step step, String outcome) {
-        step.clusters()
-                .forEach(cluster -> meters.counter("flotilla.failbacks", "cluster", cluster, "outcome", outcome)
-                        .increment());
     }
 }
