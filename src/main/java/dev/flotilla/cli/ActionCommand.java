@@ -87,7 +87,8 @@ abstract class ActionCommand implements Callable<Integer> {
 
     @Command(
             name = "uncordon",
-            description = "Undo a cordon or a drain. Divided workloads return once they are rescheduled.")
+            description =
+                    "Undo a cordon or a drain. Divided workloads return once they are rescheduled, or by failback.")
     static final class Uncordon extends OnCluster {
         @Override
         Actions.Result act(Actions actions, ApiServer hub, String usualNamespace) {

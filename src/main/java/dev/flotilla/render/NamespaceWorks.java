@@ -55,6 +55,7 @@ public final class NamespaceWorks {
         });
         works.onChange(change -> {
             if (change.before() != null
+                    && !change.statusOnly()
                     && change.affects(work -> List.of(work.metadata().terminating(), Marks.isHeld(work)))) {
                 change.latest().manifests().stream()
                         .map(manifest -> ObjectId.of(

@@ -84,7 +84,9 @@ public final class WorkRetirer {
         if (fate instanceof Fate.Delete) {
             return work.metadata();
         }
-        Meta marked = Marks.erased(work.metadata());
+        // A removed cluster that falls silent must not take what is held, and its credentials, away with it.
+        boolean staysHeld = Marks.isHeld(work) && fate.isHeldFor(Fate.Reason.STRANDED);
+        Meta marked = staysHeld ? work.metadata() : Marks.erased(work.metadata());
         if (!(fate instanceof Fate.Hold hold)) {
             return marked;
         }
