@@ -81,14 +81,17 @@ abstract class ActionCommand<R> implements Callable<Integer> {
         return 0;
     }
 
-    private abstract static class OnCluster extends ActionCommand<Actions.Result> {
-        @Parameters(paramLabel = "CLUSTER", description = "The member's name on the hub.")
-        String cluster;
-
+    /** One whose result is a sentence. */
+    abstract static class Plain extends ActionCommand<Actions.Result> {
         @Override
         void print(Actions.Result result, PrintWriter out) {
             printMessage(result, out);
         }
+    }
+
+    private abstract static class OnCluster extends Plain {
+        @Parameters(paramLabel = "CLUSTER", description = "The member's name on the hub.")
+        String cluster;
     }
 
     @Command(name = "cordon", description = "Keep new placements off a cluster. What runs there stays.")
@@ -101,7 +104,8 @@ abstract class ActionCommand<R> implements Callable<Integer> {
 
     @Command(
             name = "uncordon",
-            description = "Undo a cordon or a drain. Divided workloads return once they are rescheduled.")
+            description =
+                    "Undo a cordon or a drain. Divided workloads return once they are rescheduled, or by failback.")
     static final class Uncordon extends OnCluster {
         @Override
         Actions.Result act(ApiServer hub, String usualNamespace) {

@@ -141,6 +141,10 @@ final class ExplainCommand implements Runnable {
             lines.add("  a copy passes once " + rollout.evidence());
             rollout.revisions().forEach((cluster, number) -> lines.add("  " + cluster + ": revision " + number));
         }
+        if (!explanation.failback().isEmpty()) {
+            lines.addAll(List.of("", "Failback"));
+            explanation.failback().forEach(line -> lines.add("  " + line));
+        }
         if (!explanation.driftPolicy().isEmpty()) {
             lines.addAll(List.of("", "Drift", "  governed by " + explanation.driftPolicy()));
         }

@@ -137,6 +137,7 @@ final class HubReader implements AutoCloseable {
                         changes.templates(),
                         changes.bindings(),
                         changes.quotas(),
+                        changes.rebalancePolicies(),
                         changes.driftPolicies(),
                         changes.rolloutPolicies())
                 .flatMap(List::stream)
@@ -149,6 +150,7 @@ final class HubReader implements AutoCloseable {
         Snapshot known = Snapshot.of(objects);
         List<Policy> policies = Stream.concat(known.policies().stream(), changes.policies().stream())
                 .toList();
+        objects.addAll(optional(Kinds.DELETION_BUDGET, ""));
         var kinds = new LinkedHashSet<>(List.of(Kinds.NAMESPACE.gvk()));
         changes.templates().forEach(template -> kinds.add(template.gvk()));
         known.bindings().forEach(binding -> kinds.add(binding.templateId().gvk()));
@@ -184,7 +186,12 @@ final class HubReader implements AutoCloseable {
             objects.addAll(list(Kinds.POLICY, namespace, "", ""));
             objects.addAll(list(Kinds.BINDING, namespace, "", ""));
             objects.addAll(optional(Kinds.OVERRIDE, namespace));
-            Stream.of(Kinds.QUOTA, Kinds.DRIFT_POLICY, Kinds.ROLLOUT_POLICY, Kinds.ROLLOUT_RECORD)
+            Stream.of(
+                            Kinds.QUOTA,
+                            Kinds.DRIFT_POLICY,
+                            Kinds.REBALANCE_POLICY,
+                            Kinds.ROLLOUT_POLICY,
+                            Kinds.ROLLOUT_RECORD)
                     .forEach(type -> objects.addAll(optional(type, namespace)));
         }
         if (namespaces.isEmpty()) {
@@ -197,6 +204,7 @@ final class HubReader implements AutoCloseable {
                         Kinds.CLUSTER_POLICY,
                         Kinds.CLUSTER_OVERRIDE,
                         Kinds.CLUSTER_DRIFT_POLICY,
+                        Kinds.CLUSTER_REBALANCE_POLICY,
                         Kinds.CLUSTER_ROLLOUT_POLICY,
                         Kinds.CUSTOMIZATION)
                 .forEach(type -> objects.addAll(optional(type, "")));

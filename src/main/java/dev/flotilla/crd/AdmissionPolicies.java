@@ -57,7 +57,7 @@ final class AdmissionPolicies {
                 "own-namespace",
                 List.of(
                         rule(WRITES, Kinds.POLICY, Kinds.OVERRIDE),
-                        rule(WRITES, Kinds.DRIFT_POLICY, Kinds.ROLLOUT_POLICY)),
+                        rule(WRITES, Kinds.DRIFT_POLICY, Kinds.REBALANCE_POLICY, Kinds.ROLLOUT_POLICY)),
                 List.of(new Check(
                         "!has(object.spec.resourceSelectors) || object.spec.resourceSelectors.all(s,"
                                 + " !has(s.namespace) || s.namespace == '' || s.namespace == request.namespace)"

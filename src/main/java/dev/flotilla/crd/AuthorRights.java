@@ -40,6 +40,8 @@ final class AuthorRights {
                                 AdmissionPolicies.WRITES,
                                 Kinds.DRIFT_POLICY,
                                 Kinds.CLUSTER_DRIFT_POLICY,
+                                Kinds.REBALANCE_POLICY,
+                                Kinds.CLUSTER_REBALANCE_POLICY,
                                 Kinds.ROLLOUT_POLICY,
                                 Kinds.CLUSTER_ROLLOUT_POLICY)),
                 checks);

@@ -64,6 +64,9 @@ final class Shells {
             RolloutShells.RECORD,
             RolloutShells.REVISION,
             RolloutShells.REQUEST,
+            FeatureShells.DELETION_BUDGET,
+            FeatureShells.rebalance(Kinds.REBALANCE_POLICY),
+            FeatureShells.rebalance(Kinds.CLUSTER_REBALANCE_POLICY),
             FeatureShells.drift(Kinds.DRIFT_POLICY),
             FeatureShells.drift(Kinds.CLUSTER_DRIFT_POLICY));
 

@@ -9,10 +9,12 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.rollout.RolloutPolicy;
 import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.validation.Validation;
@@ -43,6 +45,9 @@ public final class Inputs {
             Map.entry(Kinds.ROLLOUT_POLICY.gvk(), RolloutPolicy.class),
             Map.entry(Kinds.CLUSTER_ROLLOUT_POLICY.gvk(), RolloutPolicy.class),
             Map.entry(Kinds.ROLLOUT_RECORD.gvk(), RolloutRecord.class),
+            Map.entry(Kinds.DELETION_BUDGET.gvk(), DeletionBudget.class),
+            Map.entry(Kinds.REBALANCE_POLICY.gvk(), RebalancePolicy.class),
+            Map.entry(Kinds.CLUSTER_REBALANCE_POLICY.gvk(), RebalancePolicy.class),
             Map.entry(Kinds.DRIFT_POLICY.gvk(), DriftPolicy.class),
             Map.entry(Kinds.CLUSTER_DRIFT_POLICY.gvk(), DriftPolicy.class));
 
@@ -135,6 +140,12 @@ public final class Inputs {
             return Validation.problems(policy);
         }
         if (object instanceof RolloutPolicy policy) {
+            return Validation.problems(policy);
+        }
+        if (object instanceof DeletionBudget budget) {
+            return Validation.problems(budget);
+        }
+        if (object instanceof RebalancePolicy policy) {
             return Validation.problems(policy);
         }
         if (object instanceof Cluster cluster) {

@@ -34,6 +34,8 @@ public final class KindScopes {
             "ClusterTaintPolicy.policy.karmada.io",
             "ClusterResourceBinding.work.karmada.io",
             "ClusterRolloutPolicy.flotilla.dev",
+            "DeletionBudget.flotilla.dev",
+            "ClusterRebalancePolicy.flotilla.dev",
             "ClusterDriftPolicy.flotilla.dev");
 
     private static final Set<String> CLUSTER_SCOPED_GROUPS = Set.of(

@@ -6,10 +6,12 @@ import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.rollout.RolloutPolicy;
 import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.work.Binding;
@@ -38,6 +40,8 @@ public record Snapshot(
         List<DriftPolicy> driftPolicies,
         List<RolloutPolicy> rolloutPolicies,
         List<RolloutRecord> rollouts,
+        List<DeletionBudget> budgets,
+        List<RebalancePolicy> rebalancePolicies,
         List<Unreadable> setAside)
         implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
@@ -56,6 +60,8 @@ public record Snapshot(
                 only(DriftPolicy.class, objects),
                 only(RolloutPolicy.class, objects),
                 only(RolloutRecord.class, objects),
+                only(DeletionBudget.class, objects),
+                only(RebalancePolicy.class, objects),
                 List.of());
     }
 

@@ -4,6 +4,9 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.policy.RebalancePolicy;
+import dev.flotilla.brake.Brake;
+import dev.flotilla.brake.BrakeController;
 import dev.flotilla.detector.Claims;
 import dev.flotilla.detector.Detector;
 import dev.flotilla.detector.PolicyController;
@@ -11,6 +14,8 @@ import dev.flotilla.detector.WaitingList;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.feature.autoscaling.AutoscalingController;
 import dev.flotilla.feature.cron.CronController;
+import dev.flotilla.feature.failback.FailbackController;
+import dev.flotilla.feature.failback.TaintHistoryController;
 import dev.flotilla.feature.failover.EvictionController;
 import dev.flotilla.feature.failover.FailoverSettings;
 import dev.flotilla.feature.failover.RebalancerController;
@@ -34,7 +39,9 @@ import dev.flotilla.push.PushMode;
 import dev.flotilla.render.BindingController;
 import dev.flotilla.render.Governors;
 import dev.flotilla.render.NamespaceController;
+import dev.flotilla.render.NamespaceWorks;
 import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.render.WorkRetirer;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.scheduler.SchedulerGate;
@@ -51,6 +58,9 @@ import org.springframework.context.annotation.Import;
     HubConversions.class,
     Situations.class,
     Claims.class,
+    Brake.class,
+    WorkRetirer.class,
+    NamespaceWorks.class,
     WaitingList.class,
     // The pipeline.
     Detector.class,
@@ -61,6 +71,7 @@ import org.springframework.context.annotation.Import;
     ClusterController.class,
     PushMode.class,
     HubClearance.class,
+    BrakeController.class,
     StatusController.class,
     // Optional features.
     Rollouts.class,
@@ -69,6 +80,8 @@ import org.springframework.context.annotation.Import;
     EvictionController.class,
     TaintPolicyController.class,
     RebalancerController.class,
+    TaintHistoryController.class,
+    FailbackController.class,
     Quotas.class,
     QuotaController.class,
     CronController.class,
@@ -96,6 +109,22 @@ public final class ControlPlaneConfiguration {
     Governors<DriftPolicy> driftPolicies(ApiServer hub, InformerRegistry registry, Templates templates) {
         return new Governors<>(
                 hub, registry, templates, DriftPolicy.class, Kinds.DRIFT_POLICY, Kinds.CLUSTER_DRIFT_POLICY);
+    }
+
+    @Bean
+    Governors<RebalancePolicy> rebalancePolicies(ApiServer hub, InformerRegistry registry, Templates templates) {
+        return new Governors<>(
+                hub,
+                registry,
+                templates,
+                RebalancePolicy.class,
+                Kinds.REBALANCE_POLICY,
+                Kinds.CLUSTER_REBALANCE_POLICY);
+    }
+
+    @Bean
+    FailbackController.Settings failbackSettings(FlotillaProperties properties) {
+        return new FailbackController.Settings(properties.failover().pace());
     }
 
     @Bean

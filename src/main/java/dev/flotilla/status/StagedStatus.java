@@ -1,6 +1,4 @@
 package dev.flotilla.status;
-import java.util.List;
-import dev.flotilla.api.work.MemberStatus;
 
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Kinds;
@@ -8,6 +6,8 @@ import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.rollout.RolloutRecord.Phase;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.MemberStatus;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -21,11 +21,15 @@ final class StagedStatus {
     private StagedStatus() {}
 
     /** Until the rollout is complete no report proves success. Revisions may differ in overrides alone, which no generation shows. */
-static List<MemberStatus> discounted(Binding binding, List<MemberStatus> reports) {
- return rolledOut(binding).filter(condition -> !condition.holds())
-   .map(unfinished -> reports.stream().map(report -> new MemberStatus(report.clusterName(), report.status(), false, unfinished.message(), report.health())).toList())
-   .orElse(reports);
-}
+    static List<MemberStatus> discounted(Binding binding, List<MemberStatus> reports) {
+        return rolledOut(binding)
+                .filter(condition -> !condition.holds())
+                .map(unfinished -> reports.stream()
+                        .map(report -> new MemberStatus(
+                                report.clusterName(), report.status(), false, unfinished.message(), report.health()))
+                        .toList())
+                .orElse(reports);
+    }
 
     /** Has a Deployment whose rollout has failed say so in the words that kubectl, Helm and Argo CD look for. */
     static JsonNode withFailure(JsonNode status, Unstructured template, Binding binding) {

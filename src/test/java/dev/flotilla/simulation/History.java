@@ -14,6 +14,8 @@ final class History {
     private static final int MOVE_HISTORY_EVERY = 10;
     private static final int JOB_HISTORY_DIGIT = 5;
     private static final int ROLLOUT_HISTORY_DIGIT = 8;
+    private static final int BRAKE_HISTORY_REST = 7;
+    private static final int FAILBACK_HISTORY_REST = 17;
 
     private final World world;
     private final Dice dice;
@@ -65,6 +67,12 @@ final class History {
         }
         if (seed % MOVE_HISTORY_EVERY == ROLLOUT_HISTORY_DIGIT) {
             return RolloutHistory.run(seed, trace);
+        }
+        if (seed % (2 * MOVE_HISTORY_EVERY) == BRAKE_HISTORY_REST) {
+            return BrakeHistory.run(seed, trace);
+        }
+        if (seed % (2 * MOVE_HISTORY_EVERY) == FAILBACK_HISTORY_REST) {
+            return FailbackHistory.run(seed, trace);
         }
         var history = new History(seed, trace);
         try (history.simulation;

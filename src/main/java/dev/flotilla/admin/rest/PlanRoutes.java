@@ -58,6 +58,9 @@ final class PlanRoutes {
                     Kinds.QUOTA,
                     Kinds.ROLLOUT_POLICY,
                     Kinds.CLUSTER_ROLLOUT_POLICY,
+                    Kinds.DELETION_BUDGET,
+                    Kinds.REBALANCE_POLICY,
+                    Kinds.CLUSTER_REBALANCE_POLICY,
                     Kinds.DRIFT_POLICY,
                     Kinds.CLUSTER_DRIFT_POLICY)
             .collect(Collectors.toMap(type -> type.gvk().groupKind(), type -> type));

@@ -13,8 +13,10 @@ import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.Quota;
+import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.brake.Brake;
 import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.fate.Containers;
 import dev.flotilla.feature.quota.Quotas;
@@ -38,6 +40,8 @@ import org.springframework.stereotype.Component;
 @Component
 final class Snapshots {
     private final Quotas quotas;
+    private final Brake brake;
+    private final Governors<RebalancePolicy> rebalancePolicies;
     private final Governors<DriftPolicy> driftPolicies;
     private final Rollouts rollouts;
     private final Templates templates;
@@ -55,11 +59,15 @@ final class Snapshots {
             Bindings bindings,
             Works works,
             Quotas quotas,
+            Brake brake,
+            Governors<RebalancePolicy> rebalancePolicies,
             Governors<DriftPolicy> driftPolicies,
             Rollouts rollouts) {
         this.rollouts = rollouts;
         this.driftPolicies = driftPolicies;
         this.quotas = quotas;
+        this.brake = brake;
+        this.rebalancePolicies = rebalancePolicies;
         this.templates = templates;
         this.clusters = clusters;
         this.policies = policies;
@@ -116,6 +124,8 @@ final class Snapshots {
                 reaching(driftPolicies, namespace::equals),
                 reaching(rollouts.policies(), namespace::equals),
                 rollouts.recordOf(template.id()).stream().toList(),
+                List.of(),
+                reaching(rebalancePolicies, namespace::equals),
                 setAside(namespace::equals));
     }
 
@@ -142,6 +152,8 @@ final class Snapshots {
                         .filter(record ->
                                 namespaces.test(record.spec().template().namespace()))
                         .toList(),
+                brake.budgets().readable(),
+                reaching(rebalancePolicies, namespaces),
                 setAside(namespaces));
     }
 

@@ -49,6 +49,10 @@ public final class Kinds {
     public static final ResourceType ROLLOUT_RECORD = namespaced(OWN_API, "RolloutRecord", "rolloutrecords");
     public static final ResourceType ROLLOUT_REQUEST = namespaced(OWN_API, "RolloutRequest", "rolloutrequests");
     public static final ResourceType TEMPLATE_REVISION = namespaced(OWN_API, "TemplateRevision", "templaterevisions");
+    public static final ResourceType DELETION_BUDGET = clusterScoped(OWN_API, "DeletionBudget", "deletionbudgets");
+    public static final ResourceType REBALANCE_POLICY = namespaced(OWN_API, "RebalancePolicy", "rebalancepolicies");
+    public static final ResourceType CLUSTER_REBALANCE_POLICY =
+            clusterScoped(OWN_API, "ClusterRebalancePolicy", "clusterrebalancepolicies");
 
     public static final ResourceType NAMESPACE = clusterScoped("v1", "Namespace", "namespaces");
     public static final ResourceType ADMISSION_POLICY = clusterScoped(

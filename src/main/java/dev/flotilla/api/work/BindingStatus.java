@@ -31,6 +31,9 @@ public record BindingStatus(
     public static final String FULLY_APPLIED = "FullyApplied";
     public static final String EVICTION_BLOCKED = "EvictionBlocked";
 
+    /** Flotilla's own: how far the return to a preferred cluster has come. Absent while there is none to make. */
+    public static final String FAILED_BACK = "FailedBack";
+
     /** Flotilla's own: which of the hub's limits a Work passes. */
     public static final String WORK_TOO_LARGE = "WorkTooLarge";
 
@@ -39,4 +42,7 @@ public record BindingStatus(
 
     /** Flotilla's own: how far a staged rollout has come. */
     public static final String ROLLED_OUT = "RolledOut";
+
+    /** Its reason while a deletion budget holds a copy. */
+    public static final String DELETION_HELD = "DeletionHeld";
 }
