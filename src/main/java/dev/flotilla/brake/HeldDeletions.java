@@ -55,7 +55,7 @@ public final class HeldDeletions {
                     + (cluster.isEmpty() ? "all clusters" : cluster);
         }
 
-        /** @throws IllegalArgumentException unless exactly one of "all" and a narrower choice is given */
+        /** Throws {@link IllegalArgumentException} unless exactly one of "all" and a narrower choice is given */
         public void requireDeliberate(boolean all) {
             if (all != (namespace.isEmpty() && cluster.isEmpty())) {
                 throw new IllegalArgumentException("Approve either all, or a namespace, a cluster or both");

@@ -7,16 +7,33 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 
-/** Whether, and how specifically, a policy's selectors name an object. The version that they give its kind plays no part. */
+/** Whether, and how specifically, a policy's selectors name an object.  */
 public final class ResourceSelectors {
     public static final int NO_MATCH = 0;
     public static final int BY_KIND = 1;
     public static final int BY_LABELS = 2;
     public static final int BY_NAME = 3;
 
+    private static final Set<String> AUTOSCALING = Set.of("autoscaling/v1", "autoscaling/v2");
+
     private ResourceSelectors() {}
+
+    /**
+     * Whether a selector names the object's API, in any version. A group with a domain gains and loses versions, which must
+     * release nothing. Those without are Kubernetes' oldest, whose other versions are long gone.
+     */
+    public static boolean namesApiOf(ResourceSelector selector, ObjectId object) {
+        if (selector.apiVersion().equals(object.apiVersion())) {
+            return true;
+        }
+        String group = object.gvk().group();
+        return group.contains(".")
+                ? group.equals(selector.gvk().group())
+                : AUTOSCALING.containsAll(List.of(selector.apiVersion(), object.apiVersion()));
+    }
 
     /**
      * The implicit priority of the best selector that matches.
@@ -49,7 +66,7 @@ public final class ResourceSelectors {
 
     static int specificity(ResourceSelector selector, ObjectId object, Map<String, String> labels) {
         if (!selector.kind().equals(object.kind())
-                || !selector.gvk().group().equals(object.gvk().group())
+                || !namesApiOf(selector, object)
                 || !(selector.namespace().isEmpty() || selector.namespace().equals(object.namespace()))) {
             return NO_MATCH;
         }

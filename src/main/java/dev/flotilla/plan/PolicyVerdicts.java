@@ -101,7 +101,7 @@ final class PolicyVerdicts {
         if (policy.metadata().terminating()) {
             misses.add(new Miss(policy, 0, "it is being deleted"));
         }
-        if (!selector.gvk().groupKind().equals(id.gvk().groupKind())) {
+        if (!selector.kind().equals(id.kind()) || !ResourceSelectors.namesApiOf(selector, id)) {
             misses.add(new Miss(policy, 0, "it selects " + selector.gvk() + ", and the template is " + id.gvk()));
         }
         String namespace = policy.key().namespaced() ? policy.key().namespace() : selector.namespace();

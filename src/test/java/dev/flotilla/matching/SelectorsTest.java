@@ -134,4 +134,19 @@ class SelectorsTest {
     private static String pick(Random random, String... choices) {
         return choices[random.nextInt(choices.length)];
     }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        any version of a custom kind          | a.io/v1beta1       | a.io/v2        | true
+        either version of an autoscaler       | autoscaling/v1     | autoscaling/v2 | true
+        no version that Kubernetes has dropped | apps/v1beta1      | apps/v1        | false
+        no other group                        | b.io/v2            | a.io/v2        | false
+        """)
+    void selectsBy(String rule, String named, String read, boolean selected) {
+        var index = new SelectorIndex<String>();
+        index.put(Key.clusterScoped("p"), List.of(new ResourceSelector(named, "Thing", "", "", null)), "p");
+
+        assertThat(index.matching(new ObjectId(read, "Thing", "shop", "x"), Map.of()))
+                .hasSize(selected ? 1 : 0);
+    }
 }

@@ -69,13 +69,13 @@ class ExplainerTest {
 
     @ParameterizedTest(name = "{1}")
     @CsvSource(delimiter = '|', textBlock = """
-            apiVersion: extensions/v1beta1, kind: Deployment                               | it selects extensions/v1beta1 Deployment, and the template is apps/v1 Deployment
+            apiVersion: apps/v1beta1, kind: Deployment                                     | it selects apps/v1beta1 Deployment, and the template is apps/v1 Deployment
             apiVersion: apps/v1, kind: deployment                                          | it selects apps/v1 deployment, and the template is apps/v1 Deployment
             apiVersion: apps/v1, kind: Deployment, name: wbe                               | it selects the name wbe
             apiVersion: apps/v1, kind: Deployment, namespace: bank                         | it selects only in the namespace bank
             apiVersion: apps/v1, kind: Deployment, labelSelector: {matchLabels: {app: db}} | the template's labels do not satisfy app=db
             apiVersion: apps/v1, kind: Deployment, name: database                          |
-            apiVersion: extensions/v1beta1, kind: Deployment, namespace: bank              |
+            apiVersion: apps/v1beta1, kind: Deployment, namespace: bank                    |
             """)
     void findsNearMisses(String selector, String expected) {
         Explanation explanation = explain(snapshot(

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** The guide to staged rollouts, typed into a shell line by line. */
@@ -40,10 +41,36 @@ class RolloutGuideIT {
                         "member1 is not healthy",
                         "nginx:1.28")
                 .doesNotContain("nginx:broken");
+    }
+
+    @Test
+    void anEditThatFollowsItsPolicyAtOnceIsStaged() throws Exception {
+        fleet.startControlPlane();
+        Terminal.run(
+                        fleet,
+                        "kubectl apply -f config/samples/nginx.yaml && kubectl rollout status deployment nginx --timeout=2m")
+                .success();
+        Terminal.run(
+                        fleet,
+                        "kubectl apply -f config/samples/nginx-rollout.yaml && kubectl set image deployment nginx nginx=nginx:broken")
+                .success();
+
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> Stream.of(Kinds.ROLLOUT_RECORD, Kinds.TEMPLATE_REVISION, Kinds.BINDING)
-                        .allMatch(type -> fleet.hub().list(type, "default").stream()
-                                .noneMatch(object -> ObjectId.of(object).name().startsWith("nginx"))));
+                .untilAsserted(() -> assertThat(
+                                flotilla("rollout status deployment/nginx").output())
+                        .contains("Revision 2 waits in stage canary"));
+    }
+
+    @AfterEach
+    void cleanUp() throws Exception {
+        Terminal.run(
+                        fleet,
+                        "kubectl delete --ignore-not-found -f config/samples/nginx.yaml -f config/samples/nginx-rollout.yaml")
+                .success();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> Stream.of(Kinds.ROLLOUT_RECORD, Kinds.TEMPLATE_REVISION, Kinds.WORK)
+                        .flatMap(type -> fleet.hub().list(type, "").stream())
+                        .noneMatch(object -> ObjectId.of(object).name().startsWith("nginx")));
     }
 
     private Outcome flotilla(String line) {

@@ -14,6 +14,7 @@ final class History {
     private static final int MOVE_HISTORY_EVERY = 10;
     private static final int JOB_HISTORY_DIGIT = 5;
     private static final int ROLLOUT_HISTORY_DIGIT = 8;
+    private static final int DRIFT_HISTORY_REST = 23;
     private static final int BRAKE_HISTORY_REST = 7;
     private static final int FAILBACK_HISTORY_REST = 17;
 
@@ -73,6 +74,9 @@ final class History {
         }
         if (seed % (2 * MOVE_HISTORY_EVERY) == FAILBACK_HISTORY_REST) {
             return FailbackHistory.run(seed, trace);
+        }
+        if (seed % (5 * MOVE_HISTORY_EVERY) == DRIFT_HISTORY_REST) {
+            return DriftHistory.run(seed, trace);
         }
         var history = new History(seed, trace);
         try (history.simulation;

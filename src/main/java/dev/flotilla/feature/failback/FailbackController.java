@@ -34,7 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Starts, finishes and undoes failbacks, as {@link Departure} and {@link Arrival} decide. */
 public final class FailbackController implements Controller {
-    /** @param pace the least time between two failbacks */
+    /** {@code pace} is the least time between two failbacks. */
     public record Settings(Duration pace) {}
 
     private final Governors<RebalancePolicy> policies;

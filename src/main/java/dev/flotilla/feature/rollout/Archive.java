@@ -2,6 +2,7 @@ package dev.flotilla.feature.rollout;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
@@ -12,9 +13,14 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.render.RenderException;
+import dev.flotilla.render.Revision;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps the revisions of templates on the hub. They belong to their template, and go with it. */
 final class Archive {
@@ -27,6 +33,7 @@ final class Archive {
     private final OverrideIndex overrides;
     private final Conversions conversions;
     private final Interpreter interpreter;
+    private final Map<String, Revision> baselines = new ConcurrentHashMap<>();
 
     Archive(Rollouts rollouts, OverrideIndex overrides, Conversions conversions, Interpreter interpreter) {
         this.rollouts = rollouts;
@@ -35,13 +42,50 @@ final class Archive {
         this.interpreter = interpreter;
     }
 
+    /**
+     * Notes what a template is at the moment that a policy reaches it. Storing that takes a while, and an edit that follows
+     * at once, as in one {@code kubectl apply}, would otherwise pass for the stable revision.
+     */
+    void noteBaseline(Unstructured template) {
+        try {
+            baselines.putIfAbsent(template.id().identity(), overrides.revisionOf(template));
+        } catch (RenderException unreadable) {
+            // No revision can be taken until that is mended.
+        }
+    }
+
+    void forgetBaseline(ObjectId template) {
+        baselines.remove(template.identity());
+    }
+
+    void forgetBaselines() {
+        baselines.clear();
+    }
+
+    /** The first revision. The hub converts only what it holds now, so a kind with several versions starts from that. */
+    Taken takeFirst(Unstructured template, Binding binding, Instant now) {
+        return Optional.ofNullable(baselines.get(template.id().identity()))
+                .filter(baseline ->
+                        binding.versions().equals(List.of(baseline.template().gvk())))
+                .filter(baseline -> baseline.template()
+                        .metadata()
+                        .uid()
+                        .equals(template.metadata().uid()))
+                .map(baseline -> take(baseline, binding, now))
+                .orElseGet(() -> take(template, binding, now));
+    }
+
     /** The revision that the template and its overrides make now. */
     Taken take(Unstructured template, Binding binding, Instant now) {
+        return take(overrides.revisionOf(template), binding, now);
+    }
+
+    private Taken take(Revision revision, Binding binding, Instant now) {
+        Unstructured template = revision.template();
         List<Unstructured> versions = binding.versions().stream()
                 .map(version -> conversions.at(template, version.apiVersion()))
                 .toList();
-        TemplateRevision.Content content =
-                Contents.of(versions, overrides.revisionOf(template).overrides(), interpreter);
+        TemplateRevision.Content content = Contents.of(versions, revision.overrides(), interpreter);
         String digest = Contents.digestOf(content);
         String stem = binding.name()
                 .substring(0, Math.min(binding.name().length(), LONGEST_STEM))

@@ -7,6 +7,7 @@ import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.rollout.RolloutPolicy;
@@ -83,7 +84,10 @@ public final class RolloutController implements Controller {
         witness = new Witness(works, clusters, observations, interpreter);
         news = new RolloutNews(rollouts.records(), events, meters);
         var triggers = new RolloutTriggers(rollouts, templates, dispatcher.queue("rollout", this::reconcile));
-        watching = () -> triggers.watch(bindings, works, clusters, observations, overrides, inbox);
+        watching = () -> {
+            rollouts.policies().onTemplates((concerned, lane) -> noteBaselines(concerned, dispatcher.leading()));
+            triggers.watch(bindings, works, clusters, observations, overrides, inbox);
+        };
     }
 
     @Override
@@ -94,6 +98,16 @@ public final class RolloutController implements Controller {
     @Override
     public void onLeading() {
         leadingSince = clock.instant();
+        archive.forgetBaselines();
+    }
+
+    private void noteBaselines(List<ObjectId> concerned, boolean leading) {
+        concerned.stream()
+                .filter(id -> leading && rollouts.recordOf(id).isEmpty())
+                .flatMap(id -> templates.peek(id).stream())
+                .filter(template -> rollouts.concerns(template)
+                        && bindings.of(template.id()).isPresent())
+                .forEach(archive::noteBaseline);
     }
 
     private void reconcile(ObjectId id, Run run) {
@@ -103,6 +117,7 @@ public final class RolloutController implements Controller {
                 .filter(found -> !found.metadata().terminating())
                 .orElse(null);
         if (template == null) {
+            archive.forgetBaseline(id);
             return;
         }
         rollouts.requireCaughtUp();
@@ -116,11 +131,19 @@ public final class RolloutController implements Controller {
                         && found.follows(template))
                 .orElse(null);
         RolloutPolicy policy = rollouts.policies().of(template).orElse(null);
+        if (policy == null || record != null) {
+            archive.forgetBaseline(id);
+        }
         if (policy == null || (record != null && Rollouts.isPredecessors(record, template))) {
             release(template, record, run);
         } else if (binding != null) {
             try {
-                advance(template, binding, policy, record, run);
+                advance(
+                        template,
+                        binding,
+                        policy,
+                        record != null ? record : begin(template, binding, policy, run),
+                        run);
             } catch (InterpreterException | RenderException | ApiException failure) {
                 if (!(failure instanceof ApiException refusal && (refusal.conflict() || refusal.serverTrouble()))) {
                     events.warning(
@@ -150,24 +173,28 @@ public final class RolloutController implements Controller {
         archive.keepOnly(Set.of(), template, run);
     }
 
-    private void advance(
-            Unstructured template, Binding binding, RolloutPolicy policy, @Nullable RolloutRecord record, Run run) {
+    private RolloutRecord begin(Unstructured template, Binding binding, RolloutPolicy policy, Run run) {
+        Archive.Taken taken = archive.takeFirst(template, binding, Timestamps.now(clock));
+        State state = Transitions.first(template.id(), policy.key(), taken.entry());
+        archive.store(taken, state, template, run);
+        RolloutRecord record = rollouts.records()
+                .create(new RolloutRecord(Archive.ownedBy(template, Meta.named(keyFor(template))), state), run);
+        archive.forgetBaseline(template.id());
+        return record;
+    }
+
+    private void advance(Unstructured template, Binding binding, RolloutPolicy policy, RolloutRecord record, Run run) {
         Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
         Archive.Taken taken = archive.take(template, binding, now);
-        Meta metadata = Archive.ownedBy(template, record == null ? Meta.named(keyFor(template)) : record.metadata());
-        List<RolloutRequest> requests = inbox.requestsFor(metadata.key());
-        State edited = record == null
-                ? Transitions.first(template.id(), policy.key(), taken.entry())
-                : Transitions.edited(record.spec(), taken.entry(), now);
+        List<RolloutRequest> requests = inbox.requestsFor(record.key());
+        State edited = Transitions.edited(record.spec(), taken.entry(), now);
         State asked = inbox.grant(edited, requests, now, why -> events.warning(binding, "RolloutRequestIgnored", why));
         Progress.Step step = Progress.of(asked, policy, witness.of(template, binding, leadingSince), now);
         State state = step.state();
 
         archive.store(taken, state, template, run);
-        var wanted = new RolloutRecord(metadata, state);
-        if (record == null) {
-            rollouts.records().create(wanted, run);
-        } else if (!wanted.equals(record)) {
+        var wanted = new RolloutRecord(Archive.ownedBy(template, record.metadata()), state);
+        if (!wanted.equals(record)) {
             rollouts.records().replace(wanted, run);
             news.announce(binding, record.spec(), step);
         }

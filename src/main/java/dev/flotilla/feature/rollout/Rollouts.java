@@ -91,6 +91,10 @@ public final class Rollouts implements Staging, OlderNeeds {
     @Override
     public Optional<Function<Cluster, Revision>> revisionsOf(
             Unstructured template, Binding binding, List<Work> existing) {
+        // Its copies are held, and its record is not kept up.
+        if (!binding.follows(template)) {
+            return Optional.empty();
+        }
         return stateOf(template, existing.stream().anyMatch(work -> work.revision() > 0))
                 .map(state -> {
                     ToIntFunction<Cluster> numbers = Stages.revisions(state);
