@@ -50,7 +50,7 @@ class DeletionsIT {
                     .until(() ->
                             shop.hub.list(Kinds.EVENT, "default").toString().contains("BrakeTripped"));
 
-            String tenant = shop.token("tenant", "[{apiGroups: ['*'], resources: ['*'], verbs: ['*']}]", "[]");
+            String tenant = shop.token("tenant", "{apiGroups: ['*'], resources: ['*'], verbs: ['*']}", "");
             Tenant.soon().until(() -> shop.get(tenant, "/api/v1/deletions").statusCode() == 200);
             assertThat(Tenant.ok(shop.get(tenant, "/api/v1/deletions")).findValuesAsString("name"))
                     .containsExactly("back", "gone");

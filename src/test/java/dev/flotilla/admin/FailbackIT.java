@@ -27,7 +27,7 @@ class FailbackIT {
                         .until(() ->
                                 shop.get(shop.admin, "/api/v1/clusters").body().contains(Taint.UNSCHEDULABLE));
                 shop.deploy("web", 6, Tenant.EVEN);
-                Tenant.soon().until(() -> shop.running().equals(Map.of("member1", 3, "member2", 3)));
+                Tenant.soon().until(() -> shop.running().equals(Map.of("member1/web", 3, "member2/web", 3)));
                 Tenant.soon()
                         .untilAsserted(() -> assertThat(explained(shop))
                                 .contains(
@@ -37,7 +37,7 @@ class FailbackIT {
                 shop.post(shop.admin, "/api/v1/clusters/member3/uncordon", "");
             }
 
-            Tenant.soon().until(() -> shop.running().equals(Map.of("member1", 2, "member2", 2, "member3", 2)));
+            Tenant.soon().until(() -> shop.running().equals(Map.of("member1/web", 2, "member2/web", 2, "member3/web", 2)));
             Tenant.soon()
                     .until(() -> shop.hub
                             .list(Kinds.EVENT, shop.namespace)

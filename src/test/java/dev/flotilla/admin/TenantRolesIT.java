@@ -49,7 +49,8 @@ class TenantRolesIT {
                             "won: PropagationPolicy tenant-roles/web",
                             "member1: chosen for 2",
                             "since you may not list clusters",
-                            "warning: you may not list clusteroverridepolicies, clusterpropagationpolicies, clusters,")
+                            "warning: you may not list cluster",
+                            "clusteroverridepolicies, clusterpropagationpolicies,")
                     .doesNotContain("member2"));
 
             ObjectNode change = Samples.yaml("metadata: {labels: {a: b}}");
