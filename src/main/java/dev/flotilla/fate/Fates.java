@@ -107,84 +107,9 @@ public final class Fates {
         fates.putAll(unwanted);
         Unstructured template = situation.template();
         if (binding != null && template != null && JobRuns.isJob(template.gvk())) {
-            decideJob(template, binding);
+            new JobFates(this, situation, copies).overrule(fates, template, binding, writesLand);
         }
         return fates;
-    }
-
-    /** A Job's copies do not replace one another, so its runs overrule the order of a move. */
-    private void decideJob(Unstructured template, Binding bound) {
-        if (!template.metadata().terminating() && JobLedger.on(template).isEmpty()) {
-            fates.replaceAll((name, fate) -> new Fate.Hold(Reason.JOB_RUNS_UNKNOWN));
-        }
-        (writesLand
-                        ? JobRuns.settled(template, bound, situation.copies(), facts::cluster)
-                        : JobRuns.now(template, bound, situation.copies(), facts::cluster))
-                .ifPresent(runs -> runs.steps()
-                        .forEach((name, step) -> fates.computeIfPresent(
-                                name, (ignored, usual) -> ofJob(name, step, usual, bound.spec(), runs))));
-    }
-
-    private Fate ofJob(String name, JobRuns.Step step, Fate usual, BindingSpec spec, JobRuns runs) {
-        Copy copy = copies.get(name);
-        Cluster cluster = facts.cluster(name).orElse(null);
-        if (step == JobRuns.Step.RECORD) {
-            return new Fate.Hold(Reason.JOB_UNRECORDED);
-        }
-        if (cluster == null) {
-            return usual;
-        }
-        boolean removed = cluster.metadata().terminating();
-        boolean suspended = spec.dispatchSuspendedOn(name);
-        if (suspended && !spec.deliveredTo().contains(name)) {
-            return usual;
-        }
-        return switch (step) {
-            case START, STAY ->
-                step == JobRuns.Step.START && usual.isHeldFor(Reason.AWAITS_PURGE)
-                        ? usual
-                        : following(cluster, suspended ? new Fate.Hold(Reason.SUSPENDED) : new Fate.Write());
-            case FINISH -> removed ? usual : following(cluster, new Fate.Hold(Reason.JOB_FINISHING));
-            case STOP ->
-                isJobUndeliverable(runs)
-                        ? new Fate.Hold(Reason.AWAITS_REPLACEMENT)
-                        : following(cluster, new Fate.Hold(Reason.JOB_STOPPING));
-            case LEAVE -> ofEndedRun(Objects.requireNonNull(copy), usual, spec, removed);
-            case AWAIT -> usual.isHeldFor(Reason.RENDER_FAILED) ? usual : new Fate.Hold(Reason.JOB_AWAITED);
-            // A reader who may not see Works knows of a copy, but not of its run.
-            case IDLE, RECORD ->
-                copy != null && copy.job() == null && copy.seen().applied()
-                        ? usual
-                        : new Fate.Hold(Reason.JOB_NOT_NEEDED);
-        };
-    }
-
-    /** Whether no Work can be rendered for any cluster that waits for a run's work. */
-    private boolean isJobUndeliverable(JobRuns runs) {
-        List<Cluster> waiting = runs.steps().entrySet().stream()
-                .filter(each -> each.getValue() == JobRuns.Step.AWAIT)
-                .flatMap(each -> staying(each.getKey()).stream())
-                .toList();
-        return !waiting.isEmpty()
-                && waiting.stream()
-                        .allMatch(cluster -> facts.renderFailure(cluster).isPresent());
-    }
-
-    private Fate ofEndedRun(Copy copy, Fate usual, BindingSpec spec, boolean removed) {
-        Optional<EvictionTask> eviction = spec.evictionFrom(copy.cluster());
-        if (removed) {
-            return usual.leaves() || usual.isHeldFor(Reason.STRANDED) ? usual : leaving(copy, Cause.CLUSTER_REMOVED);
-        }
-        if (!copy.withdrawn()
-                && eviction.filter(task -> Boolean.TRUE.equals(task.suppressDeletion()))
-                        .isPresent()) {
-            return new Fate.Hold(Reason.EVICTING);
-        }
-        if (spec.dispatchSuspendedOn(copy.cluster())) {
-            return new Fate.Hold(Reason.SUSPENDED_DEPARTURE);
-        }
-        boolean placed = spec.deliveredTo().contains(copy.cluster());
-        return leaving(copy, eviction.isPresent() ? Cause.EVICTED : placed ? Cause.JOB_RUN_OVER : Cause.UNSCHEDULED);
     }
 
     private void decideWanted(BindingSpec spec) {
@@ -206,7 +131,7 @@ public final class Fates {
     }
 
     /** A fate under which the Work follows the template, unless something keeps it from that. */
-    private Fate following(Cluster cluster, Fate fate) {
+    Fate following(Cluster cluster, Fate fate) {
         Unstructured template = situation.template();
         if (template == null || binding == null || !binding.follows(template)) {
             return new Fate.Hold(Reason.OUTDATED_BINDING);
@@ -366,7 +291,7 @@ public final class Fates {
         return removed ? staysBehind(copy, Reason.AWAITS_BINDING) : new Fate.Hold(Reason.AWAITS_BINDING);
     }
 
-    private Fate leaving(Copy copy, Cause cause) {
+    Fate leaving(Copy copy, Cause cause) {
         if (preserves(situation.binding(), copy)) {
             return new Fate.Release(cause, Spared.PRESERVED);
         }
@@ -418,7 +343,7 @@ public final class Fates {
                 && template.metadata().label(Labels.DELETION_PROTECTED).equals("Always");
     }
 
-    private Optional<Cluster> staying(String name) {
+    Optional<Cluster> staying(String name) {
         return facts.cluster(name).filter(cluster -> !cluster.metadata().terminating());
     }
 }

@@ -37,7 +37,8 @@ class FailbackIT {
                 shop.post(shop.admin, "/api/v1/clusters/member3/uncordon", "");
             }
 
-            Tenant.soon().until(() -> shop.running().equals(Map.of("member1/web", 2, "member2/web", 2, "member3/web", 2)));
+            Tenant.soon()
+                    .until(() -> shop.running().equals(Map.of("member1/web", 2, "member2/web", 2, "member3/web", 2)));
             Tenant.soon()
                     .until(() -> shop.hub
                             .list(Kinds.EVENT, shop.namespace)
