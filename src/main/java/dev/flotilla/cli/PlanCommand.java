@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
         description = {
             "Show where objects would go, without changing anything.",
             "With --kubeconfig, lay the files over that hub and show only the difference.",
-            "Policies that select by another API version than the object's are listed too."
+            "With --kubeconfig alone, list the policies that select an object by another API version."
         },
         exitCodeListHeading = "Exit status:%n",
         exitCodeList = {
@@ -98,7 +98,13 @@ final class PlanCommand implements Callable<Integer> {
         try (var hub = new HubReader(hubConfig, err)) {
             Inputs inputs = options.read(files, hub, err);
             Snapshot changes = inputs.snapshot();
-            Snapshot present = hub.affectedBy(changes, files.isEmpty() || !withoutClusters.isEmpty(), options.scope());
+            if (files.isEmpty() && withoutClusters.isEmpty()) {
+                List<String> found = OtherVersions.in(hub.affectedBy(changes, true, options.scope()));
+                (found.isEmpty() ? List.of("No policy selects an object by another API version.") : found)
+                        .forEach(line -> out.println(Table.plain(line)));
+                return true;
+            }
+            Snapshot present = hub.affectedBy(changes, !withoutClusters.isEmpty(), options.scope());
             noteOtherVersions(Overlay.apply(present, changes), err);
             try (Interpreters before = Interpreters.offline(present.customizations());
                     Interpreters after =

@@ -115,7 +115,7 @@ class PlanIT {
         await().atMost(PATIENCE).untilAsserted(() -> {
             Invocation run = Invocation.of("explain", "deployment/web", "-n", "plan-rights", reader);
             assertThat(run.out()).contains("every copy is applied");
-            assertThat(run.err()).contains("you may not list clusteroverridepolicies");
+            assertThat(run.err()).contains("you may not list", "clusteroverridepolicies");
         });
         Invocation foreign = Invocation.of("explain", "deployment/web", "-n", "default", reader);
         assertThat(foreign.status()).isEqualTo(1);

@@ -11,12 +11,12 @@ import dev.flotilla.api.rollout.RolloutRequest;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.server.HubConnection;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
 import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -46,16 +46,18 @@ final class RolloutRoutes {
         return actionsOf(who).status(template);
     }
 
-    @PostMapping("/{action:approve|pause|resume|abort|retry}")
+    @PostMapping({"/approve", "/pause", "/resume", "/abort", "/retry"})
     Actions.Result ask(
             View view,
             Authentication who,
-            @PathVariable String action,
+            HttpServletRequest request,
             @RequestParam String kind,
             @RequestParam(defaultValue = "") String namespace,
             @RequestParam String name,
             @RequestParam(required = false) @Nullable Integer revision) {
         ObjectId template = view.template(kind, namespace, name);
+        String path = request.getServletPath();
+        String action = path.substring(path.lastIndexOf('/') + 1);
         var asked = RolloutRequest.Action.valueOf(action.toUpperCase(Locale.ROOT));
         view.require(Right.on("create", Kinds.ROLLOUT_REQUEST, new Key(RolloutRecord.namespaceOf(template), "")));
         return actionsOf(who).ask(template, asked, revision);
