@@ -40,6 +40,7 @@ final class BrakeHistory {
     private Set<String> original = Set.of();
 
     private boolean worksDeletedByHand;
+    private boolean faulted;
 
     private BrakeHistory(long seed, List<String> trace) {
         world = new World(seed, trace);
@@ -154,6 +155,7 @@ final class BrakeHistory {
     private void disturb() {
         simulation.network.failures = dice.pick(List.of(0, 3, 10));
         for (int round = dice.below(6); round > 0; round--) {
+            faulted = true;
             simulation.run(dice.below(120));
             dice.pick(List.<Runnable>of(
                             simulation::restart,
@@ -234,8 +236,11 @@ final class BrakeHistory {
         return Trees.holds(world.hub.find(Kinds.DELETION_BUDGET, BUDGET), "Tripped");
     }
 
-    /** Whether a cluster seemed down, or ran out of time, while it was being removed. Its copies then stay. */
+    /** Whether faults made a cluster seem down, or run out of time, while it was being removed. Its copies then stay. */
     private boolean wasAbandoned() {
+        if (!faulted) {
+            return false;
+        }
         return world.hub.log(Kinds.CLUSTER).stream()
                         .map(ObjectStore.Revision::after)
                         .anyMatch(cluster ->
