@@ -326,6 +326,10 @@ public final class JobRuns {
         if (isOver() || done() + held(placed::contains) >= total()) {
             return true;
         }
+        // Nothing takes over from a Job that is paused at no pods, but what it has done must be counted before it goes.
+        if (cluster.metadata().terminating() && spec.replicas() == 0) {
+            return true;
+        }
         if (cluster.draining() || spec.evictionFrom(cluster.name()).isPresent()) {
             return !takers.isEmpty();
         }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A story of one mistake under a deletion budget, and under faults, which is then approved or undone. */
-final class BrakeHistory {
+final class BrakeHistory extends Story {
     private static final String SHOP = "shop";
     private static final Key POLICY = new Key(SHOP, "all");
     private static final Key BUDGET = Key.clusterScoped("default");
@@ -28,11 +28,6 @@ final class BrakeHistory {
     /** @param undo null if it cannot be taken back */
     private record Mistake(String name, Runnable make, Runnable undo) {}
 
-    private final World world;
-    private final Dice dice;
-    private final MemoryServer hub;
-    private final DeletionOracle oracle;
-    private final Simulation simulation;
     private final int allowed;
     private final List<Key> maps;
 
@@ -42,30 +37,16 @@ final class BrakeHistory {
     private boolean worksDeletedByHand;
     private boolean faulted;
 
-    private BrakeHistory(long seed, List<String> trace) {
-        world = new World(seed, trace);
-        dice = world.dice;
-        hub = new MemoryServer(world.hub);
-        oracle = new DeletionOracle(world);
-        simulation = new Simulation(world, oracle, dice.percent(35) ? 2 : 1, true);
+    BrakeHistory(long seed, List<String> trace) {
+        super(seed, trace, 35);
         allowed = dice.below(3);
         maps = IntStream.range(0, 3 + dice.below(2))
                 .mapToObj(number -> new Key(SHOP, "map" + number))
                 .toList();
     }
 
-    /** See {@link History#run}. */
-    static int run(long seed, List<String> trace) {
-        var history = new BrakeHistory(seed, trace);
-        try (history.simulation;
-                var log = new UnexpectedErrors()) {
-            history.play();
-            log.requireNone();
-        }
-        return history.oracle.deletions;
-    }
-
-    private void play() {
+    @Override
+    void play() {
         setUp();
         Mistake mistake = dice.pick(mistakes());
         oracle.afterEachChange = this::requireWithinBudget;

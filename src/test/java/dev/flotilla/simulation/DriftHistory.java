@@ -8,42 +8,26 @@ import dev.flotilla.testing.Samples;
 import java.util.List;
 
 /** A story of a member that edits a copy under one drift policy after another, while processes and requests fail. */
-final class DriftHistory {
+final class DriftHistory extends Story {
     private static final Key CONFIG = new Key("default", "config");
     private static final String MEMBER = World.CLUSTERS.get(0);
 
-    private DriftHistory() {}
-
-    /** See {@link History#run}. */
-    static int run(long seed, List<String> trace) {
-        var world = new World(seed, trace);
-        var oracle = new DeletionOracle(world);
-        try (var simulation = new Simulation(world, oracle, world.dice.percent(25) ? 2 : 1, true);
-                var log = new UnexpectedErrors()) {
-            var hub = new MemoryServer(world.hub);
-            hub.create(Kinds.CLUSTER, Manifests.cluster(MEMBER, "gold"));
-            hub.create(Kinds.POLICY, Samples.policy(CONFIG.namespace(), Manifests.CONFIG_MAP, CONFIG.name(), "{}"));
-            hub.create(Manifests.CONFIG_MAP, Samples.configMap(CONFIG.namespace(), CONFIG.name(), "hub"));
-            for (int round = 0; round < 3; round++) {
-                play(
-                        world,
-                        simulation,
-                        world.dice.pick(List.of("action: Revert", "action: Report", "ignore: [/data/value]")));
-            }
-            long writes = simulation.network.writes;
-            simulation.restart();
-            simulation.settle();
-            assertThat(simulation.network.writes)
-                    .as("writes, after %s", simulation.network.lastWrite)
-                    .isEqualTo(writes);
-            log.requireNone();
-        }
-        return oracle.deletions;
+    DriftHistory(long seed, List<String> trace) {
+        super(seed, trace, 25);
     }
 
-    private static void play(World world, Simulation simulation, String rule) {
-        Dice dice = world.dice;
-        var hub = new MemoryServer(world.hub);
+    @Override
+    void play() {
+        hub.create(Kinds.CLUSTER, Manifests.cluster(MEMBER, "gold"));
+        hub.create(Kinds.POLICY, Samples.policy(CONFIG.namespace(), Manifests.CONFIG_MAP, CONFIG.name(), "{}"));
+        hub.create(Manifests.CONFIG_MAP, Samples.configMap(CONFIG.namespace(), CONFIG.name(), "hub"));
+        for (int round = 0; round < 3; round++) {
+            driftUnder(dice.pick(List.of("action: Revert", "action: Report", "ignore: [/data/value]")));
+        }
+        simulation.requireQuietRestart();
+    }
+
+    private void driftUnder(String rule) {
         ObjectStore member = world.members.get(MEMBER);
         hub.delete(Kinds.DRIFT_POLICY, CONFIG, "");
         hub.create(

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A story of a cluster that is drained and recovers, under faults. Its replicas return, and none is ever missing. */
-final class FailbackHistory {
+final class FailbackHistory extends Story {
     private static final Key WEB = new Key("default", "web");
     private static final Key HOME = Key.clusterScoped("east");
     private static final Duration WAIT = Duration.ofSeconds(20);
@@ -26,11 +26,6 @@ final class FailbackHistory {
     private static final String TERMS =
             "clusterAffinities: [{affinityName: home, clusterNames: [east]}, {affinityName: spare, clusterNames: [west]}]";
 
-    private final World world;
-    private final Dice dice;
-    private final MemoryServer hub;
-    private final DeletionOracle oracle;
-    private final Simulation simulation;
     private final int replicas;
 
     /** No replica may be given to the recovered cluster before this. */
@@ -38,27 +33,13 @@ final class FailbackHistory {
 
     private boolean wasHome;
 
-    private FailbackHistory(long seed, List<String> trace) {
-        world = new World(seed, trace);
-        dice = world.dice;
-        hub = new MemoryServer(world.hub);
-        oracle = new DeletionOracle(world);
-        simulation = new Simulation(world, oracle, dice.percent(25) ? 2 : 1, true);
+    FailbackHistory(long seed, List<String> trace) {
+        super(seed, trace, 25);
         replicas = 3 + dice.below(4);
     }
 
-    /** See {@link History#run}. */
-    static int run(long seed, List<String> trace) {
-        var history = new FailbackHistory(seed, trace);
-        try (history.simulation;
-                var log = new UnexpectedErrors()) {
-            history.play();
-            log.requireNone();
-        }
-        return history.oracle.deletions;
-    }
-
-    private void play() {
+    @Override
+    void play() {
         setUp();
         Map<String, Integer> atHome = running();
         taint("[{key: drain, effect: NoExecute}]");
@@ -95,10 +76,7 @@ final class FailbackHistory {
                                 .isEmpty(),
                 "the move has not been finished on the hub");
 
-        long writes = simulation.network.writes;
-        simulation.restart();
-        simulation.settle();
-        require(simulation.network.writes == writes, "a restart wrote: " + simulation.network.lastWrite);
+        simulation.requireQuietRestart();
     }
 
     private void setUp() {

@@ -61,22 +61,22 @@ final class History {
      */
     static int run(long seed, List<String> trace) {
         if (seed % MOVE_HISTORY_EVERY == 0) {
-            return MoveHistory.run(seed, trace);
+            return new MoveHistory(seed, trace).run();
         }
         if (seed % MOVE_HISTORY_EVERY == JOB_HISTORY_DIGIT) {
             return JobHistory.run(seed, trace);
         }
         if (seed % MOVE_HISTORY_EVERY == ROLLOUT_HISTORY_DIGIT) {
-            return RolloutHistory.run(seed, trace);
+            return new RolloutHistory(seed, trace).run();
         }
         if (seed % (2 * MOVE_HISTORY_EVERY) == BRAKE_HISTORY_REST) {
-            return BrakeHistory.run(seed, trace);
+            return new BrakeHistory(seed, trace).run();
         }
         if (seed % (2 * MOVE_HISTORY_EVERY) == FAILBACK_HISTORY_REST) {
-            return FailbackHistory.run(seed, trace);
+            return new FailbackHistory(seed, trace).run();
         }
         if (seed % (5 * MOVE_HISTORY_EVERY) == DRIFT_HISTORY_REST) {
-            return DriftHistory.run(seed, trace);
+            return new DriftHistory(seed, trace).run();
         }
         var history = new History(seed, trace);
         try (history.simulation;

@@ -63,13 +63,7 @@ final class JobHistory {
         stage.requireUnchangedCompletions();
         Agreement.checkPlan(world);
 
-        long writes = simulation.network.writes;
-        simulation.interleaving = 0;
-        simulation.restart();
-        simulation.settle();
-        assertThat(simulation.network.writes)
-                .as("writes, after %s", simulation.network.lastWrite)
-                .isEqualTo(writes);
+        simulation.requireQuietRestart();
     }
 
     private void disturb(int times) {

@@ -97,6 +97,20 @@ class JobsTest {
     }
 
     @Test
+    void aPausedShareIsCountedBeforeItsClusterIsRemoved() {
+        start("Divided", TWELVE, "east", "west");
+        stage.setParallelism(0);
+        stage.delete(Kinds.CLUSTER, Key.clusterScoped("east"));
+        stage.simulation.settle(Duration.ofSeconds(1));
+        stage.work("east", 1);
+        stage.settle();
+        assertThat(stage.executed).as("pods that were let to end in east").isEqualTo(1);
+        stage.setParallelism(4);
+
+        endsWith(12, 12);
+    }
+
+    @Test
     void aShareThatFinishedUnseenIsNotRunAgain() {
         start("Divided", ONCE, "east");
         stage.simulation.dropLease();

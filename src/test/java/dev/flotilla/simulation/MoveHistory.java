@@ -8,39 +8,20 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A story of moves, one at a time and under faults, none of which may lower the ready replicas. */
-final class MoveHistory {
+final class MoveHistory extends Story {
     private static final Key WEB = new Key("default", "web");
     private static final int MOVES = 3;
 
-    private final World world;
-    private final Dice dice;
-    private final MemoryServer hub;
-    private final DeletionOracle oracle;
-    private final Simulation simulation;
     private final int replicas;
     private long movedAt;
 
-    private MoveHistory(long seed, List<String> trace) {
-        world = new World(seed, trace);
-        dice = world.dice;
-        hub = new MemoryServer(world.hub);
-        oracle = new DeletionOracle(world);
-        simulation = new Simulation(world, oracle, dice.percent(25) ? 2 : 1, true);
+    MoveHistory(long seed, List<String> trace) {
+        super(seed, trace, 25);
         replicas = 1 + dice.below(6);
     }
 
-    /** See {@link History#run}. */
-    static int run(long seed, List<String> trace) {
-        var history = new MoveHistory(seed, trace);
-        try (history.simulation;
-                var log = new UnexpectedErrors()) {
-            history.play();
-            log.requireNone();
-        }
-        return history.oracle.deletions;
-    }
-
-    private void play() {
+    @Override
+    void play() {
         World.CLUSTERS.forEach(name -> hub.create(Kinds.CLUSTER, Manifests.cluster(name, "gold")));
         hub.create(Kinds.POLICY, Samples.policy(WEB.namespace(), Kinds.DEPLOYMENT, WEB.name(), placement()));
         hub.create(Kinds.DEPLOYMENT, Manifests.template(Kinds.DEPLOYMENT, WEB, "red", 1, replicas, ""));

@@ -17,18 +17,12 @@ import tools.jackson.databind.node.ObjectNode;
  * A story of edits under a rollout policy, and under faults. No cluster may get an edition before its stage, which is
  * judged by what the members themselves have held and reported.
  */
-final class RolloutHistory {
+final class RolloutHistory extends Story {
     private static final Key WEB = new Key("default", "web");
     private static final List<String> CONFIGS = List.of("one", "two");
     private static final String IMAGE = "/spec/template/spec/containers/0/image";
     private static final String CONFIG = "/spec/template/spec/volumes/0/configMap/name";
     private static final int DEADLINE = 20;
-
-    private final World world;
-    private final Dice dice;
-    private final MemoryServer hub;
-    private final DeletionOracle oracle;
-    private final Simulation simulation;
 
     /** The clusters in the order of their stages, one in each. */
     private final List<String> order = new ArrayList<>();
@@ -40,29 +34,15 @@ final class RolloutHistory {
     private int edition = 1;
     private int requests;
 
-    private RolloutHistory(long seed, List<String> trace) {
-        world = new World(seed, trace);
-        dice = world.dice;
-        hub = new MemoryServer(world.hub);
-        oracle = new DeletionOracle(world);
-        simulation = new Simulation(world, oracle, dice.percent(25) ? 2 : 1, true);
+    RolloutHistory(long seed, List<String> trace) {
+        super(seed, trace, 25);
         order.addAll(World.CLUSTERS);
         Collections.rotate(order, dice.below(order.size()));
         guarded = dice.below(3) - 1;
     }
 
-    /** See {@link History#run}. */
-    static int run(long seed, List<String> trace) {
-        var history = new RolloutHistory(seed, trace);
-        try (history.simulation;
-                var log = new UnexpectedErrors()) {
-            history.play();
-            log.requireNone();
-        }
-        return history.oracle.deletions;
-    }
-
-    private void play() {
+    @Override
+    void play() {
         setUp();
         simulation.interleaving = dice.pick(List.of(0, 10, 30));
         simulation.network.failures = dice.pick(List.of(0, 3, 10));
@@ -92,13 +72,7 @@ final class RolloutHistory {
         Agreement.checkPlan(world);
 
         failOnce();
-        long writes = simulation.network.writes;
-        simulation.interleaving = 0;
-        simulation.restart();
-        simulation.settle();
-        assertThat(simulation.network.writes)
-                .as("writes, after %s", simulation.network.lastWrite)
-                .isEqualTo(writes);
+        simulation.requireQuietRestart();
     }
 
     private void setUp() {

@@ -75,6 +75,17 @@ final class Simulation implements AutoCloseable {
         elect();
     }
 
+    /** On a settled fleet, a restart must write nothing. */
+    void requireQuietRestart() {
+        long writes = network.writes;
+        interleaving = 0;
+        restart();
+        settle();
+        if (network.writes != writes) {
+            throw new AssertionError("a restart of a settled fleet wrote: " + network.lastWrite);
+        }
+    }
+
     List<Watch> watches() {
         var watches = new ArrayList<Watch>();
         replicas.forEach(replica -> replica.connections.forEach(server -> watches.addAll(server.watches())));
