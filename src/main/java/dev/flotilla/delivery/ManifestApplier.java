@@ -130,7 +130,7 @@ final class ManifestApplier {
         }
         ObjectNode live = Updates.inspect(store, observed);
         DriftRules rules = DriftRules.on(work);
-        boolean delivered = ours && work.upToDate();
+        boolean delivered = ours && MemberObjects.isDelivered(item, observed);
         var comparison = new Comparison(update.object(), live, rules, delivered);
         List<Drift> reverted = delivered ? comparison.reverted() : List.of();
         repairs.left(work, comparison.reported());

@@ -37,6 +37,7 @@ final class MemberObjects {
             Annotations.TEMPLATE_UID,
             Annotations.TEMPLATE_GENERATION,
             Annotations.FIXED_DIGEST,
+            Annotations.MANIFEST_DIGEST,
             Annotations.ORIGIN_UID,
             Annotations.MANAGED_LABELS,
             Annotations.MANAGED_ANNOTATIONS,
@@ -56,6 +57,9 @@ final class MemberObjects {
                 .put(Annotations.WORK_NAMESPACE, work.key().namespace())
                 .put(Annotations.WORK_NAME, work.name());
         metadata.remove(List.of("resourceVersion", "uid"));
+        if (!DriftRules.on(work).equals(DriftRules.DEFAULT)) {
+            metadata.withObjectProperty("annotations").put(Annotations.MANIFEST_DIGEST, Json.digest(manifest.tree()));
+        }
         HubChoices.dropAdmitted(object);
         FixedFields.record(object);
         Annotations.recordManagedKeys(object);
@@ -78,6 +82,14 @@ final class MemberObjects {
         return !templateUid.isEmpty()
                 && meta.annotation(Annotations.WORK_NAMESPACE).equals(work.key().namespace())
                 && templateUid.equals(work.templateUid());
+    }
+
+    /** Whether our copy has been written from this very manifest. The Work forgets that with any failure, however passing. */
+    static boolean isDelivered(WorkItem item, Unstructured copy) {
+        String digest = copy.metadata().annotation(Annotations.MANIFEST_DIGEST);
+        return item.work().upToDate()
+                || (!digest.isEmpty()
+                        && digest.equals(Json.digest(item.manifest().tree())));
     }
 
     /** Whether this hub left the object behind, and so may take it up again. */

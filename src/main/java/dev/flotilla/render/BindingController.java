@@ -263,6 +263,9 @@ public final class BindingController implements Controller {
         var sizes = new SizeStatus();
         fates.forEach((cluster, fate) -> {
             try {
+                if (!fate.isRendered() && !fate.leaves()) {
+                    writer.dropDuplicates(template, cluster, run);
+                }
                 if (write(template, cluster, fate, rendering, run)) {
                     written.add(cluster);
                 }

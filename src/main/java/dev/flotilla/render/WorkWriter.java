@@ -71,6 +71,11 @@ final class WorkWriter {
                 : Optional.of(new Slot(name, null, ours.isEmpty() ? null : ours.get(0), List.of()));
     }
 
+    /** For a copy that is held, and so not written. Two Works would take it from one another for ever. */
+    void dropDuplicates(Unstructured template, String cluster, Run run) {
+        slot(template, cluster).ifPresent(slot -> slot.duplicates().forEach(duplicate -> works.delete(duplicate, run)));
+    }
+
     /** Returns whether anything was written. Others' labels, annotations and finalizers stay. */
     boolean write(Slot slot, Work wanted, Run run) {
         slot.duplicates().forEach(duplicate -> works.delete(duplicate, run));

@@ -213,8 +213,12 @@ public final class Scheduler implements Controller {
         Optional<Condition> scheduled = Condition.find(decided.conditions(), BindingStatus.SCHEDULED);
         UnaryOperator<Binding> change = binding -> {
             BindingStatus status = binding.status();
-            // Two writers of one binding may get here in either order.
-            return status.schedulerObservedGeneration() > generation
+            // Two writers of one binding may get here in either order, and a restore may have taken either's write
+            // back.
+            long reached = binding.metadata().generation();
+            boolean overtaken = status.schedulerObservedGeneration() > generation
+                    && status.schedulerObservedGeneration() <= reached;
+            return overtaken || generation > reached
                     ? binding
                     : binding.withStatus(new BindingStatus(
                             generation,

@@ -114,6 +114,9 @@ public final class Annotations {
     /** On a manifest whose revision is older than its template: the UID of the template that the revision is of. */
     public static final String ORIGIN_UID = "flotilla.dev/origin-uid";
 
+    /** On a copy under a drift policy: a hash of the manifest that it was last written from. */
+    public static final String MANIFEST_DIGEST = "flotilla.dev/manifest-digest";
+
     /** On a Cluster: the UID of the member's {@code kube-system} namespace, as first seen. */
     public static final String MEMBER_UID = "flotilla.dev/member-uid";
 
