@@ -26,6 +26,7 @@ public final class Flotilla {
         commands.put("interpret", () -> new InterpretCommand());
         commands.put("sandbox", () -> new SandboxCommand());
         commands.put("join", () -> new JoinCommand());
+        commands.put("invite", () -> new InviteCommand());
         commands.put("unjoin", () -> new UnjoinCommand());
         commands.put("leftovers", () -> new LeftoversCommand());
         commands.put("deletions", () -> new DeletionsCommand());

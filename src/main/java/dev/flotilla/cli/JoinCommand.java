@@ -1,10 +1,13 @@
 package dev.flotilla.cli;
 
+import dev.flotilla.api.cluster.ClusterDescription;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Transport;
 import dev.flotilla.member.Registration;
+import dev.flotilla.member.RegistrationRemoval;
 import dev.flotilla.member.RegistrationRequest;
 import io.fabric8.kubernetes.client.Config;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,27 +40,8 @@ final class JoinCommand implements Callable<Integer> {
     @Option(names = "--kubeconfig", paramLabel = "FILE", description = "The hub's kubeconfig. Default: KUBECONFIG.")
     private @Nullable Path kubeconfig;
 
-    @Option(
-            names = {"--provider", "--cluster-provider"},
-            paramLabel = "NAME",
-            description = "Who hosts the member.")
-    private String provider = "";
-
-    @Option(
-            names = {"--region", "--cluster-region"},
-            paramLabel = "NAME",
-            description = "The member's region.")
-    private String region = "";
-
-    @Option(
-            names = {"--zones", "--cluster-zones"},
-            split = ",",
-            paramLabel = "ZONE",
-            description = "The member's zones.")
-    private List<String> zones = new ArrayList<>();
-
-    @Option(names = "--labels", split = ",", paramLabel = "KEY=VALUE", description = "Labels for the Cluster.")
-    private Map<String, String> labels = new LinkedHashMap<>();
+    @Mixin
+    private DescriptionOptions described = new DescriptionOptions();
 
     @Option(
             names = "--rebuilt",
@@ -67,18 +52,21 @@ final class JoinCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Config connection = Transport.configOf(clusterKubeconfig);
-        var request = new RegistrationRequest(name, connection, provider, region, zones, labels);
+        ClusterDescription description = described.description();
+        var request = new RegistrationRequest(name, connection, description.provider(), description.region(), description.zones(), description.labels());
         try (var transport = new Transport();
                 ApiServer hub = transport.connect(kubeconfig);
                 ApiServer member = transport.connect(connection)) {
+            boolean pulled = new RegistrationRemoval(hub, name).isPulled();
             boolean fresh = new Registration(hub, member, request).join(rebuilt);
-            spec.commandLine()
-                    .getOut()
-                    .println(
-                            fresh
-                                    ? "Joined " + request + ". `kubectl get cluster " + name
-                                            + "` shows when it is Ready."
-                                    : "Refreshed the registration of " + request + ".");
+            PrintWriter out = spec.commandLine().getOut();
+            if (fresh) {
+                out.println("Joined " + request + ". `kubectl get cluster " + name + "` shows when it is Ready.");
+            } else if (pulled) {
+                out.println("Changed " + request + " to push mode. Uninstall its agent.");
+            } else {
+                out.println("Refreshed the registration of " + request + ".");
+            }
         }
         return 0;
     }

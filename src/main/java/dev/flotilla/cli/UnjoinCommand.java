@@ -1,6 +1,7 @@
 package dev.flotilla.cli;
 
 import dev.flotilla.api.core.ApiException;
+import dev.flotilla.enrolment.CredentialStore;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Transport;
 import dev.flotilla.member.HubCredentials;
@@ -57,33 +58,48 @@ final class UnjoinCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         try (var transport = new Transport();
-                ApiServer hub = transport.connect(kubeconfig);
-                ApiServer member =
-                        clusterKubeconfig == null ? asTheHub(transport, hub) : transport.connect(clusterKubeconfig)) {
+                ApiServer hub = transport.connect(kubeconfig)) {
             var removal = new RegistrationRemoval(hub, name);
+            boolean pulled = removal.isPulled();
             PrintWriter out = spec.commandLine().getOut();
-            out.println(
-                    switch (removal.unjoin(patience, force, clusterKubeconfig == null ? null : member)) {
-                        case REMOVED -> "Removed " + name + ".";
-                        case FORCED ->
-                            "Removed " + name + " by force. Objects that were delivered to it may still be there.";
-                        case NOT_REGISTERED -> "The hub has no cluster named " + name + ".";
-                    });
-            if (member != null) {
-                LeftoversCommand.print(Map.of(name, new Leftovers(hub, name, member).list()), out);
-                boolean revoked = true;
-                if (clusterKubeconfig == null) {
-                    revoked = removal.revokeItself(member);
-                } else {
-                    removal.revoke(member);
-                }
+            try (ApiServer member = connectToMember(transport, hub, pulled)) {
                 out.println(
-                        revoked
-                                ? "The member no longer has an account for it."
-                                : "Its account was not made by `flotilla join`, and stays.");
+                        switch (removal.unjoin(patience, force, clusterKubeconfig == null ? null : member)) {
+                            case REMOVED -> "Removed " + name + ".";
+                            case FORCED ->
+                                "Removed " + name + " by force. Objects that were delivered to it may still be there.";
+                            case NOT_REGISTERED -> "The hub has no cluster named " + name + ".";
+                        });
+                if (member != null) {
+                    LeftoversCommand.print(Map.of(name, new Leftovers(hub, name, member).list()), out);
+                    out.println(
+                            revoke(removal, member)
+                                    ? "The member no longer has an account for it."
+                                    : "Its account was not made by `flotilla join`, and stays.");
+                }
+            }
+            if (pulled) {
+                out.println("Uninstall its agent.");
             }
         }
         return 0;
+    }
+
+    private boolean revoke(RegistrationRemoval removal, ApiServer member) {
+        if (clusterKubeconfig == null) {
+            return removal.revokeItself(member);
+        }
+        removal.revoke(member);
+        new CredentialStore(member, name).delete();
+        return true;
+    }
+
+    /** A pull member's address and token, if the hub has any, are its agent's word, and are not used. */
+    private @Nullable ApiServer connectToMember(Transport transport, ApiServer hub, boolean pulled) {
+        if (clusterKubeconfig != null) {
+            return transport.connect(clusterKubeconfig);
+        }
+        return pulled ? null : asTheHub(transport, hub);
     }
 
     private @Nullable ApiServer asTheHub(Transport transport, ApiServer hub) {

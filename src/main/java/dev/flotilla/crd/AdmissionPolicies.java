@@ -26,7 +26,7 @@ final class AdmissionPolicies {
     private AdmissionPolicies() {}
 
     static List<ObjectNode> all() {
-        return Stream.of(
+        Stream<ObjectNode> forEveryone = Stream.of(
                         deletionProtection(),
                         ownNamespace(),
                         permanentId(),
@@ -34,7 +34,8 @@ final class AdmissionPolicies {
                         resourceModels(),
                         AuthorRights.policy(),
                         RolloutRights.requests(),
-                        RolloutRights.records())
+                        RolloutRights.records());
+        return Stream.concat(forEveryone, AgentLimits.policies())
                 .flatMap(policy -> Stream.of(policy, binding(policy)))
                 .toList();
     }
@@ -181,6 +182,10 @@ final class AdmissionPolicies {
                 .put("policyName", name)
                 .putArray("validationActions")
                 .add("Deny");
+        if (policy.path("spec").has("paramKind")) {
+            // Every object of that kind in turn.
+            binding.withObject("/spec/paramRef").put("parameterNotFoundAction", "Allow").putObject("selector");
+        }
         return binding;
     }
 }

@@ -10,6 +10,7 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.enrolment.Revocation;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.kube.client.Request.Verb;
@@ -68,6 +69,9 @@ public final class Registration {
         List<ObjectNode> secrets = List.of(
                 access, hubSecret(objects.hubImpersonatorSecret(), tokenData(RegistrationObjects.IMPERSONATOR)));
 
+        // Before the mode changes, or an agent could change it back.
+        new Revocation(hub).revokeAll(request.name());
+
         // The Secrets come first, or the Cluster's first probe would fail. They can name their owner only afterwards.
         ensureNamespace(hub);
         if (fresh) {
@@ -113,14 +117,14 @@ public final class Registration {
         if (other.metadata().terminating()) {
             return Optional.of("a cluster of that name is still being removed");
         }
-        if (!other.pushed()) {
-            return Optional.of("a cluster of that name is registered in pull mode");
-        }
         String known = RegistrationObjects.idOf(other);
-        boolean same = known.isEmpty() ? spec.apiEndpoint().equals(request.endpoint()) : known.equals(id);
+        boolean same = known.isEmpty()
+                ? !other.pushed() || spec.apiEndpoint().equals(request.endpoint())
+                : known.equals(id);
         return same || rebuilt
                 ? Optional.empty()
-                : Optional.of("the name belongs to another cluster, at " + spec.apiEndpoint()
+                : Optional.of("the name belongs to another cluster"
+                        + (spec.apiEndpoint().isEmpty() ? "" : ", at " + spec.apiEndpoint())
                         + "; if this one replaces it, pass --rebuilt");
     }
 

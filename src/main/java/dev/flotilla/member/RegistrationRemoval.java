@@ -12,6 +12,7 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.brake.HeldDeletions;
+import dev.flotilla.enrolment.Revocation;
 import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Removes a push-mode member from the hub. A second run finishes an interrupted one. */
+/** Removes a member from the hub. A second run finishes an interrupted one. */
 public final class RegistrationRemoval {
     /** How the Cluster came to be gone. */
     public enum Outcome {
@@ -51,11 +52,21 @@ public final class RegistrationRemoval {
      */
     public Outcome unjoin(Duration patience, boolean force, @Nullable ApiServer member) throws InterruptedException {
         Optional<Cluster> cluster = hub.get(Kinds.CLUSTER, key).map(object -> Json.read(object, Cluster.class));
-        if (cluster.isEmpty()) {
-            return Outcome.NOT_REGISTERED;
+        Outcome outcome = Outcome.NOT_REGISTERED;
+        if (cluster.isPresent()) {
+            check(cluster.get(), member);
+            outcome = remove(cluster.get().metadata().uid(), patience, force);
         }
-        check(cluster.get(), member);
-        return remove(cluster.get().metadata().uid(), patience, force);
+        // Last, since an agent needs its rights for the drain.
+        new Revocation(hub).revokeAll(key.name());
+        return outcome;
+    }
+
+    /** Whether the hub has the Cluster, in pull mode. */
+    public boolean isPulled() {
+        return hub.get(Kinds.CLUSTER, key)
+                .filter(cluster -> !Json.read(cluster, Cluster.class).pushed())
+                .isPresent();
     }
 
     /** Deletes the account and the rights that joining made. The control plane needs them until the Cluster is gone. */
@@ -92,9 +103,6 @@ public final class RegistrationRemoval {
     }
 
     private void check(Cluster cluster, @Nullable ApiServer member) {
-        if (!cluster.pushed()) {
-            throw refusal("it is in pull mode, so its agent would register it again");
-        }
         String id = RegistrationObjects.idOf(cluster);
         if (member != null && !id.isEmpty() && !id.equals(RegistrationObjects.idOf(member))) {
             throw refusal("--cluster-kubeconfig leads to a different cluster");

@@ -1,5 +1,6 @@
 package dev.flotilla.member;
 
+import dev.flotilla.api.cluster.ClusterDescription;
 import dev.flotilla.api.cluster.ClusterSpec;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.json.Json;
@@ -31,10 +32,9 @@ public record RegistrationRequest(
 
     /** The Cluster's new fields, which serve both as an object to create and as a merge patch. */
     ObjectNode cluster(String id) {
-        ObjectNode cluster = Json.object();
-        cluster.putObject("metadata").put("name", name).set("labels", Json.tree(labels));
+        ObjectNode cluster = new ClusterDescription(provider, region, zones, labels).toCluster(name);
         cluster.withObject("/metadata/annotations").put(Annotations.MEMBER_UID, id);
-        ObjectNode spec = cluster.putObject("spec")
+        ObjectNode spec = cluster.withObjectProperty("spec")
                 .put("id", id)
                 .put("syncMode", ClusterSpec.PUSH)
                 .put("apiEndpoint", endpoint())
@@ -43,15 +43,6 @@ public record RegistrationRequest(
         var objects = new RegistrationObjects(name);
         spec.set("secretRef", Json.tree(objects.hubSecret()));
         spec.set("impersonatorSecretRef", Json.tree(objects.hubImpersonatorSecret()));
-        if (!provider.isEmpty()) {
-            spec.put("provider", provider);
-        }
-        if (!region.isEmpty()) {
-            spec.put("region", region);
-        }
-        if (!zones.isEmpty()) {
-            zones.forEach(spec.putNull("zone").putArray("zones")::add);
-        }
         return cluster;
     }
 

@@ -11,6 +11,7 @@ import dev.flotilla.detector.Claims;
 import dev.flotilla.detector.Detector;
 import dev.flotilla.detector.PolicyController;
 import dev.flotilla.detector.WaitingList;
+import dev.flotilla.enrolment.EnrolmentController;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.feature.autoscaling.AutoscalingController;
 import dev.flotilla.feature.cron.CronController;
@@ -87,6 +88,7 @@ import org.springframework.context.annotation.Import;
     CronController.class,
     AutoscalingController.class,
     RemedyController.class,
+    EnrolmentController.class,
     UnsupportedController.class
 })
 public final class ControlPlaneConfiguration {
