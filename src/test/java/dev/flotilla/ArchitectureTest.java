@@ -49,7 +49,10 @@ class ArchitectureTest {
             Map.entry("render", "kube matching interpreter fate drift brake"),
             Map.entry("member", "kube interpreter fate brake"),
             Map.entry("delivery", "kube interpreter fate drift member"),
-            Map.entry("push", "kube fate detector member delivery brake"),
+            Map.entry("clearance", "kube fate detector brake"),
+            Map.entry("push", "kube fate member delivery clearance"),
+            Map.entry("pull", "kube fate member delivery clearance brake"),
+            Map.entry("agent", "kube fate member delivery"),
             Map.entry("status", "kube matching interpreter fate"),
             Map.entry("feature", "kube matching interpreter scheduler fate render member brake"),
             Map.entry("plan", "kube matching interpreter scheduler fate detector render feature brake"),
@@ -96,7 +99,7 @@ class ArchitectureTest {
     void aMembersAgentReadsNoBindingPolicyOrTemplate() {
         noClasses()
                 .that()
-                .resideInAPackage("..delivery..")
+                .resideInAnyPackage("..delivery..", "..agent..")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Bindings.class, Binding.class, Policy.class, Templates.class, Situations.class)

@@ -23,6 +23,7 @@ public final class Flotilla {
     private static Map<String, Supplier<Object>> commands() {
         var commands = new LinkedHashMap<String, Supplier<Object>>();
         commands.put("serve", () -> new ServeCommand());
+        commands.put("agent", () -> new AgentCommand());
         commands.put("interpret", () -> new InterpretCommand());
         commands.put("sandbox", () -> new SandboxCommand());
         commands.put("join", () -> new JoinCommand());

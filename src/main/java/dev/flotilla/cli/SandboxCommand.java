@@ -1,15 +1,21 @@
 package dev.flotilla.cli;
 
+import dev.flotilla.member.SelfRegistration;
 import dev.flotilla.sandbox.Sandbox;
+import dev.flotilla.sandbox.SandboxMember;
+import dev.flotilla.server.AgentServer;
 import dev.flotilla.server.FlotillaServer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -37,12 +43,26 @@ final class SandboxCommand implements Callable<Integer> {
             description = "Where kubeconfigs, data and logs go. Default: ${DEFAULT-VALUE}.")
     private Path folder;
 
+    @Option(
+            names = "--pull",
+            split = ",",
+            paramLabel = "MEMBER",
+            description = "Members to run in pull mode, each with an agent.")
+    private Set<String> pulled = new TreeSet<>();
+
     @Unmatched
     private List<String> properties = new ArrayList<>();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         Map<String, String> given = givenProperties();
+        List<String> members =
+                SandboxMember.ALL.stream().map(SandboxMember::name).toList();
+        if (!members.containsAll(pulled)) {
+            throw new ParameterException(
+                    spec.commandLine(), "--pull takes " + String.join(", ", members) + ", not " + pulled);
+        }
+        var agents = new ArrayList<ConfigurableApplicationContext>();
         PrintWriter out = spec.commandLine().getOut();
         // Until Spring has opened the log file, libraries would write in between the progress lines.
         LoggingSystem.get(getClass().getClassLoader()).beforeInitialize();
@@ -51,12 +71,26 @@ final class SandboxCommand implements Callable<Integer> {
             try (ConfigurableApplicationContext server =
                     FlotillaServer.start(sandbox.kubeconfig(Sandbox.HUB), springArguments(sandbox.logs(), given))) {
                 String port = server.getEnvironment().getRequiredProperty("local.server.port");
-                sandbox.joinMembers();
+                sandbox.joinMembers(pulled, member -> agents.add(startAgent(sandbox, member, given)));
                 out.println(sandbox.guide("http://" + Sandbox.LOOPBACK + ":" + port));
                 sandbox.supervise();
+            } finally {
+                agents.forEach(ConfigurableApplicationContext::close);
             }
         }
         return 0;
+    }
+
+    /** It shares the control plane's properties, but not its port. */
+    private static ConfigurableApplicationContext startAgent(
+            Sandbox sandbox, SelfRegistration member, Map<String, String> given) {
+        var own = new HashMap<>(given);
+        own.keySet().removeIf(property -> property.startsWith("server.") || property.startsWith("management."));
+        return AgentServer.start(
+                member,
+                sandbox.kubeconfig(Sandbox.HUB),
+                sandbox.kubeconfig(member.name()),
+                springArguments(sandbox.logs(), own));
     }
 
     private Map<String, String> givenProperties() {

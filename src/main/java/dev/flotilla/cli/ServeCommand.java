@@ -5,15 +5,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.core.NestedExceptionUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.Unmatched;
 
@@ -38,26 +33,6 @@ final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        properties.stream()
-                .filter(property -> !property.startsWith("--"))
-                .findFirst()
-                .ifPresent(stray -> {
-                    throw new ParameterException(spec.commandLine(), "'" + stray + "' is not of the form --name=value");
-                });
-        ConfigurableApplicationContext context;
-        try {
-            context = FlotillaServer.start(kubeconfig, properties);
-        } catch (RuntimeException failure) {
-            throw new IllegalStateException(
-                    NestedExceptionUtils.getMostSpecificCause(failure).getMessage(), failure);
-        }
-        var closed = new CountDownLatch(1);
-        context.addApplicationListener(event -> {
-            if (event instanceof ContextClosedEvent) {
-                closed.countDown();
-            }
-        });
-        closed.await();
-        return 0;
+        return Daemon.run(spec, properties, () -> FlotillaServer.start(kubeconfig, properties));
     }
 }

@@ -88,7 +88,7 @@ public final class Repairs {
                 "repairs are slowed down, since something in " + work.cluster() + trouble);
     }
 
-    private static String named(List<Drift> drift) {
+    static String named(List<Drift> drift) {
         return drift.stream().limit(FIELDS_NAMED).map(Drift::subject).collect(Collectors.joining(", "))
                 + (drift.size() > FIELDS_NAMED ? " and more" : "");
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** Tells, in Karmada's Events, how a Work's delivery went. */
-final class WorkEvents {
+public final class WorkEvents {
     private WorkEvents() {}
 
     static void announce(Events events, Work work, List<Applied> results, Work.Status status) {
@@ -26,6 +26,25 @@ final class WorkEvents {
             withTemplate(work)
                     .forEach(subject -> events.normal(subject, "SyncSucceed", "written to " + work.cluster()));
         }
+    }
+
+    /** On the template alone, what an agent's new report says. */
+    public static void relay(Events events, Work before, Work work) {
+        withTemplate(work).stream().skip(1).forEach(template -> {
+            Condition.find(work.status().conditions(), Work.APPLIED)
+                    .filter(applied -> !applied.holds())
+                    .ifPresent(applied ->
+                            events.warning(template, "SyncFailed", work.cluster() + ": " + applied.message()));
+            if (work.upToDate() && !before.upToDate()) {
+                events.normal(template, "SyncSucceed", "written to " + work.cluster());
+            }
+            if (!work.drift().isEmpty() && !work.drift().equals(before.drift())) {
+                events.warning(
+                        template,
+                        "Drifted",
+                        "the copy in " + work.cluster() + " differs in " + Repairs.named(work.drift()));
+            }
+        });
     }
 
     /** On the Work and on its template. */

@@ -15,7 +15,6 @@ import dev.flotilla.fate.Fate;
 import dev.flotilla.fate.Fates;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
-import dev.flotilla.kube.client.Versions;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
@@ -49,14 +48,9 @@ public final class WorkFinalizer {
     /** @param member empty while it cannot be used; its return wakes the Work */
     void finish(Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member, Run run) {
         if (work.metadata().finalizers().contains(Finalizers.WORK)
-                && (hasSuccessor(work) || isDealtWith(work, cluster, clearance, member))) {
-            letGo(work, run);
+                && (works.hasSuccessor(work) || isDealtWith(work, cluster, clearance, member))) {
+            works.letGo(work, run);
         }
-    }
-
-    /** Lets a deleted Work go, and leaves the member as it is. */
-    public void letGo(Work work, Run run) {
-        works.updateMetadata(work, work.metadata().withoutFinalizer(Finalizers.WORK), run);
     }
 
     private boolean isDealtWith(Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member) {
@@ -67,7 +61,9 @@ public final class WorkFinalizer {
             // Read before the hub is asked: whoever takes the copy over after that changes its version.
             Optional<Found> found =
                     member.flatMap(server -> reporting(work, () -> find(work, cluster, server, manifest.id())));
-            Fate fate = clearance.fateOf(work, manifest, cluster).orElse(null);
+            Fate fate = clearance
+                    .fateOf(work, manifest, cluster, found.map(Found::object).orElse(null))
+                    .orElse(null);
             if (fate == null) {
                 continue;
             }
@@ -150,27 +146,5 @@ public final class WorkFinalizer {
             }
             throw failure;
         }
-    }
-
-    /**
-     * Whether another Work answers for the same copy. Of two that are both being deleted, the one written last does.
-     * Each lets go only at the version that it compared, so they cannot leave the copy to one another.
-     */
-    private boolean hasSuccessor(Work work) {
-        return work.manifests().size() == 1
-                && works.holding(work.manifests().get(0).id()).stream()
-                        .filter(other -> other.cluster().equals(work.cluster())
-                                && !other.name().equals(work.name())
-                                && (other.permanentId().equals(work.permanentId()) || isFromSameTemplate(other, work)))
-                        .flatMap(other -> works.live(other.key()).stream())
-                        .anyMatch(other -> !other.metadata().terminating() || versionOf(other) > versionOf(work));
-    }
-
-    private static boolean isFromSameTemplate(Work one, Work other) {
-        return !one.templateUid().isEmpty() && one.templateUid().equals(other.templateUid());
-    }
-
-    private static long versionOf(Work work) {
-        return Versions.parse(work.metadata().resourceVersion());
     }
 }

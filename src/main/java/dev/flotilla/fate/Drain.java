@@ -3,6 +3,7 @@ package dev.flotilla.fate;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.work.Work;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -33,6 +34,17 @@ public final class Drain {
     /** Whether a copy must stay for as long as another does, which is in its namespace if it has one. */
     public static boolean outlasts(Copy copy, Copy other) {
         return other.bound() && turnOf(other).compareTo(turnOf(copy)) < 0;
+    }
+
+    /** Works in the order in which none loses what it needs if each is dropped in turn: workloads come last. */
+    public static List<Work> workloadsLast(List<Work> works) {
+        return works.stream()
+                .sorted(Comparator.comparing((Work work) -> Copy.of(work).stream()
+                                .map(Drain::turnOf)
+                                .min(Comparator.naturalOrder())
+                                .orElse(Turn.RUNS_NO_PODS))
+                        .reversed())
+                .toList();
     }
 
     /** Whether a copy ever waits for others. */

@@ -149,6 +149,11 @@ public sealed interface Fate {
             this.text = text;
         }
 
+        /** Whether a user asks with it for the object's data to go too. */
+        public boolean isAskedFor() {
+            return this == TEMPLATE_DELETED || this == WORK_DELETED;
+        }
+
         /** In words that complete "the copy is to go, because ...". */
         public String text() {
             return text;

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +27,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Decides the {@link Fate} of every copy of one object. */
 public final class Fates {
-    /** The causes with which a user asks for an object's data to go too. */
-    private static final Set<Cause> ASKED_FOR = Set.of(Cause.TEMPLATE_DELETED, Cause.WORK_DELETED);
 
     private final Situation situation;
     private final Situation.Facts facts;
@@ -69,7 +66,7 @@ public final class Fates {
         if (!(fate instanceof Fate.Delete delete)) {
             return fate;
         }
-        if (!ASKED_FOR.contains(delete.cause()) && Disks.goWith(object)) {
+        if (!delete.cause().isAskedFor() && Disks.goWith(object)) {
             return new Fate.Release(delete.cause(), Spared.HOLDS_DATA);
         }
         return occupied.getAsBoolean() ? new Fate.Release(delete.cause(), Spared.IN_USE) : fate;
@@ -295,7 +292,7 @@ public final class Fates {
         if (preserves(situation.binding(), copy)) {
             return new Fate.Release(cause, Spared.PRESERVED);
         }
-        Optional<Fate> spared = ASKED_FOR.contains(cause) && !isProtected() ? Optional.empty() : spared(copy, cause);
+        Optional<Fate> spared = cause.isAskedFor() && !isProtected() ? Optional.empty() : spared(copy, cause);
         if (spared.isPresent()) {
             return spared.get();
         }

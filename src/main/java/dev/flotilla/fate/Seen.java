@@ -81,7 +81,9 @@ public record Seen(boolean applied, Health health, @Nullable RawJson status) {
     private List<String> tellsReadiness() {
         JsonNode reported = tree();
         return Stream.of("Ready", "Available", "observedGeneration")
+                // Karmada's agent reports a Deployment's counters without its conditions.
                 .filter(sign -> reported.has(sign)
+                        || (sign.equals("Available") && reported.has("availableReplicas"))
                         || reported.path("conditions")
                                 .valueStream()
                                 .anyMatch(each -> each.path("type").asString("").equals(sign)))

@@ -13,7 +13,6 @@ import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
-import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Job;
@@ -31,8 +30,14 @@ import java.util.stream.Stream;
 public final class ConfigManager implements Controller {
     private static final Duration WHILE_UNREADABLE = Duration.ofSeconds(10);
 
+    /** The kinds whose objects must be looked at again when their meaning changes. */
+    @FunctionalInterface
+    public interface KindsInUse {
+        List<Gvk> kinds();
+    }
+
     private final Store<Customization> customizations;
-    private final Templates templates;
+    private final KindsInUse kindsInUse;
     private final InformerRegistry registry;
     private final Dispatcher dispatcher;
     private final Events events;
@@ -46,14 +51,14 @@ public final class ConfigManager implements Controller {
 
     public ConfigManager(
             Store<Customization> customizations,
-            Templates templates,
+            KindsInUse kindsInUse,
             InformerRegistry registry,
             Dispatcher dispatcher,
             Events events,
             ApiServer hub,
             Interpreters interpreters) {
         this.customizations = customizations;
-        this.templates = templates;
+        this.kindsInUse = kindsInUse;
         this.registry = registry;
         this.dispatcher = dispatcher;
         this.events = events;
@@ -99,9 +104,7 @@ public final class ConfigManager implements Controller {
             return;
         }
         boolean first = !interpreters.synced();
-        List<Gvk> kinds = first
-                ? List.of()
-                : templates.kinds().stream().map(served -> served.type().gvk()).toList();
+        List<Gvk> kinds = first ? List.of() : kindsInUse.kinds();
         List<List<Optional<Source>>> before = kinds.stream().map(this::sources).toList();
         List<Unreadable> setAside = Stream.concat(customizations.unreadable().stream(), webhooks.unreadable().stream())
                 .toList();
@@ -133,6 +136,8 @@ public final class ConfigManager implements Controller {
     private void check(Key key) {
         customizations
                 .find(key)
+                // Compiling starts the Lua process, which an agent may never need.
+                .filter(customization -> events.reaches(Subject.of(Kinds.CUSTOMIZATION, customization)))
                 .ifPresent(customization -> interpreters
                         .compileErrors(customization)
                         .forEach(failure -> events.warning(

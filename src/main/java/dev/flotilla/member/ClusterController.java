@@ -76,7 +76,12 @@ public final class ClusterController implements Controller {
         works.onChange(change -> clusters.peek(Key.clusterScoped(change.latest().cluster()))
                 .filter(cluster -> cluster.metadata().terminating())
                 .ifPresent(cluster -> wake(cluster.name())));
-        clusters.onChange(change -> wake(change.latest().name()));
+        clusters.onChange(change -> {
+            wake(change.latest().name());
+            if (change.affects(cluster -> cluster.metadata().annotation(Annotations.MEMBER_UID))) {
+                change.versions().forEach(version -> twinsOf(version).forEach(twin -> wake(twin.name())));
+            }
+        });
         templates.onChange(Kinds.NAMESPACE, change -> {
             String cluster = Names.clusterOf(change.latest().name());
             if (!cluster.isEmpty()) {
@@ -98,7 +103,8 @@ public final class ClusterController implements Controller {
         Store<Unstructured> namespaces = templates.store(Kinds.NAMESPACE.gvk());
         ClusterStatus status = observations
                 .of(name)
-                .map(seen -> seen.applyTo(cluster.status(), settings, clock.instant()))
+                .filter(seen -> cluster.pushed())
+                .map(seen -> seen.applyTo(cluster.status().withAgent(""), settings, clock.instant()))
                 .orElse(cluster.status());
         if (cluster.metadata().terminating()) {
             // Its health still matters: Works are released at once in a cluster that is down.
@@ -139,8 +145,18 @@ public final class ClusterController implements Controller {
         clusters.updateStatus(tainted, tainted.withStatus(status), run);
     }
 
+    private List<Cluster> twinsOf(Cluster cluster) {
+        return clusters.ofMember(cluster.metadata().annotation(Annotations.MEMBER_UID));
+    }
+
     private Meta identified(Cluster cluster) {
-        Meta metadata = cluster.metadata();
+        // An agent sees no Cluster but its own, so it must be told of a twin.
+        Meta metadata = cluster.metadata()
+                .withAnnotation(
+                        Annotations.DUPLICATE_OF,
+                        cluster.pushed()
+                                ? ""
+                                : Identity.seniorOf(cluster, twinsOf(cluster)).orElse(""));
         return metadata.annotation(Annotations.MEMBER_UID).isEmpty()
                 ? metadata.withAnnotation(
                         Annotations.MEMBER_UID,
@@ -163,11 +179,14 @@ public final class ClusterController implements Controller {
         var notReady = new Taint(Taint.NOT_READY, "", Taint.NO_SCHEDULE, now);
         var unreachable = new Taint(Taint.UNREACHABLE, "", Taint.NO_SCHEDULE, now);
         Condition.find(status.conditions(), ClusterStatus.READY).ifPresent(ready -> {
-            if (ready.holds()) {
-                taints.removeIf(taint -> taint.sameAs(notReady) || taint.sameAs(unreachable));
-            } else if (taints.stream().noneMatch(notReady::sameAs)) {
-                taints.add(notReady);
-            }
+            List<Taint> due = ready.holds()
+                    ? List.of()
+                    : List.of(ready.status().equals(Condition.UNKNOWN) ? unreachable : notReady);
+            taints.removeIf(taint -> (taint.sameAs(notReady) || taint.sameAs(unreachable))
+                    && due.stream().noneMatch(taint::sameAs));
+            due.stream()
+                    .filter(taint -> taints.stream().noneMatch(taint::sameAs))
+                    .forEach(taints::add);
         });
         return taints;
     }
@@ -185,6 +204,7 @@ public final class ClusterController implements Controller {
                     "RemoveExecutionSpaceSucceed",
                     "removed the namespace " + executionNamespace);
         } else if (!namespace.get().metadata().terminating() && removal.isDrained(cluster, run)) {
+            removal.spareWhatStays(cluster, run);
             namespaces.delete(namespace.get(), run);
         }
     }

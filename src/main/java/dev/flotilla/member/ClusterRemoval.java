@@ -2,9 +2,12 @@ package dev.flotilla.member;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.brake.Brake;
 import dev.flotilla.brake.Marks;
+import dev.flotilla.fate.Containers;
+import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Drain;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.kube.hub.Clusters;
@@ -63,6 +66,27 @@ final class ClusterRemoval {
             }
         }
         return clearsTheRest(cluster, run);
+    }
+
+    /**
+     * Karmada's agent would delete the copy of every Work that goes with the namespace, so those that are to stay go
+     * first, unseen. It cannot tell whether a Namespace or a CRD holds anything.
+     */
+    void spareWhatStays(Cluster cluster, Run run) {
+        if (!cluster.hasForeignAgent()) {
+            return;
+        }
+        works.requireCaughtUp();
+        for (Work work : Drain.workloadsLast(works.on(cluster.name()))) {
+            boolean stays = !cluster.ready()
+                    || work.binding().isPresent()
+                    || work.manifests().stream()
+                            .map(Manifest::id)
+                            .anyMatch(id -> Containers.isContainer(id) || Disks.isClaimOrVolume(id.gvk()));
+            if (stays && !work.metadata().terminating()) {
+                works.abandon(work, run);
+            }
+        }
     }
 
     /** The copies that come from no binding go with the execution namespace, so the brake is asked before that. */

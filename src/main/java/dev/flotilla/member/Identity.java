@@ -32,11 +32,20 @@ final class Identity {
                             ? "The member cannot be identified: its kube-system namespace may not be read."
                             : "The server is another cluster than the one that joined. Correct spec.apiEndpoint or, if the member was rebuilt, run `flotilla join --rebuilt`.");
         }
+        return seniorOf(cluster, claimants)
+                .or(() -> Optional.of(cluster.metadata().annotation(Annotations.DUPLICATE_OF))
+                        .filter(other -> !other.isEmpty()))
+                .map(other -> "The member is registered already, as " + other + ". Delete one of the two Clusters.");
+    }
+
+    /** The Cluster that has a better claim to the same member, if any. */
+    static Optional<String> seniorOf(Cluster cluster, List<Cluster> claimants) {
+        boolean identified =
+                !cluster.metadata().annotation(Annotations.MEMBER_UID).isEmpty();
         return claimants.stream()
-                .filter(other -> !other.name().equals(cluster.name())
-                        && (remembered.isEmpty() || SENIORITY.compare(other, cluster) < 0))
+                .filter(other ->
+                        !other.name().equals(cluster.name()) && (!identified || SENIORITY.compare(other, cluster) < 0))
                 .findFirst()
-                .map(other ->
-                        "The member is registered already, as " + other.name() + ". Delete one of the two Clusters.");
+                .map(Cluster::name);
     }
 }

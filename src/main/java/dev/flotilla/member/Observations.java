@@ -3,10 +3,12 @@ package dev.flotilla.member;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What the last probe of each member found. Standbys have it too. */
 public final class Observations {
@@ -18,12 +20,29 @@ public final class Observations {
     public record Contact(Instant since, boolean first) {}
 
     private final Map<String, Observation> latest = new ConcurrentHashMap<>();
+    private final Map<String, Contact> hearsay = new ConcurrentHashMap<>();
     private final List<Consumer<String>> probeListeners = new CopyOnWriteArrayList<>();
     private final List<Consumer<String>> contactListeners = new CopyOnWriteArrayList<>();
 
     /** Empty while the member does not answer. */
     public Optional<Contact> contact(String cluster) {
-        return of(cluster).filter(Observation::healthy).map(seen -> new Contact(seen.since(), seen.first()));
+        return of(cluster)
+                .filter(Observation::healthy)
+                .map(seen -> new Contact(seen.since(), seen.first()))
+                .or(() -> Optional.ofNullable(hearsay.get(cluster)));
+    }
+
+    /** Notes what a pull member's Lease tells of it; null while it, or its agent, does not answer. */
+    public void hear(String cluster, @Nullable Contact contact) {
+        Contact last = contact == null ? hearsay.remove(cluster) : hearsay.put(cluster, contact);
+        if (!Objects.equals(last, contact)) {
+            contactListeners.forEach(listener -> listener.accept(cluster));
+        }
+    }
+
+    /** Whether this process has probed the member, and it failed the last time. */
+    public boolean isSilent(String cluster) {
+        return of(cluster).filter(seen -> !seen.healthy()).isPresent();
     }
 
     /** Hears of each member that begins or ceases to answer. */

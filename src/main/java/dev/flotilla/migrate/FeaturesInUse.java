@@ -75,10 +75,11 @@ public final class FeaturesInUse {
     private void inspect(Cluster cluster) {
         String subject = "Cluster " + cluster.name();
         if (!cluster.pushed()) {
-            findings.add(new Finding(
-                    Topic.UNSUPPORTED,
-                    subject,
-                    "it is in pull mode: only its own karmada-agent delivers to it and reports its health"));
+            findings.add(
+                    new Finding(
+                            Topic.BEHAVIOUR,
+                            subject,
+                            "it is in pull mode: its karmada-agent carries on unchanged, and docs/pull.md lists the promises that need flotilla agent"));
         }
         if (DefaultModels.areOn(cluster)) {
             findings.add(

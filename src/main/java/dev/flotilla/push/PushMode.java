@@ -8,9 +8,9 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.clearance.HubClearance;
 import dev.flotilla.delivery.MemberAgent;
 import dev.flotilla.delivery.MemberAgents;
-import dev.flotilla.delivery.WorkFinalizer;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
@@ -35,7 +35,7 @@ public final class PushMode implements Controller {
     private final Bindings bindings;
     private final Works works;
     private final MemberAgents agents;
-    private final WorkFinalizer finalizer;
+
     private final MemberAgent.Mode mode;
     private final Index<Cluster, Key, Key> bySecret;
     private final Job roster;
@@ -47,7 +47,6 @@ public final class PushMode implements Controller {
             Bindings bindings,
             Works works,
             MemberAgents agents,
-            WorkFinalizer finalizer,
             HubClearance clearance,
             Dispatcher dispatcher) {
         this.clusters = clusters;
@@ -55,9 +54,10 @@ public final class PushMode implements Controller {
         this.bindings = bindings;
         this.works = works;
         this.agents = agents;
-        this.finalizer = finalizer;
+
         mode = new MemberAgent.Mode(
-                cluster -> Access.of(cluster, key -> templates.find(ObjectId.of(Kinds.SECRET.gvk(), key))), clearance);
+                cluster -> Access.of(cluster, key -> templates.find(ObjectId.of(Kinds.SECRET.gvk(), key))),
+                (work, manifest, cluster, copy) -> clearance.fateOf(work, manifest, cluster));
         bySecret = clusters.index(cluster -> Stream.ofNullable(cluster.spec().secretRef())
                 .map(ClusterSpec.SecretReference::key)
                 .toList());
@@ -122,6 +122,6 @@ public final class PushMode implements Controller {
         if (clusters.live(Key.clusterScoped(work.cluster())).isPresent()) {
             throw new NotReadyException("the cluster " + work.cluster() + " is on the hub but not yet in the cache");
         }
-        finalizer.letGo(work, run);
+        works.letGo(work, run);
     }
 }

@@ -1,4 +1,4 @@
-/** Push mode: runs each member's agent in the hub's process, and answers for the hub what an agent cannot know. */
+/** Push mode: runs each member's agent in the hub's process. */
 @NullMarked
 package dev.flotilla.push;
 

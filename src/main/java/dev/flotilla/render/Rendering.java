@@ -45,6 +45,9 @@ final class Rendering {
         try {
             Revision content = revisions.apply(cluster);
             writer.slot(template, cluster.name())
+                    // Karmada's agent repairs a deleted copy only from a Work of the usual name, so no successor is
+                    // made.
+                    .filter(slot -> !cluster.hasForeignAgent() || slot.existing() != null || slot.previous() == null)
                     .ifPresent(slot ->
                             byCluster.put(cluster.name(), new Ready(slot, renderer.apply(content, slot.in(cluster)))));
             return Optional.empty();

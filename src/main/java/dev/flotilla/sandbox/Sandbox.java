@@ -8,6 +8,7 @@ import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Transport;
 import dev.flotilla.member.Registration;
 import dev.flotilla.member.RegistrationRequest;
+import dev.flotilla.member.SelfRegistration;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -87,12 +89,22 @@ public final class Sandbox implements AutoCloseable {
 
     /** Joins the members to a hub whose control plane is starting or running, and waits until they are Ready. */
     public void joinMembers() throws InterruptedException {
+        joinMembers(Set.of(), registration -> {});
+    }
+
+    /** The same with some members in pull mode, whose agents the caller starts. */
+    public void joinMembers(Set<String> pulled, Consumer<SelfRegistration> startAgent) throws InterruptedException {
         processes.await("the control plane's CRDs", PATIENCE, () -> {
             api(HUB).list(Kinds.CLUSTER, "");
             return true;
         });
         for (SandboxMember member : SandboxMember.ALL) {
             progress.accept("Joining " + member.name());
+            if (pulled.contains(member.name())) {
+                startAgent.accept(new SelfRegistration(
+                        member.name(), member.provider(), member.region(), List.of(member.zone()), member.labels()));
+                continue;
+            }
             var request = new RegistrationRequest(
                     member.name(),
                     endpoint(member.name()).config(),

@@ -1,12 +1,14 @@
 package dev.flotilla.server;
 
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.brake.Brake;
 import dev.flotilla.brake.BrakeController;
+import dev.flotilla.clearance.HubClearance;
 import dev.flotilla.detector.Claims;
 import dev.flotilla.detector.Detector;
 import dev.flotilla.detector.PolicyController;
@@ -27,6 +29,8 @@ import dev.flotilla.feature.rollout.Inbox;
 import dev.flotilla.feature.rollout.RolloutController;
 import dev.flotilla.feature.rollout.Rollouts;
 import dev.flotilla.feature.unsupported.UnsupportedController;
+import dev.flotilla.interpreter.ConfigManager;
+import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
@@ -34,7 +38,11 @@ import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.HubConversions;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.member.ClusterController;
-import dev.flotilla.push.HubClearance;
+import dev.flotilla.pull.ClearanceDesk;
+import dev.flotilla.pull.EventRelay;
+import dev.flotilla.pull.ForeignDeletions;
+import dev.flotilla.pull.ForeignReports;
+import dev.flotilla.pull.LeaseMonitor;
 import dev.flotilla.push.PushMode;
 import dev.flotilla.render.BindingController;
 import dev.flotilla.render.Governors;
@@ -54,6 +62,7 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @Import({
     DeliveryConfiguration.class,
+    Templates.class,
     Bindings.class,
     HubConversions.class,
     Situations.class,
@@ -73,6 +82,12 @@ import org.springframework.context.annotation.Import;
     HubClearance.class,
     BrakeController.class,
     StatusController.class,
+    // Pull members.
+    LeaseMonitor.class,
+    ClearanceDesk.class,
+    EventRelay.class,
+    ForeignDeletions.class,
+    ForeignReports.class,
     // Optional features.
     Rollouts.class,
     Inbox.class,
@@ -90,6 +105,22 @@ import org.springframework.context.annotation.Import;
     UnsupportedController.class
 })
 public final class ControlPlaneConfiguration {
+    @Bean
+    Scope scope(FlotillaProperties properties) {
+        return properties.scope();
+    }
+
+    @Bean
+    Interpreters.ServiceLookup services(Templates templates) {
+        return templates::service;
+    }
+
+    @Bean
+    ConfigManager.KindsInUse kindsInUse(Templates templates) {
+        return () ->
+                templates.kinds().stream().map(served -> served.type().gvk()).toList();
+    }
+
     @Bean
     Store<Policy> policies(ApiServer hub, InformerRegistry registry) {
         return new Store<>(hub, registry, Policy.class, Kinds.POLICY, Kinds.CLUSTER_POLICY);

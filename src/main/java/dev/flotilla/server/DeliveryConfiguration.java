@@ -2,7 +2,6 @@ package dev.flotilla.server;
 
 import dev.flotilla.api.config.Customization;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.Scope;
 import dev.flotilla.delivery.MemberAgents;
 import dev.flotilla.delivery.Repairs;
 import dev.flotilla.delivery.WorkApplier;
@@ -14,7 +13,6 @@ import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
-import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Workers;
@@ -28,7 +26,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 
 /**
- * What it takes to deliver Works to members, and no more: {@link MemberAgents} starts from here for any one cluster.
+ * What it takes to deliver Works to members, and no more: the hub's process and an agent's both build on it.
  * The hub's {@link ApiServer}, the {@link Connector}, the clock, the {@link Workers}, the meters and the properties come
  * from outside.
  */
@@ -39,7 +37,6 @@ import org.springframework.context.annotation.Import;
     Events.class,
     Clusters.class,
     Works.class,
-    Templates.class,
     ConfigManager.class,
     Observations.class,
     Repairs.class,
@@ -54,11 +51,6 @@ public final class DeliveryConfiguration {
     }
 
     @Bean
-    Scope scope(FlotillaProperties properties) {
-        return properties.scope();
-    }
-
-    @Bean
     MemberSettings memberSettings(FlotillaProperties properties) {
         return properties.members();
     }
@@ -69,7 +61,7 @@ public final class DeliveryConfiguration {
     }
 
     @Bean
-    Interpreters interpreters(Templates templates, MeterRegistry meters) {
-        return new Interpreters(templates::service, meters);
+    Interpreters interpreters(Interpreters.ServiceLookup services, MeterRegistry meters) {
+        return new Interpreters(services, meters);
     }
 }

@@ -14,6 +14,7 @@ public record FlotillaProperties(
         @DefaultValue("10s") Duration clusterStatusUpdateFrequency,
         @DefaultValue("30s") Duration clusterFailureThreshold,
         @DefaultValue("30s") Duration clusterSuccessThreshold,
+        @DefaultValue("40s") Duration clusterLeaseDuration,
         @DefaultValue("10m") Duration gracefulEvictionTimeout,
         @DefaultValue("0.5") double resourceEvictionRate,
         @DefaultValue("false") boolean enableEmptyWorkloadPropagation,
@@ -33,6 +34,9 @@ public record FlotillaProperties(
                 "cluster-status-update-frequency must be at least 100ms");
         require(!clusterFailureThreshold.isNegative(), "cluster-failure-threshold must not be negative");
         require(!clusterSuccessThreshold.isNegative(), "cluster-success-threshold must not be negative");
+        require(
+                clusterLeaseDuration.toSeconds() >= 2 && clusterLeaseDuration.toSeconds() <= 600,
+                "cluster-lease-duration must be from 2s to 10m");
         require(!gracefulEvictionTimeout.isNegative(), "graceful-eviction-timeout must not be negative");
         require(resourceEvictionRate > 0, "resource-eviction-rate must be above zero");
         require(hubWorkers > 0 && hubWorkers <= MOST_WORKERS, "hub-workers must be from 1 to " + MOST_WORKERS);

@@ -1,104 +1,23 @@
 package dev.flotilla.server;
 
 import dev.flotilla.kube.client.Transport;
-import dev.flotilla.kube.runtime.Dispatcher;
 import io.fabric8.kubernetes.client.Config;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.Banner;
-import org.springframework.boot.SpringApplication;
-import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.boot.context.properties.bind.BindHandler;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
-import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.web.server.Ssl;
-import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.env.Environment;
-import org.springframework.core.env.MapPropertySource;
 
-/**
- * The Spring Boot application. The controllers are beans of a parent context, which starts first: after a restart, the
- * first lists and deliveries then have the processors to themselves. The admin routes follow in its child.
- */
+/** The Spring Boot application of the control plane, with the admin routes. */
 @SpringBootApplication(scanBasePackages = "dev.flotilla.admin", proxyBeanMethods = false)
 public class FlotillaServer {
-
     /** Returns once the web server is up, which waits only briefly for the hub. */
     public static ConfigurableApplicationContext start(@Nullable Path kubeconfig, List<String> springArguments) {
         Preloading.start();
-        // It warms up libraries that we never use, on a core that the first lists need.
-        System.setProperty("spring.backgroundpreinitializer.ignore", "true");
-        var application = new SpringApplication(FlotillaServer.class);
-        application.setBannerMode(Banner.Mode.OFF);
-        application.setMainApplicationClass(FlotillaServer.class);
-        var meters = new CompositeMeterRegistry();
-        var controllers = new AnnotationConfigApplicationContext();
-        application.addInitializers(context -> {
-            keepPlainTextOnLoopback(context.getEnvironment());
-            FlotillaProperties properties = bind(context.getEnvironment());
-            Config hubConfig = Transport.configOf(kubeconfig);
-            controllers.registerBean(FlotillaProperties.class, () -> properties);
-            controllers.registerBean(Config.class, () -> hubConfig);
-            // Not as a bean, which Boot would take for the application's own registry.
-            controllers.getBeanFactory().registerResolvableDependency(MeterRegistry.class, meters);
-            controllers.register(RuntimeConfiguration.class);
-            controllers.refresh();
-            controllers.getBean(Supervisor.class).start();
-            context.setParent(controllers);
-            context.addApplicationListener((ApplicationListener<ContextClosedEvent>) closed -> controllers.close());
+        return Launcher.start(FlotillaServer.class, springArguments, controllers -> {
+            Config hub = Transport.configOf(kubeconfig);
+            controllers.registerBean(Config.class, () -> hub);
+            controllers.register(ServeConfiguration.class);
         });
-        try {
-            ConfigurableApplicationContext context = application.run(springArguments.toArray(String[]::new));
-            meters.add(context.getBean(MeterRegistry.class));
-            return context;
-        } catch (RuntimeException failure) {
-            controllers.close();
-            throw failure;
-        }
-    }
-
-    /** Callers send their hub tokens. An address that is given still goes first. */
-    static void keepPlainTextOnLoopback(ConfigurableEnvironment environment) {
-        Binder binder = Binder.get(environment);
-        Ssl tls = binder.bind("server.ssl", Ssl.class).orElse(null);
-        var defaults = new HashMap<String, Object>();
-        if (!Ssl.isEnabled(tls)) {
-            defaults.put("server.address", "127.0.0.1");
-        }
-        if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT
-                && !Ssl.isEnabled(
-                        binder.bind("management.server.ssl", Ssl.class).orElse(tls))) {
-            defaults.put("management.server.address", environment.getProperty("server.address", "127.0.0.1"));
-        }
-        environment.getPropertySources().addLast(new MapPropertySource("loopback", defaults));
-    }
-
-    private static FlotillaProperties bind(Environment environment) {
-        var refusingUnknown = new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
-        return Binder.get(environment).bindOrCreate("flotilla", Bindable.of(FlotillaProperties.class), refusingUnknown);
-    }
-
-    /** Part of the readiness group. */
-    @Bean
-    HealthIndicator hubHealthIndicator(Supervisor supervisor, Dispatcher dispatcher) {
-        return () -> supervisor
-                .unreadyBecause()
-                .map(why -> Health.down().withDetail("reason", why))
-                .orElseGet(() -> Health.up().withDetail("leading", dispatcher.leading()))
-                .build();
     }
 }

@@ -1,5 +1,6 @@
 package dev.flotilla.server;
 
+import dev.flotilla.api.core.Key;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Fence;
 import dev.flotilla.kube.election.LeaderElection;
@@ -19,11 +20,13 @@ public final class HubConnection implements Fence, AutoCloseable {
     private final @Nullable LeaderElection election;
     private volatile boolean permitted;
 
-    HubConnection(ApiServer server, FlotillaProperties properties, InstantSource clock) {
+    /** @param leaseServer the hub itself, or an agent's member */
+    HubConnection(
+            ApiServer server, ApiServer leaseServer, Key lease, FlotillaProperties properties, InstantSource clock) {
         this.server = server;
         String identity = Objects.requireNonNullElse(System.getenv("HOSTNAME"), "flotilla") + "_" + UUID.randomUUID();
         election = properties.leaderElection().enabled()
-                ? new LeaderElection(server, identity, clock, System::nanoTime)
+                ? new LeaderElection(leaseServer, lease, identity, clock, System::nanoTime)
                 : null;
     }
 

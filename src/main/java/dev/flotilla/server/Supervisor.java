@@ -5,14 +5,11 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.cache.InformerRegistry;
-import dev.flotilla.kube.election.HubChecks;
 import dev.flotilla.kube.election.LeaderElection;
-import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Job;
 import dev.flotilla.kube.runtime.Threads;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +21,7 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a {@link ControlPlane} against a real hub: its threads, its lease, its installation and its shutdown. */
+/** Runs a {@link ControlPlane} against a real hub: its threads, its lease, its preparation and its shutdown. */
 public final class Supervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final long TICK_MILLIS = 40;
@@ -41,13 +38,11 @@ public final class Supervisor implements AutoCloseable {
     private final ControlPlane controlPlane;
     private final InformerRegistry registry;
     private final Dispatcher dispatcher;
-    private final Templates templates;
-    private final Installer installer;
-    private final InitialBudget budget;
+    private final Preparation preparation;
     private final Job hubCheck;
 
     /** Whether the hub has failed to answer since the watches were last renewed. */
-    private boolean wasAway;
+    private volatile boolean wasAway;
 
     private volatile boolean installed;
     /** Why the hub cannot be used; empty if it can. */
@@ -65,16 +60,12 @@ public final class Supervisor implements AutoCloseable {
             ControlPlane controlPlane,
             InformerRegistry registry,
             Dispatcher dispatcher,
-            Templates templates,
-            Installer installer,
-            FlotillaProperties properties) {
-        this.budget = new InitialBudget(hub.server(), properties.initialDeletionBudget());
+            Preparation preparation) {
         this.hub = hub;
         this.controlPlane = controlPlane;
         this.registry = registry;
         this.dispatcher = dispatcher;
-        this.templates = templates;
-        this.installer = installer;
+        this.preparation = preparation;
         hubCheck = dispatcher.standbyJob("hub-check", Names.HUB, this::checkHub);
     }
 
@@ -152,19 +143,17 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private synchronized void updatePermission() {
-        hub.permit(!closed && installed && refusal.isEmpty());
+        hub.permit(!closed && installed && refusal.isEmpty() && !(wasAway && preparation.pausesWithoutHub()));
     }
 
     private void checkHub() {
         Duration next = HUB_CHECK;
         try {
-            refuse(Optional.of(HubChecks.refusal(hub.server(), Instant.now()))
-                    .filter(why -> !why.isEmpty())
-                    .orElseGet(installer::obstacle));
+            refuse(preparation.obstacle());
             if (wasAway) {
                 wasAway = false;
                 hub.server().reconnect();
-                templates.rediscover();
+                preparation.hubReturned();
             }
             hubProblem = "";
             if (refusal.isEmpty()) {
@@ -182,24 +171,20 @@ public final class Supervisor implements AutoCloseable {
             hubProblem = failure.getMessage();
             troubled = true;
             // A hub that asks for a pause is there, and listing everything would only add to its load.
-            wasAway |= !failure.throttled();
+            if (!failure.throttled()) {
+                wasAway = true;
+                updatePermission();
+            }
             next = Collections.max(List.of(HUB_CHECK_IN_TROUBLE, failure.retryAfter()));
         }
         hubCheck.after(next);
     }
 
     private void install() {
-        budget.noteIfOwed();
-        if (installer.install()) {
-            // The informers on the new kinds have been failing, and are backing off.
+        preparation.prepare(() -> {
+            // They are backing off, and a new kind takes a moment to be served.
             var unused = timers.schedule(registry::retryFailing, 500, TimeUnit.MILLISECONDS);
-        }
-        budget.provide();
-        if (!installed && HubChecks.runsWorkloadControllers(hub.server())) {
-            LOG.warn(
-                    "the hub seems to run workload controllers: templates would also run on the hub itself, and their status would be fought over."
-                            + " Give its kube-controller-manager only the controllers that docs/architecture.md lists");
-        }
+        });
         installed = true;
         updatePermission();
     }

@@ -2,6 +2,7 @@ package dev.flotilla.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.kube.election.LeaderElection;
 import dev.flotilla.simulation.MemoryServer;
 import dev.flotilla.simulation.ObjectStore;
 import java.time.InstantSource;
@@ -12,8 +13,11 @@ class InstallerTest {
     @Test
     void aHubThatServesNoAdmissionPoliciesIsRefused() {
         InstantSource clock = InstantSource.system();
+        var server = new MemoryServer(new ObjectStore("hub", clock));
         var hub = new HubConnection(
-                new MemoryServer(new ObjectStore("hub", clock)),
+                server,
+                server,
+                LeaderElection.LEASE,
                 new Binder().bindOrCreate("flotilla", FlotillaProperties.class),
                 clock);
 

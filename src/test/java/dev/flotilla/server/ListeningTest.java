@@ -20,7 +20,7 @@ class ListeningTest {
         var environment = new StandardEnvironment();
         environment.getPropertySources().addFirst(new SimpleCommandLinePropertySource("--" + given));
 
-        FlotillaServer.keepPlainTextOnLoopback(environment);
+        Launcher.keepPlainTextOnLoopback(environment);
 
         assertThat(environment.getProperty(property)).isEqualTo(address);
     }

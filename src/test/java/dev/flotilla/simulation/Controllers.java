@@ -5,8 +5,10 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.Request;
+import dev.flotilla.member.SelfRegistration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -76,6 +78,15 @@ final class Controllers {
                     found.add(chore("rolls out", key, () -> Manifests.report(server, object, replicas)));
                 }
             }
+        }
+        Key pulled = Key.clusterScoped(World.PULLED);
+        ObjectNode cluster = world.hasAgent ? store.find(Kinds.CLUSTER, pulled) : null;
+        if (Trees.alive(cluster) && cluster.at("/spec/syncMode").asString().equals("Push")) {
+            // As its agent does at start. The hub may have begun to deliver by then.
+            String identity =
+                    Trees.uid(world.members.get(World.PULLED).find(Kinds.NAMESPACE, Key.clusterScoped("kube-system")));
+            var registration = new SelfRegistration(World.PULLED, "", "", List.of(), Map.of());
+            found.add(chore("turns to pull mode", pulled, () -> registration.register(server, identity)));
         }
         if (undefining && store.all(Manifests.WIDGET).isEmpty()) {
             found.add(chore(

@@ -38,7 +38,7 @@ final class Manifests {
 
     static ResourceType typeOf(JsonNode objectOrReference) {
         String kind = objectOrReference.path("kind").asString();
-        return SERVED.stream()
+        return Stream.concat(SERVED.stream(), Stream.of(Kinds.CLUSTER))
                 .filter(type -> type.gvk().kind().equals(kind))
                 .findFirst()
                 .orElseThrow();

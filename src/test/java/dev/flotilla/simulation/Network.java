@@ -1,8 +1,12 @@
 package dev.flotilla.simulation;
 
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
+import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
@@ -50,6 +54,7 @@ final class Network {
     private final Runnable meanwhile;
     private final Deque<Reconcile> running = new ArrayDeque<>();
 
+    private final Map<ObjectId, Reconcile> answers = new HashMap<>();
     private final List<Delayed> delayed = new ArrayList<>();
 
     /** The share of calls that fail, in percent. */
@@ -61,7 +66,7 @@ final class Network {
     /** The process dies at this many more writes; never if zero. */
     int writesUntilCrash;
 
-    /** Counts refused and empty writes too. Warning Events are left out: a new process repeats the standing ones. */
+    /** Counts refused and empty writes too. Leases are left out, and Warning Events, which a new process repeats. */
     long writes;
 
     Request lastWrite;
@@ -131,7 +136,11 @@ final class Network {
         @Override
         public ObjectNode send(Request request) {
             boolean isEvent = request.type().equals(Kinds.EVENT);
+            if (replica.isAgent && store.equals(world.hub)) {
+                requireOwn(request);
+            }
             if (request.verb().writes()
+                    && !request.type().equals(Kinds.LEASE)
                     && !(isEvent && request.body().path("type").asString().equals("Warning"))) {
                 writes++;
                 lastWrite = request;
@@ -149,6 +158,17 @@ final class Network {
                 world.note(() -> "    failed: " + failure.getMessage());
                 meanwhile.run();
                 throw failure;
+            }
+        }
+
+        private void requireOwn(Request request) {
+            Key key = request.key();
+            boolean own = Set.of(Kinds.WORK, Kinds.EVENT).contains(request.type())
+                    ? key.namespace().equals(Names.executionNamespace(World.PULLED))
+                    : Set.of(Kinds.CLUSTER, Kinds.LEASE).contains(request.type())
+                            && (key.name().isEmpty() || key.name().equals(World.PULLED));
+            if (!own) {
+                throw new AssertionError("an agent went beyond its rights: " + request);
             }
         }
 
@@ -198,12 +218,22 @@ final class Network {
                 if (before != null && request.type().equals(Kinds.BINDING)) {
                     oracle.judgeEvictions(before, reply, running.element());
                 }
+                if (before != null
+                        && request.type().equals(Kinds.WORK)
+                        && !Trees.annotation(reply, Annotations.CLEARANCE)
+                                .equals(Trees.annotation(before, Annotations.CLEARANCE))) {
+                    answers.put(ObjectId.of(Intent.manifestOf(reply)), running.element());
+                }
                 return reply;
             }
             ObjectNode before = store.find(request.type(), request.key());
             ObjectNode reply = guarded.send(request);
             if (before != null && !before.equals(store.find(request.type(), request.key()))) {
-                oracle.judge(store, request, before, running.element());
+                // An agent cannot read the hub, and goes by what was read for the last answer to it.
+                Reconcile answer = replica.isAgent && request.verb() == Request.Verb.DELETE
+                        ? answers.get(ObjectId.of(before))
+                        : null;
+                oracle.judge(store, request, before, answer != null ? answer : running.element());
             }
             return reply;
         }

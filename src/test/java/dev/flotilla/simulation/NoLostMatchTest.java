@@ -35,7 +35,7 @@ class NoLostMatchTest {
     @Test
     void inAnySeededInterleaving() {
         for (long seed = 1; seed <= 60; seed++) {
-            var world = new World(seed, null);
+            var world = new World(seed, null, false);
             List<Runnable> arrivals = arrivals(world.hub, 5);
             Runnable arrive = () -> {
                 if (!arrivals.isEmpty()) {

@@ -4,6 +4,8 @@ import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Workers;
 import dev.flotilla.member.Connector;
+import dev.flotilla.member.SelfRegistration;
+import dev.flotilla.server.AgentConfiguration;
 import dev.flotilla.server.ControlPlane;
 import dev.flotilla.server.ControlPlaneConfiguration;
 import dev.flotilla.server.FlotillaProperties;
@@ -19,7 +21,7 @@ import java.util.Map;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
-/** One process of the real control plane, whose tasks and watches wait to be stepped. */
+/** One process of the real control plane or agent, whose tasks and watches wait to be stepped. */
 final class Replica {
     static final FlotillaProperties PROPERTIES = properties();
     static final MeterRegistry NO_METERS = new CompositeMeterRegistry();
@@ -29,6 +31,7 @@ final class Replica {
     }
 
     final String name;
+    final boolean isAgent;
     final List<Runnable> tasks = new ArrayList<>();
     final List<MemoryServer> connections = new ArrayList<>();
     final Wiring beans;
@@ -40,9 +43,21 @@ final class Replica {
     final Map<String, Instant> foundDown = new HashMap<>();
 
     Replica(String name, World world, Network network) {
+        this(name, ControlPlaneConfiguration.class, world, network);
+    }
+
+    /** The agent of {@link World#PULLED}, which is the only one and so always leads. */
+    static Replica agent(String name, World world, Network network) {
+        var agent = new Replica(name, AgentConfiguration.class, world, network);
+        agent.holdsLease = true;
+        return agent;
+    }
+
+    private Replica(String name, Class<?> configuration, World world, Network network) {
         this.name = name;
+        isAgent = configuration == AgentConfiguration.class;
         beans = wire(
-                ControlPlaneConfiguration.class,
+                configuration,
                 world,
                 tasks::add,
                 network.connect(this, world.hub),
@@ -68,7 +83,9 @@ final class Replica {
                         MeterRegistry.class,
                         NO_METERS,
                         FlotillaProperties.class,
-                        PROPERTIES));
+                        PROPERTIES,
+                        SelfRegistration.class,
+                        new SelfRegistration(World.PULLED, "", "", List.of(), Map.of())));
     }
 
     /** What the supervisor's timer does. */
@@ -80,10 +97,16 @@ final class Replica {
     /** Binds as {@code serve} does, with waits short enough to run out within a history. */
     private static FlotillaProperties properties() {
         var source = new MapConfigurationPropertySource(Map.of(
-                "flotilla.cluster-status-update-frequency", "15s",
-                "flotilla.cluster-failure-threshold", "4s",
-                "flotilla.cluster-success-threshold", "4s",
-                "flotilla.graceful-eviction-timeout", "20s"));
+                "flotilla.cluster-status-update-frequency",
+                "15s",
+                "flotilla.cluster-failure-threshold",
+                "4s",
+                "flotilla.cluster-success-threshold",
+                "4s",
+                "flotilla.cluster-lease-duration",
+                "60s",
+                "flotilla.graceful-eviction-timeout",
+                "20s"));
         return new Binder(source).bindOrCreate("flotilla", FlotillaProperties.class);
     }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Steps replicas, watches, Kubernetes' controllers and the clock, one at a time, in the order that the dice give. */
 final class Simulation implements AutoCloseable {
@@ -31,6 +32,9 @@ final class Simulation implements AutoCloseable {
     private final World world;
     private final Dice dice;
     private final List<Controllers> controllers = new ArrayList<>();
+    /** Null in a history with no pull member. */
+    private Replica agent;
+
     private long steps = 1;
     private int started;
 
@@ -43,9 +47,9 @@ final class Simulation implements AutoCloseable {
         for (int count = 0; count < replicaCount; count++) {
             replicas.add(new Replica("replica" + ++started, world, network));
         }
+        restartAgent();
         elect();
     }
-
     /** Gives the lease to any one replica. */
     void elect() {
         elect(dice.pick(replicas));
@@ -72,7 +76,29 @@ final class Simulation implements AutoCloseable {
         world.note(() -> dead.name + " dies");
         dead.beans.close();
         replicas.set(replicas.indexOf(dead), new Replica("replica" + ++started, world, network));
+        if (world.hasAgent && dice.percent(50)) {
+            restartAgent();
+        }
         elect();
+    }
+
+    void restartAgent() {
+        stopAgent();
+        agent = world.hasAgent ? Replica.agent("agent" + ++started, world, network) : null;
+    }
+
+    void stopAgent() {
+        if (agent != null) {
+            world.note(() -> agent.name + " dies");
+            agent.beans.close();
+            agent = null;
+        }
+    }
+
+    private List<Replica> processes() {
+        return agent == null
+                ? replicas
+                : Stream.concat(replicas.stream(), Stream.of(agent)).toList();
     }
 
     /** On a settled fleet, a restart must write nothing. */
@@ -88,7 +114,7 @@ final class Simulation implements AutoCloseable {
 
     List<Watch> watches() {
         var watches = new ArrayList<Watch>();
-        replicas.forEach(replica -> replica.connections.forEach(server -> watches.addAll(server.watches())));
+        processes().forEach(replica -> replica.connections.forEach(server -> watches.addAll(server.watches())));
         return watches;
     }
 
@@ -124,6 +150,8 @@ final class Simulation implements AutoCloseable {
                 if (network.depth() > 0) {
                     throw crash;
                 }
+                // The crash has gone through every reconcile under way, whoever ran it.
+                restartAgent();
                 restart();
             }
         }
@@ -201,7 +229,7 @@ final class Simulation implements AutoCloseable {
 
     @Override
     public void close() {
-        replicas.forEach(replica -> replica.beans.close());
+        processes().forEach(replica -> replica.beans.close());
     }
 
     private void meanwhile() {
@@ -219,7 +247,7 @@ final class Simulation implements AutoCloseable {
     }
 
     private Instant nextDue() {
-        return replicas.stream()
+        return processes().stream()
                 .flatMap(replica -> replica.dispatcher.nextDue().stream())
                 .min(Comparator.naturalOrder())
                 .orElseGet(() -> world.instant().plus(QUIET).plusSeconds(1));
@@ -227,7 +255,7 @@ final class Simulation implements AutoCloseable {
 
     private void advanceTo(Instant time) {
         world.advanceTo(time);
-        replicas.forEach(Replica::tick);
+        processes().forEach(Replica::tick);
     }
 
     /** Returns whether there was anything to do. */
@@ -241,9 +269,10 @@ final class Simulation implements AutoCloseable {
     }
 
     private boolean runTask() {
-        int first = dice.below(replicas.size());
-        for (int offset = 0; offset < replicas.size(); offset++) {
-            Replica replica = replicas.get((first + offset) % replicas.size());
+        List<Replica> processes = processes();
+        int first = dice.below(processes.size());
+        for (int offset = 0; offset < processes.size(); offset++) {
+            Replica replica = processes.get((first + offset) % processes.size());
             if (!replica.tasks.isEmpty()) {
                 network.run(replica, replica.tasks.remove(dice.below(replica.tasks.size())));
                 return true;
@@ -270,7 +299,7 @@ final class Simulation implements AutoCloseable {
             world.note(() -> "watch " + watch);
             watch.step();
         } while (watch.pending() && dice.percent(70));
-        replicas.stream()
+        processes().stream()
                 .filter(replica -> replica.holdsLease && !replica.dispatcher.leading())
                 .forEach(Replica::tick);
         return true;

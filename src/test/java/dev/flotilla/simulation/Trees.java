@@ -1,8 +1,10 @@
 package dev.flotilla.simulation;
 
 import dev.flotilla.api.core.Key;
+import dev.flotilla.kube.client.ApiServer;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Reads API objects as plain trees, so that the simulation does not see them through the code under test. */
@@ -57,11 +59,18 @@ final class Trees {
                         && each.path("status").asString().equals("True"));
     }
 
-    /** Whether the object exists and passes a query's label selector, which has the form {@code key=value}. */
+    /** Whether the object exists and is in a query's namespace, has its name, and has its label {@code key=value}. */
     static boolean selected(Map<String, String> query, JsonNode object) {
+        if (object == null
+                || !query.getOrDefault(ApiServer.NAMESPACE, key(object).namespace())
+                        .equals(key(object).namespace())
+                || !query.getOrDefault("fieldSelector", "")
+                        .matches("status.*|(metadata.name=" + Pattern.quote(name(object)) + ")?")) {
+            return false;
+        }
         String selector = query.get("labelSelector");
-        if (object == null || selector == null) {
-            return object != null;
+        if (selector == null) {
+            return true;
         }
         int split = selector.indexOf('=');
         return label(object, selector.substring(0, split)).equals(selector.substring(split + 1));

@@ -17,9 +17,14 @@ import java.util.function.Supplier;
 /** Everything outside the control plane's processes: the servers, the network's state, the time and the dice. */
 final class World implements InstantSource {
     static final List<String> CLUSTERS = List.of("east", "north", "west");
+    /** The member that has an agent of its own, in the histories that have one. */
+    static final String PULLED = "north";
+
+    private static final int PULL_HISTORY_EVERY = 3;
     private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
     final Dice dice;
+    final boolean hasAgent;
     final ObjectStore hub = new ObjectStore("hub", this);
     final NavigableMap<String, ObjectStore> members = new TreeMap<>();
 
@@ -40,6 +45,11 @@ final class World implements InstantSource {
 
     /** @param trace receives a line for everything that happens; null for speed */
     World(long seed, List<String> trace) {
+        this(seed, trace, seed % PULL_HISTORY_EVERY == 0);
+    }
+
+    World(long seed, List<String> trace, boolean hasAgent) {
+        this.hasAgent = hasAgent;
         this.dice = new Dice(seed);
         this.trace = trace;
         CLUSTERS.forEach(name -> members.put(name, new ObjectStore(name, this)));

@@ -71,4 +71,9 @@ public record Cluster(
     public boolean pushed() {
         return !spec.syncMode().equals(ClusterSpec.PULL);
     }
+
+    /** Whether its agent, as far as is known, is Karmada's: one that deletes the copy of any deleted Work unasked. */
+    public boolean hasForeignAgent() {
+        return !pushed() && !status.agent().equals(ClusterStatus.OWN_AGENT);
+    }
 }

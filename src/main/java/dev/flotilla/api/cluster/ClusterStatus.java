@@ -29,10 +29,14 @@ public record ClusterStatus(
         ResourceSummary resourceSummary,
 
         @JsonPropertyDescription("The actions that Remedy objects call for on this cluster.")
-        List<String> remedyActions)
+        List<String> remedyActions,
+
+        @JsonPropertyDescription("Is flotilla while Flotilla's agent serves the cluster. Karmada's agent erases it.")
+        String agent)
         implements ClusterStatusBuilder.With {
 
-    public static final ClusterStatus EMPTY = new ClusterStatus("", List.of(), List.of(), null, null, List.of());
+    public static final ClusterStatus EMPTY = new ClusterStatus("", List.of(), List.of(), null, null, List.of(), "");
+    public static final String OWN_AGENT = "flotilla";
     public static final String READY = "Ready";
     public static final String COMPLETE_API_ENABLEMENTS = "CompleteAPIEnablements";
 

@@ -82,6 +82,15 @@ public final class Annotations {
     /** On a manifest: changes whenever its replicas must be set, although the member's autoscaler owns them. */
     public static final String RESIZED = "flotilla.dev/resized";
 
+    /** On a deleted Work of a pull member: the hub's answer to its agent's question. */
+    public static final String CLEARANCE = "flotilla.dev/clearance";
+
+    /** On an agent's Lease, while its member does not answer it. */
+    public static final String MEMBER_SILENT = "flotilla.dev/member-silent";
+
+    /** On a pull-mode Cluster: the older Cluster that stands for the same member. */
+    public static final String DUPLICATE_OF = "flotilla.dev/duplicate-of";
+
     /** On a ServiceAccount's manifest: the pull secrets that it named earlier, and that must not be retained. */
     public static final String WITHDRAWN_PULL_SECRETS = "flotilla.dev/withdrawn-pull-secrets";
 

@@ -33,6 +33,7 @@ public record Condition(
 
     public static final String TRUE = "True";
     public static final String FALSE = "False";
+    public static final String UNKNOWN = "Unknown";
     private static final int LONGEST_MESSAGE = 4000;
 
     public static Condition of(String type, boolean holds, String reason, String message, Instant now) {

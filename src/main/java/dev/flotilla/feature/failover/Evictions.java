@@ -67,13 +67,13 @@ final class Evictions {
     /**
      * Only time in which the cluster could be seen counts, and only under the present spec.
      *
-     * @param contact empty while our probes fail; a cluster with an agent of its own has none
+     * @param contact empty while our probes fail, or its agent's
      */
     static Optional<Cause> byHealth(
             Binding binding, Cluster cluster, Optional<Observations.Contact> contact, Work work) {
         Failover.OfApplication policy = applicationPolicy(binding);
         Instant unhealthy = work.unhealthySince().orElse(null);
-        boolean seen = cluster.ready() && (contact.isPresent() || !cluster.pushed());
+        boolean seen = cluster.ready() && contact.isPresent();
         if (policy == null || unhealthy == null || !seen || !work.upToDate() || !work.carriesShareOf(binding)) {
             return Optional.empty();
         }

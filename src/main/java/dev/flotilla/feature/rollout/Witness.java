@@ -71,7 +71,7 @@ final class Witness {
         Instant watchedSince = Stream.of(contact, readySince)
                 .flatMap(Optional::stream)
                 .reduce(leadingSince, BinaryOperator.maxBy(Comparator.naturalOrder()));
-        String away = Evidence.away(binding, cluster, contact.isPresent() || !cluster.pushed(), work);
+        String away = Evidence.away(binding, cluster, contact.isPresent(), work);
         if (work == null) {
             return new Evidence(cluster, away, 0, "", watchedSince);
         }

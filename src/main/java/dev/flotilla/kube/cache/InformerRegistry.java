@@ -43,6 +43,12 @@ public final class InformerRegistry {
         return informer;
     }
 
+    /** Has the essential informer of a kind follow only a part of it. Only before {@link #start()}. */
+    public synchronized void narrow(ResourceType type, Map<String, String> selectors) {
+        sources.replaceAll(
+                (informer, source) -> informer.type().equals(type) ? new Source(source.server(), selectors) : source);
+    }
+
     /** An informer that holds up only those who read it. It runs at once, after {@code wire} has added its listeners. */
     public <T> Informer<T> open(
             String cluster,

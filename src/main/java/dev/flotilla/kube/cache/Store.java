@@ -248,13 +248,22 @@ public class Store<T extends ApiObject> {
 
     /** Deletes that very object, and not a successor of the same name. */
     public void delete(T object, Run run) {
+        delete(object, "", run);
+    }
+
+    /** Like {@link #delete(ApiObject, Run)}, but refused if anyone has written the object since. */
+    protected void deleteUnchanged(T object, Run run) {
+        delete(object, object.metadata().resourceVersion(), run);
+    }
+
+    private void delete(T object, String version, Run run) {
         Informer<T> informer = informerOf(object.key());
         String uid = object.metadata().uid();
         informer.delete(
                 object.key(),
                 uid,
                 run,
-                () -> server.delete(informer.type(), object.key(), uid)
+                () -> server.delete(informer.type(), object.key(), uid, version)
                         .filter(reply -> reply.path("metadata").has("deletionTimestamp")));
     }
 

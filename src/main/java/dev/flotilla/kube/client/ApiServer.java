@@ -18,6 +18,9 @@ import tools.jackson.databind.node.ObjectNode;
 public interface ApiServer extends AutoCloseable {
     int PAGE_SIZE = 500;
 
+    /** The selector that confines {@link #follow} to one namespace, which a field selector does not do for RBAC. */
+    String NAMESPACE = "namespace";
+
     ObjectNode send(Request request);
 
     /** Reads something that is not a resource, such as {@code /readyz}. */

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -122,7 +123,9 @@ final class HttpApiServer implements ApiServer {
 
     @Override
     public Subscription follow(ResourceType type, Map<String, String> selectors, Feed feed) {
-        var collection = new Request(Verb.GET, type, new Key("", ""), "", selectors, null);
+        var query = new TreeMap<>(selectors);
+        String namespace = Objects.requireNonNullElse(query.remove(NAMESPACE), "");
+        var collection = new Request(Verb.GET, type, new Key(namespace, ""), "", query, null);
         var subscription = new SharedInformerFeed(this, transport, collection, feed, feeds::remove);
         feeds.add(subscription);
         subscription.relist();

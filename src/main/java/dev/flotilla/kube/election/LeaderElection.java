@@ -8,9 +8,6 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
@@ -32,11 +29,9 @@ public final class LeaderElection {
     private static final Duration LANDED_WITHIN = Duration.ofSeconds(14);
 
     private static final Duration RENEW_EVERY = Duration.ofSeconds(2);
-    private static final DateTimeFormatter MICROSECONDS = DateTimeFormatter.ofPattern(
-                    "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
 
-    private final ApiServer hub;
+    private final ApiServer server;
+    private final Key key;
     private final String identity;
     private final InstantSource clock;
     private final LongSupplier nanoTime;
@@ -48,8 +43,9 @@ public final class LeaderElection {
     private long seenNanos;
     private boolean resigned;
 
-    public LeaderElection(ApiServer hub, String identity, InstantSource clock, LongSupplier nanoTime) {
-        this.hub = hub;
+    public LeaderElection(ApiServer server, Key key, String identity, InstantSource clock, LongSupplier nanoTime) {
+        this.server = server;
+        this.key = key;
         this.identity = identity;
         this.clock = clock;
         this.nanoTime = nanoTime;
@@ -73,7 +69,7 @@ public final class LeaderElection {
             return;
         }
         try {
-            Optional<ObjectNode> lease = hub.get(Kinds.LEASE, LEASE);
+            Optional<ObjectNode> lease = server.get(Kinds.LEASE, key);
             if (!available(lease)) {
                 holding = false;
                 return;
@@ -91,11 +87,11 @@ public final class LeaderElection {
         resigned = true;
         holding = false;
         try {
-            hub.get(Kinds.LEASE, LEASE)
+            server.get(Kinds.LEASE, key)
                     .filter(lease -> holderOf(lease).equals(identity))
                     .ifPresent(lease -> {
                         lease.withObjectProperty("spec").put("holderIdentity", "");
-                        hub.replace(Kinds.LEASE, lease);
+                        server.replace(Kinds.LEASE, lease);
                     });
         } catch (ApiException failure) {
             LOG.warn("could not release the lease, which will run out instead: {}", failure.getMessage());
@@ -120,8 +116,8 @@ public final class LeaderElection {
     }
 
     private void take(Optional<ObjectNode> found) {
-        ObjectNode lease = found.orElseGet(() -> Json.object().set("metadata", Json.tree(LEASE)));
-        String now = MICROSECONDS.format(clock.instant());
+        ObjectNode lease = found.orElseGet(() -> Json.object().set("metadata", Json.tree(key)));
+        String now = Leases.timestamp(clock.instant());
         ObjectNode spec = lease.withObjectProperty("spec");
         if (!holderOf(lease).equals(identity)) {
             spec.put("acquireTime", now)
@@ -131,9 +127,9 @@ public final class LeaderElection {
                 .put("leaseDurationSeconds", LEASE_DURATION.toSeconds())
                 .put("renewTime", now);
         if (found.isPresent()) {
-            hub.replace(Kinds.LEASE, lease);
+            server.replace(Kinds.LEASE, lease);
         } else {
-            hub.create(Kinds.LEASE, lease);
+            server.create(Kinds.LEASE, lease);
         }
     }
 

@@ -75,6 +75,7 @@ public final class Events implements Controller {
     private final InstantSource clock;
     private final WorkQueue<String> queue;
     private final Counter shed;
+    private volatile String onlyNamespace = "";
     private final AtomicLong sequence = new AtomicLong();
 
     // Guarded by this.
@@ -101,6 +102,16 @@ public final class Events implements Controller {
     public void watch() {
         registry.onUnreadable(
                 odd -> warning(new Subject(odd.id(), odd.uid()), "Unreadable", odd.problem() + ", and is set aside"));
+    }
+
+    /** Drops the events of objects elsewhere, for a process that may write in one namespace alone. */
+    public void confineTo(String namespace) {
+        onlyNamespace = namespace;
+    }
+
+    /** Whether events about it are recorded. */
+    public boolean reaches(Subject subject) {
+        return onlyNamespace.isEmpty() || onlyNamespace.equals(subject.id().namespace());
     }
 
     public synchronized void normal(Subject subject, String reason, String message) {
@@ -133,6 +144,9 @@ public final class Events implements Controller {
     }
 
     private void offer(Deque<Event> waiting, Content content) {
+        if (!reaches(content.subject())) {
+            return;
+        }
         waiting.add(new Event(content, clock.instant()));
         if (waiting.size() > MOST_WAITING) {
             waiting.remove();

@@ -106,6 +106,7 @@ class LeaderElectionTest {
     private LeaderElection candidate(String name, long skewSeconds) {
         return new LeaderElection(
                 new MemoryServer(hub, () -> !cutOff.contains(name)),
+                LeaderElection.LEASE,
                 name,
                 () -> Instant.ofEpochSecond(skewSeconds, nanos),
                 () -> nanos - TimeUnit.SECONDS.toNanos(skewSeconds));

@@ -1,4 +1,4 @@
-package dev.flotilla.push;
+package dev.flotilla.clearance;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.ApiObject;
@@ -17,7 +17,6 @@ import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.brake.BrakeController;
 import dev.flotilla.brake.Marks;
-import dev.flotilla.delivery.Clearance;
 import dev.flotilla.detector.Detector;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.DependencyRecord;
@@ -40,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * Asks {@link Fates} about a deleted Work's copy on what the hub holds at this moment. A binding only says what users
  * wanted when it was written, so the copy must also be unwanted by the binding that would be written now.
  */
-public final class HubClearance implements Clearance {
+public final class HubClearance {
     private final Templates templates;
     private final Store<Policy> policies;
     private final Bindings bindings;
@@ -72,7 +71,7 @@ public final class HubClearance implements Clearance {
         this.scope = scope;
     }
 
-    @Override
+    /** Empty if the Work must go without anything being done in the member. */
     public Optional<Fate> fateOf(Work work, Manifest manifest, Cluster cluster) {
         if (cluster.metadata().terminating()) {
             if (stays(cluster)) {

@@ -1,0 +1,5 @@
+/** The member's side of pull mode. Of the hub it uses its Works, its Cluster and its Lease, and nothing else. */
+@NullMarked
+package dev.flotilla.agent;
+
+import org.jspecify.annotations.NullMarked;
