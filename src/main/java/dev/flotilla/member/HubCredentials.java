@@ -23,7 +23,10 @@ public final class HubCredentials {
                 .map(object -> Json.read(object, Cluster.class))
                 .orElseThrow(() -> new IllegalArgumentException(
                         "the hub has no cluster named " + name + "; pass --cluster-kubeconfig"));
-        ApiServer member = transport.connect(Access.of(
+        if (!cluster.pushed()) {
+throw new IllegalArgumentException("it is in pull mode, so the hub has no token for it; pass --cluster and --cluster-kubeconfig");
+}
+ApiServer member = transport.connect(Access.of(
                         cluster, key -> hub.get(Kinds.SECRET, key).map(Unstructured::of))
                 .toConfig());
         try {

@@ -15,7 +15,7 @@ import org.springframework.context.annotation.Import;
 
 /** The process of {@code flotilla agent}. */
 @Configuration(proxyBeanMethods = false)
-@Import({AgentConfiguration.class, RuntimeConfiguration.class, AgentPreparation.class})
+@Import({AgentConfiguration.class, RuntimeConfiguration.class, AgentPreparation.class, AgentMetrics.class})
 final class AgentProcessConfiguration {
     record Kubeconfigs(Config hub, Config member) {}
 
