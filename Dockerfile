@@ -13,7 +13,7 @@ FROM eclipse-temurin:25-jre-noble
 WORKDIR /opt/flotilla
 COPY --from=build /application/lib lib
 COPY --from=build /application/flotilla.jar ./
-COPY --chmod=644 config/jvm.options ./
+COPY --chmod=644 config/jvm.options config/agent.options ./
 USER 65532:65532
 # The only place that is written. It must allow execution, since the libraries for Lua and TLS are unpacked there.
 VOLUME /tmp

@@ -1,5 +1,6 @@
 package dev.flotilla.cli;
 
+import dev.flotilla.enrolment.Invitation;
 import dev.flotilla.member.SelfRegistration;
 import dev.flotilla.server.AgentServer;
 import java.nio.file.Path;
@@ -8,7 +9,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ConfigurableApplicationContext;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -27,14 +30,19 @@ final class AgentCommand implements Callable<Integer> {
     private CommandSpec spec;
 
     @Option(
-            names = "--cluster-name",
-            required = true,
-            paramLabel = "NAME",
-            description = "The member's name on the hub.")
-    private String name;
+            names = "--invitation",
+            paramLabel = "FILE",
+            description = "What `flotilla invite --output=invitation` printed. It names the hub and the member.")
+    private @Nullable Path invitationFile;
 
-    @Option(names = "--kubeconfig", required = true, paramLabel = "FILE", description = "The hub's kubeconfig.")
-    private Path kubeconfig;
+    @Option(
+            names = "--cluster-name",
+            paramLabel = "NAME",
+            description = "Without an invitation: the member's name on the hub.")
+    private @Nullable String name;
+
+    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Without an invitation: the hub's kubeconfig.")
+    private @Nullable Path kubeconfig;
 
     @Option(
             names = "--cluster-kubeconfig",
@@ -63,8 +71,27 @@ final class AgentCommand implements Callable<Integer> {
         if (memberKubeconfig == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
             throw new ParameterException(spec.commandLine(), "Outside a pod, --cluster-kubeconfig is needed");
         }
+        return Daemon.run(spec, properties, invitationFile == null ? withKubeconfig() : invited(invitationFile));
+    }
+
+    private Supplier<ConfigurableApplicationContext> withKubeconfig() {
+        Path hub = kubeconfig;
+        if (name == null || hub == null) {
+            throw new ParameterException(spec.commandLine(), "Give --invitation, or --cluster-name and --kubeconfig");
+        }
         var registration = new SelfRegistration(name, provider, region, zones, labels);
-        return Daemon.run(
-                spec, properties, () -> AgentServer.start(registration, kubeconfig, memberKubeconfig, properties));
+        return () -> AgentServer.start(registration, hub, memberKubeconfig, properties);
+    }
+
+    private Supplier<ConfigurableApplicationContext> invited(Path file) {
+        for (String option :
+                List.of("--cluster-name", "--kubeconfig", "--provider", "--region", "--zones", "--labels")) {
+            if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+                throw new ParameterException(
+                        spec.commandLine(), option + " does not go with --invitation: `flotilla invite` decides it");
+            }
+        }
+        Invitation invitation = Invitation.read(file);
+        return () -> AgentServer.start(invitation, memberKubeconfig, properties);
     }
 }

@@ -110,7 +110,8 @@ final class InviteCommand implements Callable<Integer> {
         if (address.isLoopback()) {
             notes.println("warning: no pod can reach the hub at " + address + "; pass --hub-url");
         }
-        notes.println("Invited " + name + ". Use this in the member by " + invitation.end() + ", and keep it secret until then:");
+        notes.println("Invited " + name + ". Use this in the member by " + invitation.end()
+                + ", and keep it secret until then:");
         notes.flush();
         spec.commandLine()
                 .getOut()

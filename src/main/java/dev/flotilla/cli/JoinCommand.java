@@ -9,10 +9,6 @@ import dev.flotilla.member.RegistrationRequest;
 import io.fabric8.kubernetes.client.Config;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -53,7 +49,13 @@ final class JoinCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Config connection = Transport.configOf(clusterKubeconfig);
         ClusterDescription description = described.description();
-        var request = new RegistrationRequest(name, connection, description.provider(), description.region(), description.zones(), description.labels());
+        var request = new RegistrationRequest(
+                name,
+                connection,
+                description.provider(),
+                description.region(),
+                description.zones(),
+                description.labels());
         try (var transport = new Transport();
                 ApiServer hub = transport.connect(kubeconfig);
                 ApiServer member = transport.connect(connection)) {

@@ -27,14 +27,14 @@ final class AdmissionPolicies {
 
     static List<ObjectNode> all() {
         Stream<ObjectNode> forEveryone = Stream.of(
-                        deletionProtection(),
-                        ownNamespace(),
-                        permanentId(),
-                        overriders(),
-                        resourceModels(),
-                        AuthorRights.policy(),
-                        RolloutRights.requests(),
-                        RolloutRights.records());
+                deletionProtection(),
+                ownNamespace(),
+                permanentId(),
+                overriders(),
+                resourceModels(),
+                AuthorRights.policy(),
+                RolloutRights.requests(),
+                RolloutRights.records());
         return Stream.concat(forEveryone, AgentLimits.policies())
                 .flatMap(policy -> Stream.of(policy, binding(policy)))
                 .toList();
@@ -184,7 +184,9 @@ final class AdmissionPolicies {
                 .add("Deny");
         if (policy.path("spec").has("paramKind")) {
             // Every object of that kind in turn.
-            binding.withObject("/spec/paramRef").put("parameterNotFoundAction", "Allow").putObject("selector");
+            binding.withObject("/spec/paramRef")
+                    .put("parameterNotFoundAction", "Allow")
+                    .putObject("selector");
         }
         return binding;
     }

@@ -113,7 +113,9 @@ final class AgentLimits {
                                 + " || (oldObject != null && id in " + ids.formatted("oldObject") + "))",
                         "spec.id: this member is registered already, under another name"));
         // The hub takes up to 30 s to notice a new CRD. Until then, Fail would refuse every user's Clusters.
-        policy.withObjectProperty("spec").put("failurePolicy", "Ignore").set("paramKind", Json.tree(Kinds.CLUSTER.gvk()));
+        policy.withObjectProperty("spec")
+                .put("failurePolicy", "Ignore")
+                .set("paramKind", Json.tree(Kinds.CLUSTER.gvk()));
         return policy;
     }
 
@@ -139,7 +141,8 @@ final class AgentLimits {
                         updated + same("metadata.?annotations.orValue({})"),
                         "metadata.annotations: an agent may not change a Work's"),
                 new Check(
-                        updated + "(" + same("metadata.?finalizers.orValue([]).filter(f, f != '" + Finalizers.WORK + "')")
+                        updated + "("
+                                + same("metadata.?finalizers.orValue([]).filter(f, f != '" + Finalizers.WORK + "')")
                                 + " && " + same("metadata.?ownerReferences.orValue([])") + ")",
                         "metadata: of a Work's finalizers and owners, an agent may change only " + Finalizers.WORK));
     }

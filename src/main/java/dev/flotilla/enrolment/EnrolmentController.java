@@ -97,7 +97,10 @@ public final class EnrolmentController implements Controller {
 
     private boolean isEmptied(String cluster) {
         ObjectId id = ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(Names.executionNamespace(cluster)));
-        return templates.peek(id).filter(found -> found.metadata().terminating()).isPresent()
+        return templates
+                        .peek(id)
+                        .filter(found -> found.metadata().terminating())
+                        .isPresent()
                 && works.on(cluster).isEmpty();
     }
 

@@ -52,7 +52,8 @@ record Grant(AgentAccount account) {
         }
     }
 
-    private record Rule(List<String> apiGroups, List<String> resources, List<String> resourceNames, List<String> verbs) {
+    private record Rule(
+            List<String> apiGroups, List<String> resources, List<String> resourceNames, List<String> verbs) {
         static Rule on(ResourceType type, String subresource, String... verbs) {
             String resource = type.plural() + (subresource.isEmpty() ? "" : "/" + subresource);
             return new Rule(List.of(type.gvk().group()), List.of(resource), List.of(), List.of(verbs));
@@ -143,9 +144,14 @@ record Grant(AgentAccount account) {
                 metadata,
                 Map.of(
                         "roleRef",
-                        Map.of("kind", role.type().gvk().kind(), "name", role.key().name()),
+                        Map.of(
+                                "kind",
+                                role.type().gvk().kind(),
+                                "name",
+                                role.key().name()),
                         "subjects",
-                        List.of(Json.tree(account.key()).put("kind", ACCOUNT.gvk().kind()))));
+                        List.of(Json.tree(account.key())
+                                .put("kind", ACCOUNT.gvk().kind()))));
     }
 
     private Meta labelled(Key key) {

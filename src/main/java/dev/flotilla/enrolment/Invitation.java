@@ -49,7 +49,8 @@ public record Invitation(
             return Json.MAPPER.readValue(Base64.getUrlDecoder().decode(text.strip()), Invitation.class);
         } catch (IllegalArgumentException | JacksonException malformed) {
             // A parser's message quotes the text, which holds a token.
-            throw new IllegalArgumentException("the invitation is not one that `flotilla invite` printed, or is cut short");
+            throw new IllegalArgumentException(
+                    "the invitation is not one that `flotilla invite` printed, or is cut short");
         }
     }
 

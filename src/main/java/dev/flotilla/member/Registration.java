@@ -118,9 +118,8 @@ public final class Registration {
             return Optional.of("a cluster of that name is still being removed");
         }
         String known = RegistrationObjects.idOf(other);
-        boolean same = known.isEmpty()
-                ? !other.pushed() || spec.apiEndpoint().equals(request.endpoint())
-                : known.equals(id);
+        boolean same =
+                known.isEmpty() ? !other.pushed() || spec.apiEndpoint().equals(request.endpoint()) : known.equals(id);
         return same || rebuilt
                 ? Optional.empty()
                 : Optional.of("the name belongs to another cluster"

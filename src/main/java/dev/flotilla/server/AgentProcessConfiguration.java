@@ -17,24 +17,26 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @Import({AgentConfiguration.class, RuntimeConfiguration.class, AgentPreparation.class, AgentMetrics.class})
 final class AgentProcessConfiguration {
-    record Kubeconfigs(Config hub, Config member) {}
+    record HubKubeconfig(Config config) {}
+
+    record MemberKubeconfig(Config config) {}
 
     @Bean
-    OwnMember ownMember(Transport transport, Kubeconfigs kubeconfigs) {
-        return new OwnMember(transport, kubeconfigs.member());
+    OwnMember ownMember(Transport transport, MemberKubeconfig kubeconfig) {
+        return new OwnMember(transport, kubeconfig.config());
     }
 
     /** The replicas elect in the member, so that the hub sees one write from an idle agent: its Lease. */
     @Bean
     HubConnection hubConnection(
             Transport transport,
-            Kubeconfigs kubeconfigs,
+            HubKubeconfig kubeconfig,
             OwnMember member,
             SelfRegistration registration,
             FlotillaProperties properties,
             InstantSource clock) {
         var lease = new Key(Names.SYSTEM_NAMESPACE, "flotilla-agent-" + registration.name());
-        return new HubConnection(transport.connect(kubeconfigs.hub()), member.server(), lease, properties, clock);
+        return new HubConnection(transport.connect(kubeconfig.config()), member.server(), lease, properties, clock);
     }
 
     @Bean

@@ -1,9 +1,14 @@
 package dev.flotilla.server;
 
+import dev.flotilla.enrolment.Invitation;
 import dev.flotilla.kube.client.Transport;
 import dev.flotilla.member.SelfRegistration;
+import dev.flotilla.server.AgentProcessConfiguration.HubKubeconfig;
+import dev.flotilla.server.AgentProcessConfiguration.MemberKubeconfig;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -12,6 +17,7 @@ import org.springframework.boot.security.autoconfigure.actuate.web.servlet.Manag
 import org.springframework.boot.security.autoconfigure.web.servlet.SecurityFilterAutoConfiguration;
 import org.springframework.boot.security.autoconfigure.web.servlet.ServletWebSecurityAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Configuration;
 
 /**
@@ -30,14 +36,35 @@ public class AgentServer {
     /** Returns once the web server is up. A null kubeconfig is the usual one, or the pod's service account. */
     public static ConfigurableApplicationContext start(
             SelfRegistration registration, Path hub, @Nullable Path member, List<String> springArguments) {
+        return launch(registration, member, springArguments, controllers -> {
+            var kubeconfig = new HubKubeconfig(Transport.configOf(hub));
+            controllers.registerBean(HubKubeconfig.class, () -> kubeconfig);
+        });
+    }
+
+    /** The same for an invited agent, whose Cluster the hub has described already. */
+    public static ConfigurableApplicationContext start(
+            Invitation invitation, @Nullable Path member, List<String> springArguments) {
+        var registration = new SelfRegistration(invitation.cluster(), "", "", List.of(), Map.of());
+        return launch(registration, member, springArguments, controllers -> {
+            controllers.registerBean(Invitation.class, () -> invitation);
+            controllers.register(InvitedAgentConfiguration.class);
+        });
+    }
+
+    private static ConfigurableApplicationContext launch(
+            SelfRegistration registration,
+            @Nullable Path member,
+            List<String> springArguments,
+            Consumer<AnnotationConfigApplicationContext> hub) {
         // The jar's static files are the dashboard, which an agent has no routes for.
         List<String> arguments = Stream.concat(
                         springArguments.stream(), Stream.of("--spring.web.resources.static-locations=classpath:/none/"))
                 .toList();
         return Launcher.start(AgentServer.class, arguments, controllers -> {
-            var kubeconfigs =
-                    new AgentProcessConfiguration.Kubeconfigs(Transport.configOf(hub), Transport.configOf(member));
-            controllers.registerBean(AgentProcessConfiguration.Kubeconfigs.class, () -> kubeconfigs);
+            hub.accept(controllers);
+            var kubeconfig = new MemberKubeconfig(Transport.configOf(member));
+            controllers.registerBean(MemberKubeconfig.class, () -> kubeconfig);
             controllers.registerBean(SelfRegistration.class, () -> registration);
             controllers.register(AgentProcessConfiguration.class);
         });

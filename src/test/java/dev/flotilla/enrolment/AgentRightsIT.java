@@ -64,7 +64,9 @@ class AgentRightsIT {
                 Key.clusterScoped("edge"),
                 Samples.yaml("spec: {taints: [{key: cordoned, effect: NoSchedule}]}"));
         for (String cluster : List.of("edge", "known")) {
-            HUB.create(Kinds.WORK, Samples.yaml("""
+            HUB.create(
+                    Kinds.WORK,
+                    Samples.yaml("""
                     metadata:
                       namespace: karmada-es-%s
                       name: web
@@ -93,7 +95,8 @@ class AgentRightsIT {
                 "secret",
                 "{apiGroups: [''], resources: [secrets], resourceNames: [new, new-impersonator], verbs: [get]}");
         soon().until(() -> answer(() -> HUB.send(asKarmadas("new", request("POST", "cluster", "new", """
-                        spec: {syncMode: Pull, secretRef: {namespace: karmada-cluster, name: new}}""")))).equals("allowed"));
+                        spec: {syncMode: Pull, secretRef: {namespace: karmada-cluster, name: new}}"""))))
+                .equals("allowed"));
     }
 
     private static void grantToNew(String namespace, String suffix, String rule) {
@@ -167,7 +170,10 @@ class AgentRightsIT {
     @Test
     void itGetsNoTokenOfAnotherAgent() {
         Request request = Request.of(
-                Verb.POST, Grant.ACCOUNT, neighbour.account().key(), Credential.request(neighbour.credentialLifetime()));
+                Verb.POST,
+                Grant.ACCOUNT,
+                neighbour.account().key(),
+                Credential.request(neighbour.credentialLifetime()));
 
         assertThat(answer(() -> agent.send(request.on("token")))).contains("cannot create");
     }
@@ -276,7 +282,8 @@ class AgentRightsIT {
             new     | POST   | secret  | karmada-cluster/new   | 'metadata: {finalizers: [example.com/stay]}' | HTTP 403
             member1-impersonator | PATCH | secret | karmada-cluster/member1-impersonator | 'metadata: {ownerReferences: null}' | HTTP 403
             """)
-    void admissionBindsKarmadasAgent(String cluster, String verb, String kind, String key, String body, String expected) {
+    void admissionBindsKarmadasAgent(
+            String cluster, String verb, String kind, String key, String body, String expected) {
         assertThat(answer(() -> HUB.send(asKarmadas(cluster, request(verb, kind, key, body)))))
                 .contains(expected);
     }

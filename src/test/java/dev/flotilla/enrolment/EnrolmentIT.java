@@ -153,13 +153,16 @@ class EnrolmentIT {
         var work = new Key("karmada-es-gone", "held");
         hub.create(
                 Kinds.WORK,
-                Samples.yaml("{metadata: {namespace: %s, name: held, finalizers: [example.com/a]}, spec: {}}", work.namespace()));
+                Samples.yaml(
+                        "{metadata: {namespace: %s, name: held, finalizers: [example.com/a]}, spec: {}}",
+                        work.namespace()));
         try (CredentialKeeper keeper = accept(invitation)) {
             keeper.keep();
             ApiServer agent = transport.connect(keeper.hubConfig());
 
             hub.delete(Kinds.CLUSTER, Key.clusterScoped("gone"), "", "", "Foreground");
-            soon().until(() -> Writes.metadata(hub, Grant.ROLE_BINDING, grant.worksBinding().key())
+            soon().until(() -> Writes.metadata(
+                            hub, Grant.ROLE_BINDING, grant.worksBinding().key())
                     .orElseThrow()
                     .terminating());
             assertThat(agent.get(Kinds.WORK, work)).isPresent();
@@ -186,7 +189,9 @@ class EnrolmentIT {
         hub.patch(
                 Kinds.SECRET,
                 invitation.account().key(),
-                Samples.yaml("metadata: {annotations: {%s: '%s'}}", Grant.EXPIRES, Instant.now().plusMillis(300)));
+                Samples.yaml(
+                        "metadata: {annotations: {%s: '%s'}}",
+                        Grant.EXPIRES, Instant.now().plusMillis(300)));
     }
 
     /** A member's server stands in for a hub that gives no service. */
@@ -212,7 +217,12 @@ class EnrolmentIT {
     private List<ObjectNode> partsOf(String cluster) {
         var parts = new ArrayList<ObjectNode>();
         Stream<ResourceType> types = Stream.of(
-                Grant.ACCOUNT, Kinds.SECRET, Grant.ROLE, Grant.ROLE_BINDING, Kinds.CLUSTER_ROLE, Grant.CLUSTER_ROLE_BINDING);
+                Grant.ACCOUNT,
+                Kinds.SECRET,
+                Grant.ROLE,
+                Grant.ROLE_BINDING,
+                Kinds.CLUSTER_ROLE,
+                Grant.CLUSTER_ROLE_BINDING);
         types.forEach(type -> hub.list(
                 Request.of(Request.Verb.GET, type, new Key("", ""), null)
                         .with("labelSelector", Grant.AGENT_OF + "=" + cluster),

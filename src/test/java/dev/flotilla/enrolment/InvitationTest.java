@@ -38,7 +38,8 @@ class InvitationTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"http://hub.example.com", "hub.example.com:443", "https://ann:hunter2@hub.example.com", "a b"})
+    @ValueSource(
+            strings = {"http://hub.example.com", "hub.example.com:443", "https://ann:hunter2@hub.example.com", "a b"})
     void aTokenTravelsOnlyOverTls(String url) {
         assertThatThrownBy(() -> new HubAddress(url, "", "", ""))
                 .hasMessageStartingWith("the hub's address")
