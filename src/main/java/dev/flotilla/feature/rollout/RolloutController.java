@@ -27,7 +27,9 @@ import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
+import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.member.Observations;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.RenderException;
@@ -52,6 +54,7 @@ public final class RolloutController implements Controller {
     private final InstantSource clock;
     private final Inbox inbox;
     private final Archive archive;
+    private final Starts starts;
     private final Witness witness;
     private final RolloutNews news;
     private final Runnable watching;
@@ -83,7 +86,9 @@ public final class RolloutController implements Controller {
         archive = new Archive(rollouts, overrideIndex, conversions, interpreter);
         witness = new Witness(works, clusters, observations, interpreter);
         news = new RolloutNews(rollouts.records(), events, meters);
-        var triggers = new RolloutTriggers(rollouts, templates, dispatcher.queue("rollout", this::reconcile));
+        WorkQueue<ObjectId> queue = dispatcher.queue("rollout", this::reconcile);
+        starts = new Starts(dispatcher, queue);
+        var triggers = new RolloutTriggers(rollouts, templates, queue);
         watching = () -> {
             rollouts.policies().onTemplates((concerned, lane) -> noteBaselines(concerned, dispatcher.leading()));
             triggers.watch(bindings, works, clusters, observations, overrides, inbox);
@@ -118,6 +123,7 @@ public final class RolloutController implements Controller {
                 .orElse(null);
         if (template == null) {
             archive.forgetBaseline(id);
+            starts.endTurn(id);
             return;
         }
         rollouts.requireCaughtUp();
@@ -135,15 +141,12 @@ public final class RolloutController implements Controller {
             archive.forgetBaseline(id);
         }
         if (policy == null || (record != null && Rollouts.isPredecessors(record, template))) {
+            starts.endTurn(id);
             release(template, record, run);
         } else if (binding != null) {
             try {
-                advance(
-                        template,
-                        binding,
-                        policy,
-                        record != null ? record : begin(template, binding, policy, run),
-                        run);
+                RolloutRecord kept = record != null ? record : begin(template, binding, policy, run);
+                advance(id, template, binding, policy, kept, run);
             } catch (InterpreterException | RenderException | ApiException failure) {
                 if (!(failure instanceof ApiException refusal && (refusal.conflict() || refusal.serverTrouble()))) {
                     events.warning(
@@ -183,11 +186,17 @@ public final class RolloutController implements Controller {
         return record;
     }
 
-    private void advance(Unstructured template, Binding binding, RolloutPolicy policy, RolloutRecord record, Run run) {
+    private void advance(
+            ObjectId id, Unstructured template, Binding binding, RolloutPolicy policy, RolloutRecord record, Run run) {
         Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
         Archive.Taken taken = archive.take(template, binding, now);
         List<RolloutRequest> requests = inbox.requestsFor(record.key());
         State edited = Transitions.edited(record.spec(), taken.entry(), now);
+        boolean starting = Transitions.starts(record.spec(), edited);
+        // What a person asks for, such as a pause, must not wait in that line.
+        if (starting && requests.isEmpty() && !starts.admits(id)) {
+            return;
+        }
         State asked = inbox.grant(edited, requests, now, why -> events.warning(binding, "RolloutRequestIgnored", why));
         Progress.Step step = Progress.of(asked, policy, witness.of(template, binding, leadingSince), now);
         State state = step.state();
@@ -195,9 +204,11 @@ public final class RolloutController implements Controller {
         archive.store(taken, state, template, run);
         var wanted = new RolloutRecord(Archive.ownedBy(template, record.metadata()), state);
         if (!wanted.equals(record)) {
-            rollouts.records().replace(wanted, run);
+            // A first stage is a change like any other, which the later stages of other rollouts overtake.
+            rollouts.records().replace(wanted, starting ? run.in(Lane.USER) : run);
             news.announce(binding, record.spec(), step);
         }
+        starts.endTurn(id);
         // The generation tells a failure of this edit from that of the one before.
         Condition condition = Condition.of(
                 BindingStatus.ROLLED_OUT,

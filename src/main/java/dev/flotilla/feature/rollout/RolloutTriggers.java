@@ -105,7 +105,7 @@ final class RolloutTriggers {
         observations.onContactChange(cluster -> wakeAll(record -> true, Lane.STATUS));
     }
 
-    /** A report may be all that the next stage waits for, so it goes with users' changes. */
+    /** A report may be all that the next stage waits for, so it goes first. */
     private void onWork(Work work, boolean statusOnly) {
         for (Manifest manifest : work.manifests()) {
             Stream.concat(
@@ -120,7 +120,7 @@ final class RolloutTriggers {
                                             manifest.id().namespace()))
                                     .stream())
                     .forEach(record -> wake(
-                            record.spec().template(), record.spec().phase().underWay() ? Lane.USER : Lane.BACKLOG));
+                            record.spec().template(), record.spec().phase().underWay() ? Lane.ROLLOUT : Lane.BACKLOG));
         }
     }
 

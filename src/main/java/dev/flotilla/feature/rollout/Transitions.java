@@ -66,6 +66,11 @@ public final class Transitions {
         return started.withRevisions(revisions);
     }
 
+    /** Whether an edit sets a new revision going, as opposed to ending a rollout or joining a pause. */
+    static boolean starts(State before, State edited) {
+        return edited.target() != before.target() && edited.phase().underWay() && !edited.paused();
+    }
+
     /** Why a request cannot be granted as things stand; empty if it can. */
     public static Optional<String> objection(State state, RolloutRequest.Spec request) {
         // A pause that crosses an edit must hold all the more.

@@ -53,7 +53,7 @@ final class Pool<T> {
             }
         });
         boolean calm = running < Math.max(FEWEST_CALM_WORKERS, workers / CALM_FRACTION);
-        if (occupied.isEmpty() || (occupied.get(0) != Lane.USER && !calm)) {
+        if (occupied.isEmpty() || (!occupied.get(0).urgent() && !calm)) {
             return Optional.empty();
         }
         turns++;

@@ -7,6 +7,11 @@ import java.time.Duration;
  * that a listener can tell its own controller's writes.
  */
 public record Run(WorkQueue<?> queue, Object key, Lane lane) {
+    /** The same run, for a write whose consequences belong in another lane. */
+    public Run in(Lane other) {
+        return new Run(queue, key, other);
+    }
+
     /** Has its key reconciled again after a while. */
     @SuppressWarnings("unchecked") // The key came out of that queue.
     public void repeatAfter(Duration delay) {
