@@ -211,8 +211,16 @@ public final class MemberAgent {
                 if (vanishedJob) {
                     vanishedJobs.put(work.key(), copy);
                 }
-                wake(work, change.statusOnly() ? change.lane().atMost(Lane.STATUS) : change.lane());
+                wake(work, laneOf(change, work));
             }
         }
+    }
+
+    /** A staged copy's report may be all that the next stage waits for, and taking it in needs no request. */
+    private static Lane laneOf(Change<Unstructured> change, Work work) {
+        if (!change.statusOnly()) {
+            return change.lane();
+        }
+        return work.revision() > 0 ? Lane.ROLLOUT : change.lane().atMost(Lane.STATUS);
     }
 }
