@@ -129,7 +129,7 @@ final class ManifestApplier {
             works.requireAlive(work);
         }
         ObjectNode live = Updates.inspect(store, observed);
-        DriftRules rules = DriftRules.on(work);
+        DriftRules rules = item.rules();
         boolean delivered = ours && MemberObjects.isDelivered(item, observed);
         var comparison = new Comparison(update.object(), live, rules, delivered);
         List<Drift> reverted = delivered ? comparison.reverted() : List.of();

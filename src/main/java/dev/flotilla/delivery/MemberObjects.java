@@ -49,7 +49,9 @@ final class MemberObjects {
     private MemberObjects() {}
 
     /** The manifest with the labels and annotations that tie the object to its Work. A rendered manifest has them already. */
-    static ObjectNode desired(Work work, Manifest manifest) {
+    static ObjectNode desired(WorkItem item) {
+        Work work = item.work();
+        Manifest manifest = item.manifest();
         ObjectNode object = manifest.tree();
         ObjectNode metadata = object.withObjectProperty("metadata");
         metadata.withObjectProperty("labels").put(Labels.MANAGED, "true").put(Labels.WORK_ID, work.permanentId());
@@ -57,7 +59,7 @@ final class MemberObjects {
                 .put(Annotations.WORK_NAMESPACE, work.key().namespace())
                 .put(Annotations.WORK_NAME, work.name());
         metadata.remove(List.of("resourceVersion", "uid"));
-        if (!DriftRules.on(work).equals(DriftRules.DEFAULT)) {
+        if (!item.rules().equals(DriftRules.DEFAULT)) {
             metadata.withObjectProperty("annotations").put(Annotations.MANIFEST_DIGEST, Json.digest(manifest.tree()));
         }
         HubChoices.dropAdmitted(object);

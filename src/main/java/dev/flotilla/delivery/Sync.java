@@ -47,7 +47,7 @@ sealed interface Sync {
             WorkItem item, @Nullable Unstructured observed, @Nullable Unstructured vanished, Interpreter interpreter) {
         Work work = item.work();
         try {
-            DriftRules.on(work);
+            item.rules();
         } catch (IllegalArgumentException malformed) {
             return new Refuse(String.valueOf(malformed.getMessage()), null);
         }
@@ -62,7 +62,7 @@ sealed interface Sync {
         if (item.isFinishedJob(item.previous())) {
             return new Finished();
         }
-        return work.spec().suspendDispatching() ? new Idle() : new Create(MemberObjects.desired(work, item.manifest()));
+        return work.spec().suspendDispatching() ? new Idle() : new Create(MemberObjects.desired(item));
     }
 
     private static Sync ofExisting(WorkItem item, Unstructured observed, Interpreter interpreter) {
@@ -88,18 +88,10 @@ sealed interface Sync {
         }
         ObjectNode theirs = observed.tree();
         boolean unchanged = !recorded.isEmpty() && recorded.equals(item.fingerprint(theirs, interpreter));
-        // A script may retain any port.
-        boolean scripted = interpreter
-                .source(observed.gvk(), Operation.RETAIN)
-                .filter(source -> source.origin() != Source.Origin.BUILT_IN)
-                .isPresent();
-        if (unchanged
-                && (scripted
-                        || !DriftRules.on(work).equals(DriftRules.DEFAULT)
-                        || !HubChoices.lacksWrittenPort(item, theirs))) {
+        if (unchanged && !owesPort(item, theirs, interpreter)) {
             return new Observe(observed, recorded);
         }
-        ObjectNode merged = MemberObjects.desired(work, item.manifest());
+        ObjectNode merged = MemberObjects.desired(item);
         HubChoices.keepMembers(work, merged, theirs);
         FixedFields.keepMembers(merged, theirs);
         try {
@@ -115,5 +107,15 @@ sealed interface Sync {
         // A null would claim the field, and erase what the member has put there.
         merged.removeNulls();
         return new Update(observed, merged, !ours && !MemberObjects.wasLeftBehind(work, observed));
+    }
+
+    /** A drift policy, or a script, may leave any port to the member. */
+    private static boolean owesPort(WorkItem item, ObjectNode observed, Interpreter interpreter) {
+        return HubChoices.lacksWrittenPort(item, observed)
+                && item.rules().equals(DriftRules.DEFAULT)
+                && interpreter
+                        .source(item.manifest().id().gvk(), Operation.RETAIN)
+                        .filter(source -> source.origin() != Source.Origin.BUILT_IN)
+                        .isEmpty();
     }
 }

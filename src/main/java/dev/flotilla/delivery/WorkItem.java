@@ -12,8 +12,33 @@ import dev.flotilla.interpreter.Source;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One manifest of a Work. */
-record WorkItem(Work work, int ordinal) {
+/** One manifest of a Work, for one run. */
+final class WorkItem {
+    private final Work work;
+    private final int ordinal;
+    private @Nullable DriftRules rules;
+
+    WorkItem(Work work, int ordinal) {
+        this.work = work;
+        this.ordinal = ordinal;
+    }
+
+    Work work() {
+        return work;
+    }
+
+    int ordinal() {
+        return ordinal;
+    }
+
+    /** Throws as {@link DriftRules#on} does. */
+    DriftRules rules() {
+        if (rules == null) {
+            rules = DriftRules.on(work);
+        }
+        return rules;
+    }
+
     Manifest manifest() {
         return work.manifests().get(ordinal);
     }
@@ -32,7 +57,7 @@ record WorkItem(Work work, int ordinal) {
                 .source(manifest().id().gvk(), Operation.RETAIN)
                 .map(Source::revision)
                 .orElse("");
-        return MemberObjects.fingerprint(observed, work.metadata().generation(), retain, DriftRules.on(work));
+        return MemberObjects.fingerprint(observed, work.metadata().generation(), retain, rules());
     }
 
     boolean isFinishedJob(Work.@Nullable ManifestStatus report) {

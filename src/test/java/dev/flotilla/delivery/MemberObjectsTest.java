@@ -27,7 +27,7 @@ class MemberObjectsTest {
             """);
 
     private static ObjectNode desired() {
-        return MemberObjects.desired(WORK, WORK.manifests().get(0));
+        return MemberObjects.desired(new WorkItem(WORK, 0));
     }
 
     @ParameterizedTest(name = "{0}")

@@ -31,7 +31,7 @@ class SyncTest {
         """)
     void decidesOnOneManifest(String rule, String state, boolean suspended, String conflicts, String expected) {
         Work fresh = work(suspended, conflicts, "");
-        ObjectNode copy = MemberObjects.desired(fresh, fresh.manifests().get(0));
+        ObjectNode copy = MemberObjects.desired(new WorkItem(fresh, 0));
         Work work = work(suspended, conflicts, new WorkItem(fresh, 0).fingerprint(copy, INTERPRETER));
         Unstructured written = Unstructured.of(copy);
         Unstructured observed = switch (state) {
