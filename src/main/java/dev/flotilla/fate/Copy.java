@@ -30,20 +30,6 @@ public record Copy(
         @Nullable Handover handover,
         @Nullable JobCopy job) {
 
-    /** A copy that is not known by a Job's Work. */
-    public Copy(
-            ObjectId object,
-            String cluster,
-            int share,
-            boolean withdrawn,
-            boolean preserved,
-            boolean bound,
-            @Nullable Supplier<ObjectNode> content,
-            Seen seen,
-            @Nullable Handover handover) {
-        this(object, cluster, share, withdrawn, preserved, bound, content, seen, handover, null);
-    }
-
     public static Copy of(Work work, Manifest manifest) {
         return new Copy(
                 manifest.id(),

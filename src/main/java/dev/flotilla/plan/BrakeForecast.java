@@ -89,6 +89,7 @@ final class BrakeForecast {
                 copy.bound(),
                 null,
                 Forecast.AS_HOPED,
+                null,
                 null);
     }
 }

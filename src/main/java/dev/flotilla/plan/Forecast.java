@@ -149,6 +149,7 @@ final class Forecast {
                         true,
                         null,
                         each.getValue(),
+                        null,
                         null))
                 .toList();
     }
@@ -241,6 +242,7 @@ final class Forecast {
                         bound.contains(name) || fate instanceof Fate.Hold,
                         lands ? content : null,
                         seen,
+                        null,
                         null));
             }
         });

@@ -60,6 +60,7 @@ class NeedlessTest {
                         true,
                         null,
                         new Seen(true, target.name().equals("sick") ? Health.UNHEALTHY : Health.HEALTHY, null),
+                        null,
                         null))
                 .toList();
 

@@ -189,6 +189,7 @@ class DependenciesTest {
                 true,
                 config.equals("?") ? null : () -> content,
                 Seen.NOTHING,
+                null,
                 null);
     }
 

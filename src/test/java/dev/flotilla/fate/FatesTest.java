@@ -329,7 +329,8 @@ class FatesTest {
                             true,
                             null,
                             seen,
-                            handover);
+                            handover,
+                            null);
                 })
                 .toList();
     }
