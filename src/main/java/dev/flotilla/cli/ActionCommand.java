@@ -1,13 +1,9 @@
 package dev.flotilla.cli;
 
 import dev.flotilla.admin.rest.Actions;
-import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
-import dev.flotilla.kube.client.Discovery;
-import dev.flotilla.kube.client.KindNames;
 import dev.flotilla.kube.client.Transport;
 import io.fabric8.kubernetes.client.Config;
 import java.io.PrintWriter;
@@ -20,6 +16,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Spec;
 
 /** The commands that change the hub, with the caller's own rights. */
@@ -57,10 +54,6 @@ abstract class ActionCommand<R> implements Callable<Integer> {
     /** Prints what {@link #act} gave, as text. */
     abstract void print(R result, PrintWriter out);
 
-    static void printMessage(Actions.Result result, PrintWriter out) {
-        out.println(Table.plain(result.message()));
-    }
-
     static Actions actionsOn(ApiServer hub) {
         return new Actions(hub, InstantSource.system());
     }
@@ -85,7 +78,7 @@ abstract class ActionCommand<R> implements Callable<Integer> {
     abstract static class Plain extends ActionCommand<Actions.Result> {
         @Override
         void print(Actions.Result result, PrintWriter out) {
-            printMessage(result, out);
+            out.println(Table.plain(result.message()));
         }
     }
 
@@ -123,44 +116,14 @@ abstract class ActionCommand<R> implements Callable<Integer> {
         }
     }
 
-    /** One that is about a template. */
-    abstract static class OnTemplate<R> extends ActionCommand<R> {
-        @Option(
-                names = {"-n", "--namespace"},
-                description = "Default: the kubeconfig's, or 'default'.")
-        private @Nullable String namespace;
-
-        @Parameters(
-                paramLabel = "KIND/NAME",
-                converter = Reference.Converter.class,
-                description = "The template, such as deployment/web or jobs.batch/report.")
-        Reference reference;
-
-        abstract R act(ApiServer hub, ResourceType type, ObjectId template);
-
-        @Override
-        R act(ApiServer hub, String usualNamespace) {
-            ResourceType type = KindNames.resolve(
-                            Discovery.read(hub).preferred().values(), reference.kind())
-                    .orElseThrow(
-                            () -> new IllegalArgumentException("the hub serves no kind called " + reference.kind()));
-            var key = new Key(
-                    type.namespaced() ? Objects.requireNonNullElse(namespace, usualNamespace) : "", reference.name());
-            return act(hub, type, ObjectId.of(type.gvk(), key));
-        }
-    }
-
-    abstract static class ChangesTemplate extends OnTemplate<Actions.Result> {
-        @Override
-        void print(Actions.Result result, PrintWriter out) {
-            printMessage(result, out);
-        }
-    }
-
     @Command(name = "reschedule", description = "Place a workload afresh, regardless of where its replicas are now.")
-    static final class Reschedule extends ChangesTemplate {
+    static final class Reschedule extends Plain {
+        @Mixin
+        TemplateOptions options;
+
         @Override
-        Actions.Result act(ApiServer hub, ResourceType type, ObjectId template) {
+        Actions.Result act(ApiServer hub, String usualNamespace) {
+            ObjectId template = options.resolve(hub, usualNamespace).id();
             return actionsOn(hub)
                     .reschedule(Actions.bindingOf(hub, template).orElseThrow(() -> Actions.unbound(template)));
         }

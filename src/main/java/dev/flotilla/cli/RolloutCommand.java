@@ -2,7 +2,6 @@ package dev.flotilla.cli;
 
 import dev.flotilla.admin.rest.Actions;
 import dev.flotilla.admin.rest.RolloutActions;
-import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.rollout.RolloutRecord;
@@ -10,10 +9,12 @@ import dev.flotilla.api.rollout.RolloutRequest;
 import dev.flotilla.kube.client.ApiServer;
 import java.io.PrintWriter;
 import java.time.temporal.ChronoUnit;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -34,16 +35,19 @@ final class RolloutCommand {
             ResourceType.clusterScoped("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews");
 
     private static RolloutActions rolloutsOn(ApiServer hub) {
-        String user = hub.create(WHO_AM_I, Json.object())
+        Supplier<String> user = () -> hub.create(WHO_AM_I, Json.object())
                 .at("/status/userInfo/username")
                 .asString("");
         return new RolloutActions(hub, user, UnaryOperator.identity());
     }
 
-    private abstract static class Show extends ActionCommand.OnTemplate<RolloutActions.Status> {
+    private abstract static class Show extends ActionCommand<RolloutActions.Status> {
+        @Mixin
+        TemplateOptions options;
+
         @Override
-        RolloutActions.Status act(ApiServer hub, ResourceType type, ObjectId template) {
-            return rolloutsOn(hub).status(template);
+        RolloutActions.Status act(ApiServer hub, String usualNamespace) {
+            return rolloutsOn(hub).status(options.resolve(hub, usualNamespace).id());
         }
     }
 
@@ -80,7 +84,10 @@ final class RolloutCommand {
         }
     }
 
-    private abstract static class Ask extends ActionCommand.ChangesTemplate {
+    private abstract static class Ask extends ActionCommand.Plain {
+        @Mixin
+        TemplateOptions options;
+
         private final RolloutRequest.Action action;
 
         @Option(
@@ -94,8 +101,8 @@ final class RolloutCommand {
         }
 
         @Override
-        Actions.Result act(ApiServer hub, ResourceType type, ObjectId template) {
-            return rolloutsOn(hub).ask(template, action, revision);
+        Actions.Result act(ApiServer hub, String usualNamespace) {
+            return rolloutsOn(hub).ask(options.resolve(hub, usualNamespace).id(), action, revision);
         }
     }
 
@@ -139,7 +146,10 @@ final class RolloutCommand {
     @Command(
             name = "undo",
             description = "Write a kept revision back to the template. Overrides and the replica count stay.")
-    static final class Undo extends ActionCommand.ChangesTemplate {
+    static final class Undo extends ActionCommand.Plain {
+        @Mixin
+        TemplateOptions options;
+
         @Option(
                 names = "--to-revision",
                 paramLabel = "NUMBER",
@@ -147,8 +157,9 @@ final class RolloutCommand {
         private @Nullable Integer revision;
 
         @Override
-        Actions.Result act(ApiServer hub, ResourceType type, ObjectId template) {
-            return rolloutsOn(hub).undo(type, template.key(), revision);
+        Actions.Result act(ApiServer hub, String usualNamespace) {
+            TemplateOptions.Template template = options.resolve(hub, usualNamespace);
+            return rolloutsOn(hub).undo(template.type(), template.id().key(), revision);
         }
     }
 }

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -48,11 +49,14 @@ public final class RolloutActions {
             List<RolloutRecord.Entry> revisions) {}
 
     private final ApiServer hub;
-    private final String user;
+    private final Supplier<String> user;
     private final UnaryOperator<Request> asCaller;
 
-    /** @param asCaller makes a write the caller's own, if the connection is not theirs */
-    public RolloutActions(ApiServer hub, String user, UnaryOperator<Request> asCaller) {
+    /**
+     * @param user the caller's name, which only a request needs
+     * @param asCaller makes a write the caller's own, if the connection is not theirs
+     */
+    public RolloutActions(ApiServer hub, Supplier<String> user, UnaryOperator<Request> asCaller) {
         this.hub = hub;
         this.user = user;
         this.asCaller = asCaller;
@@ -86,7 +90,7 @@ public final class RolloutActions {
         State state = record.spec();
         String stage = action == RolloutRequest.Action.APPROVE ? state.stage() : "";
         var request = new RolloutRequest.Spec(
-                record.name(), Objects.requireNonNullElse(revision, state.target()), action, stage, user);
+                record.name(), Objects.requireNonNullElse(revision, state.target()), action, stage, user.get());
         Transitions.objection(state, request).ifPresent(why -> {
             throw new ApiException(409, "Conflict", template + ": " + why);
         });

@@ -81,6 +81,6 @@ final class RolloutRoutes {
     private RolloutActions actionsOf(Authentication who) {
         Caller caller = (Caller) Objects.requireNonNull(who.getPrincipal());
         var actor = new Request.Actor(caller.username(), caller.groups());
-        return new RolloutActions(hub.server(), caller.username(), request -> request.as(actor));
+        return new RolloutActions(hub.server(), caller::username, request -> request.as(actor));
     }
 }
