@@ -24,7 +24,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -32,8 +31,8 @@ import tools.jackson.databind.node.ObjectNode;
  * The part of {@link Fates} that knows Jobs. A Job is work to be done once, so its binding only says where work may
  * go: what goes there is the total, less what the {@link JobLedger} has as done and what the open runs answer for.
  *
- * <p>Work is counted in completions if the Job is divided by them, and otherwise in whole runs. A member cannot change a
- * Job's completions, nor hold two Jobs of one name, so work moves only into a new run in a cluster that has none open.
+ * <p>{@link JobAllotment} counts that work. A member cannot change a Job's completions, nor hold two Jobs of one name,
+ * so work moves only into a new run in a cluster that has none open.
  */
 public final class JobRuns {
     /** What is to happen in one cluster. */
@@ -78,17 +77,11 @@ public final class JobRuns {
     private final Function<String, Optional<Cluster>> clusters;
     private final boolean settled;
     private final JobLedger stored;
-    private final int completions;
-    private final boolean indexed;
     private final boolean finished;
-    private final boolean byCompletions;
+    private final JobAllotment allotment;
     private final boolean keepsCopies;
     private final NavigableMap<String, Run> runs = new TreeMap<>();
     private final NavigableSet<String> placed = new TreeSet<>();
-
-    /** The placed clusters that may be given work, with their weights. */
-    private final NavigableMap<String, Long> takers = new TreeMap<>();
-
     private final NavigableMap<String, Step> steps = new TreeMap<>();
     private final Map<String, Integer> allotments = new HashMap<>();
     private final Map<String, Integer> parallelism = new HashMap<>();
@@ -107,8 +100,6 @@ public final class JobRuns {
         this.settled = settled;
         this.stored = stored;
         ledger = stored;
-        completions = job.at("/spec/completions").asInt(0);
-        indexed = job.at("/spec/completionMode").asString("").equals("Indexed");
         finished = JobLedger.endOf(job.path("status")).isPresent();
         keepsCopies = Boolean.TRUE.equals(spec.preserveResourcesOnDeletion())
                 || template.metadata().label(Labels.DELETION_PROTECTED).equals("Always");
@@ -121,24 +112,16 @@ public final class JobRuns {
                         (one, other) -> one.copy().withdrawn() ? other : one);
             }
         }
-        byCompletions = completions > 0
-                && !indexed
-                && (spec.divided()
-                        || stored.divided()
-                        || runs.values().stream().anyMatch(run -> run.job().share() > 0));
-        Map<String, Integer> shares = spec.shares();
         for (String name : spec.deliveredTo()) {
             if (clusters.apply(name)
                     .filter(cluster -> !cluster.metadata().terminating())
                     .isPresent()) {
                 placed.add(name);
-                boolean weighted = spec.divided() && (byCompletions || spec.replicas() > 0);
-                long weight = weighted ? shares.getOrDefault(name, 0) : 1;
-                if (weight > 0) {
-                    takers.put(name, weight);
-                }
             }
         }
+        boolean wasDivided =
+                stored.divided() || runs.values().stream().anyMatch(run -> run.job().share() > 0);
+        allotment = new JobAllotment(job, spec, placed, wasDivided);
     }
 
     public static boolean isJob(Gvk kind) {
@@ -207,9 +190,9 @@ public final class JobRuns {
         Integer pods = parallelism.get(cluster);
         OptionalInt atOnce = pods == null ? OptionalInt.empty() : OptionalInt.of(pods);
         // An Indexed Job may be resized, unless it is one that Karmada split up.
-        boolean fixed = !indexed || (spec.divided() && (runs.size() > 1 || ledger.any(End.COMPLETE)));
+        boolean fixed = !allotment.indexed() || (spec.divided() && (runs.size() > 1 || ledger.any(End.COMPLETE)));
         if (step == Step.START) {
-            int share = byCompletions ? allotments.getOrDefault(cluster, 0) : 0;
+            int share = allotment.byCompletions() ? allotments.getOrDefault(cluster, 0) : 0;
             return Optional.of(new JobPart(ledger.nextRun(cluster), share, atOnce, fixed, false));
         }
         return run == null || !(step == Step.STAY || step == Step.FINISH || step == Step.STOP)
@@ -249,7 +232,7 @@ public final class JobRuns {
 
     /** Whether the successes of a run that was stopped are part of the total, and so not repeated. */
     public boolean keepsPartialWork() {
-        return byCompletions;
+        return allotment.byCompletions();
     }
 
     SortedMap<String, Step> steps() {
@@ -288,7 +271,7 @@ public final class JobRuns {
     }
 
     private void close(Run run) {
-        ledger = ledger.with(Entry.of(run.copy(), run.job()), byCompletions, takers.size());
+        ledger = ledger.with(Entry.of(run.copy(), run.job()), allotment.byCompletions(), allotment.takers().size());
     }
 
     private boolean isOver() {
@@ -323,7 +306,7 @@ public final class JobRuns {
 
     /** For a mere change of placement, pods are ended only if their work can go on elsewhere at once. */
     private boolean mustGo(Cluster cluster) {
-        if (isOver() || done() + held(placed::contains) >= total()) {
+        if (isOver() || held(placed::contains) >= allotment.undone(ledger)) {
             return true;
         }
         // Nothing takes over from a Job that is paused at no pods, but what it has done must be counted before it goes.
@@ -331,9 +314,9 @@ public final class JobRuns {
             return true;
         }
         if (cluster.draining() || spec.evictionFrom(cluster.name()).isPresent()) {
-            return !takers.isEmpty();
+            return !allotment.takers().isEmpty();
         }
-        return takers.keySet().stream()
+        return allotment.takers().stream()
                 .filter(name -> mayTake(name) && isWritable(name))
                 .anyMatch(name -> !runs.containsKey(name) || !isUp(cluster));
     }
@@ -354,18 +337,18 @@ public final class JobRuns {
     /** Gives out the remainder: to clusters with no copy if there are any, else in place of copies that have finished. */
     private void allot() {
         // What several clusters give up at once is given out together, since a cluster takes only one run.
-        boolean moreToCome = byCompletions
+        boolean moreToCome = allotment.byCompletions()
                 && steps.entrySet().stream()
                         .anyMatch(each -> each.getValue() == Step.STOP && isWritable(each.getKey()));
         if (!owesWork() || !isRecorded() || moreToCome) {
             return;
         }
-        List<String> able = takers.keySet().stream()
+        List<String> able = allotment.takers().stream()
                 .filter(name -> mayTake(name) && (!runs.containsKey(name) || isWritable(name)))
                 .toList();
         List<String> free =
                 able.stream().filter(name -> steps.get(name) != Step.STAY).toList();
-        shareOut(free.isEmpty() ? able : free).forEach((name, amount) -> {
+        allotment.shareOut((int) remainder(), free.isEmpty() ? able : free).forEach((name, amount) -> {
             if (amount > 0) {
                 allotments.put(name, amount);
                 steps.put(name, settled || !runs.containsKey(name) ? Step.START : Step.LEAVE);
@@ -373,23 +356,13 @@ public final class JobRuns {
         });
     }
 
-    private Map<String, Integer> shareOut(List<String> names) {
-        int remainder = (int) remainder();
-        if (!byCompletions) {
-            return names.stream().limit(remainder).collect(Collectors.toMap(name -> name, name -> 1));
-        }
-        var weights = new HashMap<>(takers);
-        weights.keySet().retainAll(Set.copyOf(names));
-        return Shares.apportion(remainder, weights, spec.resource().uid());
-    }
-
     /** A second run needs the first one's object out of the way. */
     private boolean mayTake(String name) {
-        return takers.containsKey(name)
+        return allotment.takers().contains(name)
                 && !isOpenIn(name)
                 && ledger.runs().stream()
                         .filter(entry -> entry.cluster().equals(name))
-                        .noneMatch(entry -> keepsCopies || (!byCompletions && entry.end() == End.COMPLETE));
+                        .noneMatch(entry -> keepsCopies || (!allotment.byCompletions() && entry.end() == End.COMPLETE));
     }
 
     private boolean isWritable(String name) {
@@ -403,31 +376,14 @@ public final class JobRuns {
     }
 
     private long remainder() {
-        return isOver() ? 0 : Math.max(0, total() - done() - held(name -> true));
-    }
-
-    private long total() {
-        if (byCompletions) {
-            return completions;
-        }
-        if (spec.divided()) {
-            // The first success in a queue of work ends the Job, in Kubernetes too.
-            return indexed || ledger.any(End.COMPLETE) ? 1 : Math.max(1, takers.size());
-        }
-        return Math.max(1, ledger.copies() > 0 ? Math.min(ledger.copies(), takers.size()) : takers.size());
-    }
-
-    private long done() {
-        return ledger.runs().stream()
-                .mapToLong(entry -> byCompletions ? entry.done() : entry.end() == End.COMPLETE ? 1 : 0)
-                .sum();
+        return isOver() ? 0 : Math.max(0, allotment.undone(ledger) - held(name -> true));
     }
 
     /** What the open runs in some clusters answer for. */
     private long held(Predicate<String> where) {
         return runs.values().stream()
                 .filter(run -> isOpen(run) && where.test(run.cluster()))
-                .mapToLong(run -> byCompletions ? run.job().allotted() : 1)
+                .mapToLong(run -> allotment.heldBy(run.job()))
                 .sum();
     }
 
@@ -437,18 +393,10 @@ public final class JobRuns {
                 .filter(name -> steps.get(name) == Step.START
                         || (isOpenIn(name) && (steps.get(name) == Step.STAY || steps.get(name) == Step.FINISH)))
                 .toList();
-        boolean asPlaced = takers.keySet().containsAll(running)
-                && takers.keySet().stream().noneMatch(name -> steps.get(name) == Step.IDLE);
-        if (!Shares.counted(spec) || asPlaced || isOver()) {
-            return;
+        boolean asPlaced = allotment.takers().containsAll(running)
+                && allotment.takers().stream().noneMatch(name -> steps.get(name) == Step.IDLE);
+        if (Shares.counted(spec) && !asPlaced && !isOver()) {
+            parallelism.putAll(allotment.parallelismOf(running));
         }
-        if (!spec.divided()) {
-            running.forEach(name -> parallelism.put(name, spec.replicas()));
-            return;
-        }
-        // With fewer pods than runs, some wait for their turn.
-        Map<String, Long> weights = running.stream().collect(Collectors.toMap(name -> name, name -> 1L));
-        parallelism.putAll(
-                Shares.apportion(spec.replicas(), weights, spec.resource().uid()));
     }
 }
