@@ -37,9 +37,11 @@ public final class Fates {
     private final Map<String, Copy> copies = new HashMap<>();
     private final NavigableMap<String, Fate> fates = new TreeMap<>();
     private final boolean writesLand;
+    private final Optional<JobRuns> runs;
     private @Nullable Boolean replaced;
 
-    private Fates(Situation situation, boolean writesLand) {
+    private Fates(Situation situation, Optional<JobRuns> runs, boolean writesLand) {
+        this.runs = runs;
         this.situation = situation;
         this.facts = situation.facts();
         Binding given = situation.binding();
@@ -52,12 +54,21 @@ public final class Fates {
 
     /** What is to be done now, for each cluster that has a copy or is to get one. */
     public static NavigableMap<String, Fate> now(Situation situation) {
-        return new Fates(situation, false).decide();
+        return now(
+                situation,
+                JobRuns.now(situation.template(), situation.binding(), situation.copies(), situation.facts()::cluster));
+    }
+
+    /** The same, for a caller that has that situation's {@link JobRuns#now} already. */
+    public static NavigableMap<String, Fate> now(Situation situation, Optional<JobRuns> runs) {
+        return new Fates(situation, runs, false).decide();
     }
 
     /** What it comes to, once all that can be written has been and has turned healthy. */
     public static NavigableMap<String, Fate> settled(Situation situation) {
-        return new Fates(situation, true).decide();
+        Optional<JobRuns> runs = JobRuns.settled(
+                situation.template(), situation.binding(), situation.copies(), situation.facts()::cluster);
+        return new Fates(situation, runs, true).decide();
     }
 
     /**
@@ -107,7 +118,7 @@ public final class Fates {
         fates.putAll(unwanted);
         Unstructured template = situation.template();
         if (binding != null && template != null && JobRuns.isJob(template.gvk())) {
-            new JobFates(this, situation, copies).overrule(fates, template, binding, writesLand);
+            new JobFates(this, facts, copies).overrule(fates, template, binding, runs);
         }
         return fates;
     }

@@ -15,27 +15,22 @@ import java.util.Optional;
 /** A Job's copies do not replace one another, so its {@link JobRuns} overrule the order of a move. */
 final class JobFates {
     private final Fates general;
-    private final Situation situation;
     private final Situation.Facts facts;
     private final Map<String, Copy> copies;
 
-    JobFates(Fates general, Situation situation, Map<String, Copy> copies) {
+    JobFates(Fates general, Situation.Facts facts, Map<String, Copy> copies) {
         this.general = general;
-        this.situation = situation;
-        this.facts = situation.facts();
+        this.facts = facts;
         this.copies = copies;
     }
 
-    void overrule(Map<String, Fate> fates, Unstructured template, Binding bound, boolean writesLand) {
+    void overrule(Map<String, Fate> fates, Unstructured template, Binding bound, Optional<JobRuns> known) {
         if (!template.metadata().terminating() && JobLedger.on(template).isEmpty()) {
             fates.replaceAll((name, fate) -> new Fate.Hold(Reason.JOB_RUNS_UNKNOWN));
         }
-        (writesLand
-                        ? JobRuns.settled(template, bound, situation.copies(), facts::cluster)
-                        : JobRuns.now(template, bound, situation.copies(), facts::cluster))
-                .ifPresent(runs -> runs.steps()
-                        .forEach((name, step) -> fates.computeIfPresent(
-                                name, (ignored, usual) -> of(name, step, usual, bound.spec(), runs))));
+        known.ifPresent(runs -> runs.steps()
+                .forEach((name, step) ->
+                        fates.computeIfPresent(name, (ignored, usual) -> of(name, step, usual, bound.spec(), runs))));
     }
 
     private Fate of(String name, JobRuns.Step step, Fate usual, BindingSpec spec, JobRuns runs) {
