@@ -71,10 +71,16 @@ final class Rendering {
                 .map(ready -> ready.rendered().work());
     }
 
-    /** Empty if nothing had to be written, or could be yet. */
+    /** Leaves a copy that stays with one Work, as its fate has it. Empty if that needed no write, or must wait. */
     Optional<Rendered> write(String cluster, Fate fate, Run run) {
         Ready ready = byCluster.get(cluster);
-        if (ready == null) {
+        if (!fate.leaves()) {
+            Optional.ofNullable(ready)
+                    .map(Ready::slot)
+                    .or(() -> writer.slot(template, cluster))
+                    .ifPresent(slot -> writer.dropDuplicates(slot, run));
+        }
+        if (ready == null || !fate.isRendered()) {
             return Optional.empty();
         }
         Work work = ready.rendered().work();

@@ -1,7 +1,6 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
@@ -16,7 +15,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -71,14 +69,13 @@ final class WorkWriter {
                 : Optional.of(new Slot(name, null, ours.isEmpty() ? null : ours.get(0), List.of()));
     }
 
-    /** For a copy that is held, and so not written. Two Works would take it from one another for ever. */
-    void dropDuplicates(Unstructured template, String cluster, Run run) {
-        slot(template, cluster).ifPresent(slot -> slot.duplicates().forEach(duplicate -> works.delete(duplicate, run)));
+    /** Two Works would take one copy from one another for ever. */
+    void dropDuplicates(Slot slot, Run run) {
+        slot.duplicates().forEach(duplicate -> works.delete(duplicate, run));
     }
 
     /** Returns whether anything was written. Others' labels, annotations and finalizers stay. */
     boolean write(Slot slot, Work wanted, Run run) {
-        slot.duplicates().forEach(duplicate -> works.delete(duplicate, run));
         Work existing = slot.existing();
         if (existing == null) {
             works.create(wanted, run);
@@ -87,16 +84,7 @@ final class WorkWriter {
         var labels = new HashMap<>(existing.metadata().labels());
         labels.putAll(wanted.metadata().labels());
         var annotations = new HashMap<>(existing.metadata().annotations());
-        annotations
-                .keySet()
-                .removeAll(Set.of(
-                        Annotations.APPLIED_OVERRIDES,
-                        Annotations.APPLIED_CLUSTER_OVERRIDES,
-                        Annotations.HUB_ALLOCATED,
-                        Annotations.DRIFT,
-                        Annotations.REVISION,
-                        Annotations.HANDOVER,
-                        Annotations.KEPT));
+        annotations.keySet().removeAll(Rendered.OPTIONAL_ANNOTATIONS);
         annotations.putAll(wanted.metadata().annotations());
         Meta merged = Marks.erased(existing.metadata().withLabels(labels).withAnnotations(annotations))
                 .withFinalizer(Finalizers.WORK);
