@@ -10,41 +10,19 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.brake.HeldDeletions;
 import dev.flotilla.testing.Samples;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The brake, in cases that the seeded histories do not play. */
-class BrakeTest {
-    private static final Key WEB = new Key("default", "web");
-    private static final Key CONFIG = new Key("default", "config");
+class BrakeTest extends SettledWorkload {
     private static final Key BUDGET = Key.clusterScoped("default");
     private static final Key EAST = Key.clusterScoped("east");
     private static final HeldDeletions.Filter ALL = new HeldDeletions.Filter("", "");
 
-    private final World world = new World(1, null);
-    private final MemoryServer hub = new MemoryServer(world.hub);
-    private final ObjectStore east = world.members.get("east");
     private final HeldDeletions held = new HeldDeletions(hub);
-    private final Simulation simulation = new Simulation(world, new DeletionOracle(world), 1, true);
-    private final UnexpectedErrors log = new UnexpectedErrors();
 
-    @BeforeEach
-    void settleAWorkloadInBothClusters() {
-        List.of("east", "west").forEach(name -> hub.create(Kinds.CLUSTER, Manifests.cluster(name, "gold")));
-        hub.create(Kinds.POLICY, Samples.policy("default", Kinds.DEPLOYMENT, "web", "{}"));
-        hub.patch(Kinds.POLICY, WEB, yaml("spec: {propagateDeps: true}"));
-        hub.create(Manifests.CONFIG_MAP, Manifests.template(Manifests.CONFIG_MAP, CONFIG, "red", 1, 0, ""));
-        hub.create(Kinds.DEPLOYMENT, Manifests.template(Kinds.DEPLOYMENT, WEB, "red", 1, 1, "config"));
-        simulation.settle();
-    }
-
-    @AfterEach
-    void stop() {
-        simulation.close();
-        log.close();
-        log.requireNone();
+    BrakeTest() {
+        super("{}");
     }
 
     @Test

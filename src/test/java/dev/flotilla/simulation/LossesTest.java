@@ -8,41 +8,15 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;
-import java.util.List;
 import java.util.function.Predicate;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Ways to lose a copy that need one exact order of events. */
-class LossesTest {
-    private static final Key WEB = new Key("default", "web");
-    private static final Key CONFIG = new Key("default", "config");
+class LossesTest extends SettledWorkload {
     private static final Key POLICY = WEB;
 
-    private final World world = new World(1, null);
-    private final MemoryServer hub = new MemoryServer(world.hub);
-    private final ObjectStore east = world.members.get("east");
-    private final Simulation simulation = new Simulation(world, new DeletionOracle(world), 1, true);
-    private final UnexpectedErrors log = new UnexpectedErrors();
-
-    @BeforeEach
-    void settleAWorkloadInEast() {
-        List.of("east", "west").forEach(name -> hub.create(Kinds.CLUSTER, Manifests.cluster(name, "gold")));
-        hub.create(
-                Kinds.POLICY,
-                Samples.policy("default", Kinds.DEPLOYMENT, "web", "{clusterAffinity: {clusterNames: [east]}}"));
-        hub.patch(Kinds.POLICY, POLICY, yaml("spec: {propagateDeps: true}"));
-        hub.create(Manifests.CONFIG_MAP, Manifests.template(Manifests.CONFIG_MAP, CONFIG, "red", 1, 0, ""));
-        hub.create(Kinds.DEPLOYMENT, Manifests.template(Kinds.DEPLOYMENT, WEB, "red", 1, 1, "config"));
-        simulation.settle();
-    }
-
-    @AfterEach
-    void stop() {
-        simulation.close();
-        log.close();
-        log.requireNone();
+    LossesTest() {
+        super("{clusterAffinity: {clusterNames: [east]}}");
     }
 
     @Test

@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsExchange;
-import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -15,8 +13,6 @@ import dev.flotilla.testing.Samples;
 import dev.flotilla.testing.SelfSigned;
 import dev.flotilla.testing.TunnelProxy;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,8 +26,6 @@ import java.util.Map;
 import javax.net.ServerSocketFactory;
 import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.SNIHostName;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.sec.ECPrivateKey;
 import org.junit.jupiter.api.AfterAll;
@@ -56,23 +50,7 @@ class KubeconfigsTest {
     @BeforeAll
     static void start() throws Exception {
         keys = SelfSigned.keys(folder);
-        server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.setHttpsConfigurator(new HttpsConfigurator(SelfSigned.context(keys)) {
-            @Override
-            public void configure(HttpsParameters connection) {
-                SSLParameters parameters = getSSLContext().getDefaultSSLParameters();
-                parameters.setWantClientAuth(true);
-                connection.setSSLParameters(parameters);
-            }
-        });
-        server.createContext("/", exchange -> {
-            try (exchange) {
-                exchange.sendResponseHeaders(200, 0);
-                exchange.getResponseBody().write(Json.bytes(Map.of("metadata", Map.of("seen", seenOf((HttpsExchange)
-                        exchange)))));
-            }
-        });
-        server.start();
+        server = SelfSigned.serve(keys, exchange -> Json.text(Map.of("metadata", Map.of("seen", seenOf(exchange)))));
         transport = new Transport();
         writeKeys();
         writePlugins();
@@ -282,12 +260,7 @@ class KubeconfigsTest {
         ((ExtendedSSLSession) exchange.getSSLSession())
                 .getRequestedServerNames()
                 .forEach(name -> seen.add("name=" + ((SNIHostName) name).getAsciiName()));
-        try {
-            seen.add(
-                    "certificate=" + exchange.getSSLSession().getPeerPrincipal().getName());
-        } catch (SSLPeerUnverifiedException none) {
-            seen.add("no certificate");
-        }
+        seen.add("certificate=" + SelfSigned.callerOf(exchange));
         return seen;
     }
 

@@ -3,21 +3,13 @@ package dev.flotilla.kube.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsExchange;
-import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.member.Access;
 import dev.flotilla.testing.SelfSigned;
 import io.fabric8.kubernetes.client.Config;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -36,23 +28,7 @@ class TransportTest {
     static void start(@TempDir Path directory) throws Exception {
         keys = SelfSigned.keys(directory);
         otherKeys = SelfSigned.keys(directory);
-        server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.setHttpsConfigurator(new HttpsConfigurator(SelfSigned.context(keys)) {
-            @Override
-            public void configure(HttpsParameters connection) {
-                SSLParameters parameters = getSSLContext().getDefaultSSLParameters();
-                parameters.setWantClientAuth(true);
-                connection.setSSLParameters(parameters);
-            }
-        });
-        server.createContext("/caller", exchange -> {
-            try (exchange) {
-                exchange.sendResponseHeaders(200, 0);
-                exchange.getResponseBody()
-                        .write(callerOf((HttpsExchange) exchange).getBytes(StandardCharsets.UTF_8));
-            }
-        });
-        server.start();
+        server = SelfSigned.serve(keys, SelfSigned::callerOf);
         transport = new Transport();
     }
 
@@ -95,14 +71,6 @@ class TransportTest {
     private static String ask(Config config) {
         try (ApiServer connection = transport.connect(config)) {
             return connection.fetch("/caller", "*/*");
-        }
-    }
-
-    private static String callerOf(HttpsExchange exchange) {
-        try {
-            return exchange.getSSLSession().getPeerPrincipal().getName();
-        } catch (SSLPeerUnverifiedException none) {
-            return "anonymous";
         }
     }
 }
