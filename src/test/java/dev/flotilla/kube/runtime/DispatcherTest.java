@@ -35,6 +35,17 @@ class DispatcherTest {
     }
 
     @Test
+    void aRolloutsNextStageGoesBeforeUsersChangesAndItsStartAfterThem() {
+        queue.add("running", Lane.EVENTS);
+        queue.add("missed", Lane.CATCH_UP);
+        queue.add("start", Lane.START);
+        queue.add("user", Lane.USER);
+        queue.add("next stage", Lane.ROLLOUT);
+        steps.run();
+        assertThat(ran).containsExactly("running", "next stage", "user", "start", "missed");
+    }
+
+    @Test
     void aKeyWaitsOnceInItsMostUrgentLane() {
         queue.add("running", Lane.USER);
         queue.add("status", Lane.STATUS);
