@@ -34,8 +34,7 @@ final class Creations {
      */
     static boolean makeWay(MemberConnection.Copies copies, WorkItem item, Unstructured copy) {
         ResourceType type = copies.informer().type();
-        ObjectNode successor =
-                HubChoices.leftToMember(item.work(), MemberObjects.desired(item));
+        ObjectNode successor = HubChoices.leftToMember(item.work(), MemberObjects.desired(item));
         try {
             copies.server()
                     .send(Request.of(Request.Verb.POST, type, new Key(copy.key().namespace(), ""), successor)

@@ -119,8 +119,8 @@ public final class JobRuns {
                 placed.add(name);
             }
         }
-        boolean wasDivided =
-                stored.divided() || runs.values().stream().anyMatch(run -> run.job().share() > 0);
+        boolean wasDivided = stored.divided()
+                || runs.values().stream().anyMatch(run -> run.job().share() > 0);
         allotment = new JobAllotment(job, spec, placed, wasDivided);
     }
 
@@ -271,7 +271,10 @@ public final class JobRuns {
     }
 
     private void close(Run run) {
-        ledger = ledger.with(Entry.of(run.copy(), run.job()), allotment.byCompletions(), allotment.takers().size());
+        ledger = ledger.with(
+                Entry.of(run.copy(), run.job()),
+                allotment.byCompletions(),
+                allotment.takers().size());
     }
 
     private boolean isOver() {
