@@ -24,9 +24,10 @@ public final class HubCredentials {
                 .orElseThrow(() -> new IllegalArgumentException(
                         "the hub has no cluster named " + name + "; pass --cluster-kubeconfig"));
         if (!cluster.pushed()) {
-throw new IllegalArgumentException("it is in pull mode, so the hub has no token for it; pass --cluster and --cluster-kubeconfig");
-}
-ApiServer member = transport.connect(Access.of(
+            throw new IllegalArgumentException(
+                    "it is in pull mode, so the hub has no token for it; pass --cluster and --cluster-kubeconfig");
+        }
+        ApiServer member = transport.connect(Access.of(
                         cluster, key -> hub.get(Kinds.SECRET, key).map(Unstructured::of))
                 .toConfig());
         try {

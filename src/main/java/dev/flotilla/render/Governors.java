@@ -53,7 +53,9 @@ public final class Governors<T extends Selecting> extends Store<T> {
 
     /** As far as the cache knows so far. */
     public Optional<T> peekFor(Unstructured template) {
-        return precedence.governing(template.id(), template.metadata().labels());
+        return isEmpty()
+                ? Optional.empty()
+                : precedence.governing(template.id(), template.metadata().labels());
     }
 
     /** Whether none is cached. It is cheap enough to ask on every event. */

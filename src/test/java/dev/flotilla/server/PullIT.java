@@ -77,7 +77,9 @@ class PullIT {
             soon().until(() -> scene.copies(CONFIG_MAP, "/data/value").equals(Map.of("member3/kept", "two")));
             assertThat(scene.copies(CONFIG_MAP, "/data/own")).containsValue("ours");
             assertThat(get(agent, "/actuator/prometheus").body())
-                    .contains("flotilla_api_writes_total{resource=\"configmaps\",target=\"member\"}", "flotilla_agent_leader 1.0");
+                    .contains(
+                            "flotilla_api_writes_total{resource=\"configmaps\",target=\"member\"}",
+                            "flotilla_agent_leader 1.0");
         }
 
         soon().until(() ->

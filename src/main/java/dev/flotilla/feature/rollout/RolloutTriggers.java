@@ -107,6 +107,9 @@ final class RolloutTriggers {
 
     /** A report may be all that the next stage waits for, so it goes first. */
     private void onWork(Work work, boolean statusOnly) {
+        if (!rollouts.hasRecords()) {
+            return;
+        }
         for (Manifest manifest : work.manifests()) {
             Stream.concat(
                             rollouts

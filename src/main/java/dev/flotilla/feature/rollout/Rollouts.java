@@ -40,6 +40,7 @@ public final class Rollouts implements Staging, OlderNeeds {
     private final Store<TemplateRevision> revisions;
     private final Conversions conversions;
     private final Index<RolloutRecord, String, Key> recordsByTemplate;
+    private final Index<RolloutRecord, Boolean, Key> everyRecord;
     private final Index<TemplateRevision, String, Key> revisionsByTemplate;
 
     public Rollouts(ApiServer hub, InformerRegistry registry, Templates templates, Conversions conversions) {
@@ -50,6 +51,7 @@ public final class Rollouts implements Staging, OlderNeeds {
         revisions = new Store<>(hub, registry, TemplateRevision.class, Kinds.TEMPLATE_REVISION);
         recordsByTemplate =
                 records.index(record -> List.of(record.spec().template().identity()));
+        everyRecord = records.index(record -> List.of(true));
         revisionsByTemplate =
                 revisions.index(revision -> List.of(revision.spec().template().identity()));
     }
@@ -68,7 +70,15 @@ public final class Rollouts implements Staging, OlderNeeds {
 
     /** As far as the cache knows. */
     public Optional<RolloutRecord> recordOf(ObjectId template) {
-        return records.peek(recordsByTemplate.get(template.identity())).stream().findFirst();
+        return hasRecords()
+                ? records.peek(recordsByTemplate.get(template.identity())).stream()
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    /** It is cheap enough to ask on every event. */
+    boolean hasRecords() {
+        return everyRecord.count(true) > 0;
     }
 
     List<TemplateRevision> revisionsOf(ObjectId template) {
