@@ -157,8 +157,7 @@ public final class ClusterController implements Controller {
                         cluster.pushed()
                                 ? ""
                                 : Identity.seniorOf(cluster, twinsOf(cluster)).orElse(""));
-        return metadata.annotation(Annotations.MEMBER_UID).isEmpty()
-                ? metadata.withAnnotation(
+        return cluster.pushed() && metadata.annotation(Annotations.MEMBER_UID).isEmpty() ? metadata.withAnnotation(
                         Annotations.MEMBER_UID,
                         observations
                                 .of(cluster.name())
@@ -203,8 +202,7 @@ public final class ClusterController implements Controller {
                     Subject.of(Kinds.CLUSTER, cluster),
                     "RemoveExecutionSpaceSucceed",
                     "removed the namespace " + executionNamespace);
-        } else if (!namespace.get().metadata().terminating() && removal.isDrained(cluster, run)) {
-            removal.spareWhatStays(cluster, run);
+        } else if (!namespace.get().metadata().terminating() && removal.isDrained(cluster, run) && removal.isReadyToClose(cluster, run)) {
             namespaces.delete(namespace.get(), run);
         }
     }

@@ -79,7 +79,8 @@ public final class FeaturesInUse {
                     new Finding(
                             Topic.BEHAVIOUR,
                             subject,
-                            "it is in pull mode: its karmada-agent carries on unchanged, and docs/pull.md lists the promises that need flotilla agent"));
+                            "it is in pull mode: its karmada-agent carries on until its certificate runs out, which nothing renews;"
+ + " docs/pull.md lists the promises that need flotilla agent"));
         }
         if (DefaultModels.areOn(cluster)) {
             findings.add(
