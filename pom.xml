@@ -22,6 +22,7 @@
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <start-class>dev.flotilla.cli.Flotilla</start-class>
     <fabric8.version>8.0.0</fabric8.version>
+    <vertx.version>5.2.3</vertx.version>
     <luajava.version>4.0.2</luajava.version>
     <record-builder.version>49</record-builder.version>
     <jmh.version>1.37</jmh.version>
@@ -36,6 +37,17 @@
         <version>${fabric8.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- fabric8 must have the proxy library's Vert.x. Its BOM would also bring an older Log4j than Spring Boot's. -->
+      <dependency>
+        <groupId>io.vertx</groupId>
+        <artifactId>vertx-core</artifactId>
+        <version>${vertx.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.vertx</groupId>
+        <artifactId>vertx-web-client</artifactId>
+        <version>${vertx.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -73,6 +85,11 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-httpclient-vertx-5</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-http-proxy</artifactId>
+      <version>${vertx.version}</version>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -18,6 +18,15 @@ service:
   type: ClusterIP
   port: 8080
   annotations: {}
+# Serves clusters/proxy, and passes all else to the hub. It has the admin port's certificate.
+gateway:
+  enabled: true
+  # The address in its kubeconfig and in the chart's certificate. This one suits kubectl port-forward.
+  url: https://127.0.0.1:8443
+  service:
+    type: ClusterIP
+    port: 8443
+    annotations: {}
 # The admin port's certificate. The chart issues one, on the terms of hub.certificates, unless you name a Secret.
 tls:
   # With the keys tls.crt, tls.key and, for the ServiceMonitor, ca.crt.

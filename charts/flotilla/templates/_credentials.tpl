@@ -83,13 +83,24 @@ checksum/credentials: {{ include "flotilla.credentials" . | sha256sum | quote }}
   {{- $settings := .Values.hub.certificates -}}
   {{- $service := printf "%s.%s.svc" $name .Release.Namespace -}}
   {{- $hosts := concat (list "localhost" $name $service (printf "%s.%s" $service .Values.clusterDomain)) .Values.tls.extraNames -}}
-  {{- $request := toJson (list $settings.generation $settings.authorityGeneration $settings.validDays $hosts) | b64enc -}}
+  {{- $addresses := list "127.0.0.1" -}}
+  {{- if .Values.gateway.enabled -}}
+    {{- $gateway := printf "%s-gateway.%s.svc" $name .Release.Namespace -}}
+    {{- $hosts = concat $hosts (list $gateway (printf "%s.%s" $gateway .Values.clusterDomain)) -}}
+    {{- $outside := (urlParse .Values.gateway.url).hostname -}}
+    {{- if regexMatch "^[0-9.]+$|:" $outside -}}
+      {{- $addresses = append $addresses $outside | uniq -}}
+    {{- else -}}
+      {{- $hosts = append $hosts $outside | uniq -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $request := toJson (list $settings.generation $settings.authorityGeneration $settings.validDays $hosts $addresses) | b64enc -}}
   {{- $held := (lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name)).data | default dict -}}
   {{- $now := now | unixEpoch | int64 -}}
   {{- $expiring := ge (add $now (mul $settings.renewBeforeDays 86400)) (get $held "expires" | b64dec | int64) -}}
   {{- if or $expiring (ne (get $held "request") $request) -}}
     {{- $authority := genCA (printf "%s-admin-ca" $name) (int $settings.validDays) -}}
-    {{- $issued := genSignedCert $name (list "127.0.0.1") $hosts (int $settings.validDays) $authority -}}
+    {{- $issued := genSignedCert $name $addresses $hosts (int $settings.validDays) $authority -}}
     {{- $held = dict "request" $request "expires" (add $now (mul $settings.validDays 86400) | toString | b64enc) -}}
     {{- $_ := set $held "ca.crt" (b64enc $authority.Cert) -}}
     {{- $_ := set $held "tls.crt" (b64enc $issued.Cert) -}}

@@ -34,6 +34,11 @@ spec:
             - --server.port=8080
             - --server.ssl.certificate=/etc/tls/tls.crt
             - --server.ssl.certificate-private-key=/etc/tls/tls.key
+            {{- if .Values.gateway.enabled }}
+            - --flotilla.gateway.port=8443
+            - --flotilla.gateway.certificate=/etc/tls/tls.crt
+            - --flotilla.gateway.private-key=/etc/tls/tls.key
+            {{- end }}
             {{- /* Even a single replica overlaps with its successor during an upgrade. */}}
             - --flotilla.leader-election.enabled=true
             {{- if not (hasKey .Values.properties "flotilla.initial-deletion-budget") }}
@@ -49,6 +54,9 @@ spec:
           {{- end }}
           ports:
             - {name: https, containerPort: 8080}
+            {{- if .Values.gateway.enabled }}
+            - {name: gateway, containerPort: 8443}
+            {{- end }}
           startupProbe:
             httpGet: &live {path: /actuator/health/liveness, port: https, scheme: HTTPS}
             periodSeconds: 2

@@ -58,6 +58,7 @@ class ArchitectureTest {
             Map.entry("feature", "kube matching interpreter scheduler fate render member brake"),
             Map.entry("plan", "kube matching interpreter scheduler fate detector render feature brake"),
             Map.entry("migrate", "kube crd matching fate render plan feature"),
+            Map.entry("gateway", "kube member"),
             Map.entry("sandbox", "kube member"),
             Map.entry("bench", "kube"));
 

@@ -68,6 +68,7 @@ final class SandboxCommand implements Callable<Integer> {
         LoggingSystem.get(getClass().getClassLoader()).beforeInitialize();
         try (Sandbox sandbox = Sandbox.start(folder, out::println)) {
             out.println("Starting the control plane");
+            sandbox.gatewayProperties().forEach(given::putIfAbsent);
             try (ConfigurableApplicationContext server =
                     FlotillaServer.start(sandbox.kubeconfig(Sandbox.HUB), springArguments(sandbox.logs(), given))) {
                 String port = server.getEnvironment().getRequiredProperty("local.server.port");

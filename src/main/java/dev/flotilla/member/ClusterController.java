@@ -157,7 +157,8 @@ public final class ClusterController implements Controller {
                         cluster.pushed()
                                 ? ""
                                 : Identity.seniorOf(cluster, twinsOf(cluster)).orElse(""));
-        return cluster.pushed() && metadata.annotation(Annotations.MEMBER_UID).isEmpty() ? metadata.withAnnotation(
+        return cluster.pushed() && metadata.annotation(Annotations.MEMBER_UID).isEmpty()
+                ? metadata.withAnnotation(
                         Annotations.MEMBER_UID,
                         observations
                                 .of(cluster.name())
@@ -202,7 +203,9 @@ public final class ClusterController implements Controller {
                     Subject.of(Kinds.CLUSTER, cluster),
                     "RemoveExecutionSpaceSucceed",
                     "removed the namespace " + executionNamespace);
-        } else if (!namespace.get().metadata().terminating() && removal.isDrained(cluster, run) && removal.isReadyToClose(cluster, run)) {
+        } else if (!namespace.get().metadata().terminating()
+                && removal.isDrained(cluster, run)
+                && removal.isReadyToClose(cluster, run)) {
             namespaces.delete(namespace.get(), run);
         }
     }

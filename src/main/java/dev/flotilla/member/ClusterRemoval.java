@@ -69,28 +69,33 @@ final class ClusterRemoval {
     }
 
     /**
- * Karmada's agent would delete the copy of every Work that goes with the namespace, and its rights go with that too. So
- * its Works go first: unseen if the copy is to stay, and otherwise while it can still finish them. It cannot tell
- * whether a Namespace or a CRD holds anything.
- */
-boolean isReadyToClose(Cluster cluster, Run run) {
-if (!cluster.hasForeignAgent()) {
-return true;
-}
-works.requireCaughtUp();
-for (Work work : Drain.workloadsLast(works.on(cluster.name()))) {
-if (work.metadata().terminating()) {
-continue;
-}
-boolean stays = !cluster.ready() || work.binding().isPresent() || work.spec().preserveResourcesOnDeletion() || work.manifests().stream().map(Manifest::id).anyMatch(id -> Containers.isContainer(id) || Disks.isClaimOrVolume(id.gvk()));
-if (stays) {
-works.abandon(work, run);
-} else {
-works.delete(work, run);
-}
-}
-return !cluster.ready() || works.on(cluster.name()).isEmpty();
-}
+     * Karmada's agent would delete the copy of every Work that goes with the namespace, and its rights go with that too. So
+     * its Works go first: unseen if the copy is to stay, and otherwise while it can still finish them. It cannot tell
+     * whether a Namespace or a CRD holds anything.
+     */
+    boolean isReadyToClose(Cluster cluster, Run run) {
+        if (!cluster.hasForeignAgent()) {
+            return true;
+        }
+        works.requireCaughtUp();
+        for (Work work : Drain.workloadsLast(works.on(cluster.name()))) {
+            if (work.metadata().terminating()) {
+                continue;
+            }
+            boolean stays = !cluster.ready()
+                    || work.binding().isPresent()
+                    || work.spec().preserveResourcesOnDeletion()
+                    || work.manifests().stream()
+                            .map(Manifest::id)
+                            .anyMatch(id -> Containers.isContainer(id) || Disks.isClaimOrVolume(id.gvk()));
+            if (stays) {
+                works.abandon(work, run);
+            } else {
+                works.delete(work, run);
+            }
+        }
+        return !cluster.ready() || works.on(cluster.name()).isEmpty();
+    }
 
     /** The copies that come from no binding go with the execution namespace, so the brake is asked before that. */
     private boolean clearsTheRest(Cluster cluster, Run run) {

@@ -75,12 +75,11 @@ public final class FeaturesInUse {
     private void inspect(Cluster cluster) {
         String subject = "Cluster " + cluster.name();
         if (!cluster.pushed()) {
-            findings.add(
-                    new Finding(
-                            Topic.BEHAVIOUR,
-                            subject,
-                            "it is in pull mode: its karmada-agent carries on until its certificate runs out, which nothing renews;"
- + " docs/pull.md lists the promises that need flotilla agent"));
+            findings.add(new Finding(
+                    Topic.BEHAVIOUR,
+                    subject,
+                    "it is in pull mode: its karmada-agent carries on until its certificate runs out, which nothing renews;"
+                            + " docs/pull.md lists the promises that need flotilla agent"));
         }
         if (DefaultModels.areOn(cluster)) {
             findings.add(
@@ -118,8 +117,11 @@ public final class FeaturesInUse {
                 .collect(Collectors.toSet());
         hub.list(ROLE_BINDING, "").stream()
                 .filter(binding -> roles.contains(binding.at("/roleRef/name").asString("")))
-                .forEach(binding ->
-                        add(Topic.UNSUPPORTED, binding, "it grants clusters/proxy, which is no longer served"));
+                .forEach(
+                        binding -> add(
+                                Topic.BEHAVIOUR,
+                                binding,
+                                "its subjects reach clusters/proxy at the address of Flotilla's gateway, once flotilla.gateway.* is set"));
     }
 
     private void findOtherServers() {

@@ -28,6 +28,7 @@ final class Guide {
                   kubectl get pods --context member1
 
                 Dashboard: %s
+                Gateway:   %s
                 Logs:      %s
 
                 Ctrl-C stops everything.""".formatted(
@@ -35,6 +36,7 @@ final class Guide {
                         Folder.quoted(folder.shellSettings()),
                         Folder.quoted(folder.sample()),
                         signInLink,
+                        folder.kubeconfig(Sandbox.GATEWAY),
                         folder.logs());
     }
 }

@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 /** A hub and three members on loopback. The control plane is not part of it: the caller runs one against the hub. */
 public final class Sandbox implements AutoCloseable {
     public static final String HUB = "hub";
+    public static final String GATEWAY = "gateway";
     public static final String LOOPBACK = "127.0.0.1";
 
     /** With workload controllers, the hub would try to run its templates itself. */
@@ -42,6 +43,7 @@ public final class Sandbox implements AutoCloseable {
     private final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
     private final Map<String, ApiServer> clients = new HashMap<>();
     private final List<SimulatedNodes> simulations = new ArrayList<>();
+    private Map<String, String> gatewayProperties = Map.of();
 
     private Sandbox(Folder folder, Consumer<String> progress) throws IOException {
         this.folder = folder;
@@ -76,6 +78,11 @@ public final class Sandbox implements AutoCloseable {
 
     public Path kubeconfig(String cluster) {
         return folder.kubeconfig(endpoint(cluster).name());
+    }
+
+    /** The control plane's properties with which {@code gateway.kubeconfig} works. */
+    public Map<String, String> gatewayProperties() {
+        return gatewayProperties;
     }
 
     public Path logs() {
@@ -182,6 +189,7 @@ public final class Sandbox implements AutoCloseable {
         }
         folder.writeShellSettings(binaries.kubectl(), kubeconfig(HUB));
         folder.writeSample();
+        gatewayProperties = servers.prepareGateway(endpoint(HUB));
         for (Endpoint endpoint : endpoints.values()) {
             awaitReady(endpoint.name());
             servers.startControllerManager(endpoint);

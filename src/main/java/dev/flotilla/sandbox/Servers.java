@@ -43,6 +43,16 @@ final class Servers {
         return Endpoint.withNewToken(cluster, freePort(), certificates.authorityData());
     }
 
+    /** Writes the gateway's kubeconfig, and returns the control plane's properties that turn it on. */
+    Map<String, String> prepareGateway(Endpoint hub) throws IOException {
+        var gateway = new Endpoint(Sandbox.GATEWAY, freePort(), hub.authorityData(), hub.token());
+        Files.writeString(folder.kubeconfig(gateway.name()), gateway.kubeconfig(List.of()));
+        return Map.of(
+                "flotilla.gateway.port", Integer.toString(gateway.port()),
+                "flotilla.gateway.certificate", certificates.certificate().toString(),
+                "flotilla.gateway.private-key", certificates.key().toString());
+    }
+
     void startEtcd() throws IOException {
         String peerUrl = url(freePort());
         var command = new ArrayList<>(List.of(
@@ -86,6 +96,7 @@ final class Servers {
                 "--tls-cert-file=" + certificates.certificate(),
                 "--tls-private-key-file=" + certificates.key(),
                 "--token-auth-file=" + tokens,
+                "--client-ca-file=" + certificates.authority(),
                 "--authorization-mode=RBAC",
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-account-key-file=" + signingKey(cluster),

@@ -34,22 +34,22 @@ final class AgentPreparation implements Preparation {
             }
         }
         try {
-// Never again, or the agent would undo its Cluster's removal, or its return to push mode.
-if (!registered) {
-registration.register(hub.server(), identity);
-registered = true;
-}
-return registration.objection(hub.server(), identity);
-} catch (ApiException failure) {
-if (failure.code() == 401 || failure.forbidden()) {
-return "The hub refuses this agent: " + failure.getMessage();
-}
-throw failure;
-}
-}
+            // Never again, or the agent would undo its Cluster's removal, or its return to push mode.
+            if (!registered) {
+                registration.register(hub.server(), identity);
+                registered = true;
+            }
+            return registration.objection(hub.server(), identity);
+        } catch (ApiException failure) {
+            if (failure.code() == 401 || failure.forbidden()) {
+                return "The hub refuses this agent: " + failure.getMessage();
+            }
+            throw failure;
+        }
+    }
 
-@Override
-public void prepare(Runnable retryInformers) {
+    @Override
+    public void prepare(Runnable retryInformers) {
         if (prepared) {
             return;
         }

@@ -2,6 +2,7 @@ package dev.flotilla.server;
 
 import dev.flotilla.api.core.Scope;
 import dev.flotilla.feature.failover.FailoverSettings;
+import dev.flotilla.gateway.GatewaySettings;
 import dev.flotilla.member.MemberSettings;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /** The {@code flotilla.*} properties, which docs/configuration.md explains. An unknown one is an error. */
 public record FlotillaProperties(
         @DefaultValue Election leaderElection,
+        @DefaultValue GatewaySettings gateway,
         @DefaultValue("10s") Duration clusterStatusUpdateFrequency,
         @DefaultValue("30s") Duration clusterFailureThreshold,
         @DefaultValue("30s") Duration clusterSuccessThreshold,

@@ -14,7 +14,13 @@ import org.springframework.context.annotation.Import;
 
 /** The process of {@code flotilla serve}. */
 @Configuration(proxyBeanMethods = false)
-@Import({ControlPlaneConfiguration.class, RuntimeConfiguration.class, Installer.class, HubPreparation.class})
+@Import({
+    ControlPlaneConfiguration.class,
+    GrantConfiguration.class,
+    RuntimeConfiguration.class,
+    Installer.class,
+    HubPreparation.class
+})
 final class ServeConfiguration {
     @Bean
     HubConnection hubConnection(

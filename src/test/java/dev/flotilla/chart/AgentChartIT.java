@@ -120,7 +120,7 @@ class AgentChartIT {
             assertThat(flotilla("join", "--cluster-kubeconfig=" + fleet.kubeconfig(MEMBER)))
                     .contains("to push mode");
             soon().until(() -> get("/actuator/prometheus").body().contains("flotilla_agent_leader 0.0"));
-soon().until(() -> get("/actuator/health/readiness").statusCode() == 503);
+            soon().until(() -> get("/actuator/health/readiness").statusCode() == 503);
             hub.patch(CONFIG_MAP, COPY, Samples.yaml("data: {value: pushed again}"));
             assertThat(awaitCopy("pushed again")).isEqualTo(uid);
             assertThat(hub.list(ACCOUNT, Names.CLUSTER_NAMESPACE)).isEmpty();

@@ -159,6 +159,19 @@ class ChartIT {
                         .containsExactly(50);
                 MainPath.verify(hub, List.of(fleet.member("member2")));
             }
+            try (ApiServer gateway =
+                    transport.connect(pods.unpack("flotilla-gateway").resolve("kubeconfig"))) {
+                String inMember =
+                        "/apis/cluster.karmada.io/v1alpha1/clusters/charted/proxy/api/v1/namespaces/kube-system";
+                await().atMost(PATIENCE)
+                        .ignoreExceptions()
+                        .untilAsserted(() -> assertThat(Json.parse(gateway.fetch(inMember, "application/json"))
+                                        .at("/metadata/uid"))
+                                .isEqualTo(fleet.member("member2")
+                                        .get(Kinds.NAMESPACE, Key.clusterScoped("kube-system"))
+                                        .orElseThrow()
+                                        .at("/metadata/uid")));
+            }
             assertThat(scrape(pods, "/actuator/prometheus")).isEqualTo(200);
             assertThat(scrape(pods, "/actuator/informers")).isEqualTo(403);
             Outcome.ofFlotilla("unjoin", "charted", hubOption, memberOption).success();

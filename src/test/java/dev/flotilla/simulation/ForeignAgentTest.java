@@ -1,11 +1,11 @@
 package dev.flotilla.simulation;
-import dev.flotilla.api.core.Names;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.testing.Samples;
 import java.util.List;
@@ -87,25 +87,28 @@ class ForeignAgentTest {
     }
 
     @Test
-void itsRightsOutlastTheWorksThatItMustFinish() {
-Key namespace = Key.clusterScoped(Names.executionNamespace("north"));
-ObjectNode byHand = Samples.yaml("metadata: {namespace: %s, name: by-hand}", namespace.name());
-byHand.withArray("/spec/workload/manifests").add(Samples.configMap("default", "by-hand", "one").put("apiVersion", "v1").put("kind", "ConfigMap"));
-hub.create(Kinds.WORK, byHand);
-hub.delete(Kinds.CLUSTER, NORTH, "");
-simulation.settle();
+    void itsRightsOutlastTheWorksThatItMustFinish() {
+        Key namespace = Key.clusterScoped(Names.executionNamespace("north"));
+        ObjectNode byHand = Samples.yaml("metadata: {namespace: %s, name: by-hand}", namespace.name());
+        byHand.withArray("/spec/workload/manifests")
+                .add(Samples.configMap("default", "by-hand", "one")
+                        .put("apiVersion", "v1")
+                        .put("kind", "ConfigMap"));
+        hub.create(Kinds.WORK, byHand);
+        hub.delete(Kinds.CLUSTER, NORTH, "");
+        simulation.settle();
 
-assertThat(doomed()).containsExactly("ConfigMap");
-assertThat(Trees.alive(world.hub.find(Kinds.NAMESPACE, namespace))).isTrue();
+        assertThat(doomed()).containsExactly("ConfigMap");
+        assertThat(Trees.alive(world.hub.find(Kinds.NAMESPACE, namespace))).isTrue();
 
-world.hub.remove(Kinds.WORK, Trees.key(byHand));
-simulation.settle();
+        world.hub.remove(Kinds.WORK, Trees.key(byHand));
+        simulation.settle();
 
-assertThat(world.hub.find(Kinds.CLUSTER, NORTH)).isNull();
-}
+        assertThat(world.hub.find(Kinds.CLUSTER, NORTH)).isNull();
+    }
 
-@Test
-void aSecondWorkForOneCopyGoesUnseen() {
+    @Test
+    void aSecondWorkForOneCopyGoesUnseen() {
         ObjectNode twin = work().deepCopy();
         twin.withObjectProperty("metadata").put("name", "twin").remove("resourceVersion");
         hub.create(Kinds.WORK, twin);

@@ -9,22 +9,28 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A control plane in the test's own JVM, with its web server on a free loopback port. */
 public record RunningControlPlane(ConfigurableApplicationContext context, int port) implements AutoCloseable {
     /** Returns once it is ready. It judges its members quickly, so that tests of outages are short. */
     public static RunningControlPlane start(Path hubKubeconfig) {
-        ConfigurableApplicationContext context = FlotillaServer.start(
-                hubKubeconfig,
-                List.of(
-                        "--server.address=127.0.0.1",
-                        "--server.port=0",
-                        "--flotilla.leader-election.enabled=false",
-                        "--flotilla.cluster-status-update-frequency=1s",
-                        "--flotilla.cluster-failure-threshold=3s",
-                        "--flotilla.cluster-success-threshold=1s"));
+        return start(hubKubeconfig, Map.of());
+    }
+
+    static RunningControlPlane start(Path hubKubeconfig, Map<String, String> properties) {
+        var arguments = new ArrayList<>(List.of(
+                "--server.address=127.0.0.1",
+                "--server.port=0",
+                "--flotilla.leader-election.enabled=false",
+                "--flotilla.cluster-status-update-frequency=1s",
+                "--flotilla.cluster-failure-threshold=3s",
+                "--flotilla.cluster-success-threshold=1s"));
+        properties.forEach((name, value) -> arguments.add("--" + name + "=" + value));
+        ConfigurableApplicationContext context = FlotillaServer.start(hubKubeconfig, arguments);
         var started = new RunningControlPlane(
                 context, context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
         HttpClient client = HttpClient.newHttpClient();

@@ -86,6 +86,13 @@ public final class TestFleet {
         return controlPlane;
     }
 
+    /** Replaces the control plane by one with the gateway on. Stop it afterwards, and delete the grant's Works. */
+    public synchronized RunningControlPlane startGateway() {
+        stopControlPlane();
+        controlPlane = RunningControlPlane.start(kubeconfig(HUB), fleet.gatewayProperties());
+        return startControlPlane();
+    }
+
     /** Joins a member that a test has removed, as it was described, and waits until it can take Works. */
     public void joinAgain(String name) {
         SandboxMember description = SandboxMember.ALL.get(memberNames().indexOf(name));

@@ -13,7 +13,11 @@ import tools.jackson.databind.node.ObjectNode;
  * @param namespace empty for all namespaces, or for a cluster-scoped kind
  * @param name empty for all objects
  */
-public record Right(String verb, @Nullable ResourceType type, String namespace, String name) {
+public record Right(String verb, @Nullable ResourceType type, String namespace, String name, String subresource) {
+    public Right(String verb, @Nullable ResourceType type, String namespace, String name) {
+        this(verb, type, namespace, name, "");
+    }
+
     public static Right list(ResourceType type, String namespace) {
         return new Right("list", type, type.namespaced() ? namespace : "", "");
     }
@@ -37,6 +41,7 @@ public record Right(String verb, @Nullable ResourceType type, String namespace, 
                     .put("group", type.gvk().group())
                     .put("version", type.gvk().version())
                     .put("resource", type.plural())
+                    .put("subresource", subresource)
                     .put("namespace", namespace)
                     .put("name", name);
         }
@@ -47,7 +52,8 @@ public record Right(String verb, @Nullable ResourceType type, String namespace, 
     public String toString() {
         return type == null
                 ? verb + " the non-resource URL " + name
-                : verb + " " + type.qualifiedName() + (name.isEmpty() ? "" : " " + name)
+                : verb + " " + type.qualifiedName() + (subresource.isEmpty() ? "" : "/" + subresource)
+                        + (name.isEmpty() ? "" : " " + name)
                         + (namespace.isEmpty() ? "" : " in the namespace " + namespace);
     }
 }

@@ -8,6 +8,7 @@ import io.vertx.core.net.SSLEngineOptions;
 import io.vertx.core.spi.tls.DefaultSslContextFactory;
 import io.vertx.core.spi.tls.SslContextFactory;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLEngine;
@@ -39,10 +40,14 @@ public final class ServerName {
     }
 
     static SSLEngineOptions engine(String name, SslProvider provider) {
+        return engine(provider, context -> new Renamed(context, name));
+    }
+
+    static SSLEngineOptions engine(SslProvider provider, UnaryOperator<SslContext> wrapper) {
         return new SSLEngineOptions() {
             @Override
             public SSLEngineOptions copy() {
-                return engine(name, provider);
+                return engine(provider, wrapper);
             }
 
             @Override
@@ -50,14 +55,14 @@ public final class ServerName {
                 return new DefaultSslContextFactory(provider, false) {
                     @Override
                     public SslContext create() throws SSLException {
-                        return new Renamed(super.create(), name);
+                        return wrapper.apply(super.create());
                     }
                 };
             }
         };
     }
 
-    private static final class Renamed extends SslContext {
+    static class Renamed extends SslContext {
         private final SslContext context;
         private final String name;
 
