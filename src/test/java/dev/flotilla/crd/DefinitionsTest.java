@@ -25,6 +25,7 @@ class DefinitionsTest {
     private static final Path REFERENCE = Path.of("..", "shared", "karmada");
 
     private static final Set<String> OUR_FIELDS = Set.of(
+            "status.agent",
             "status.manifestStatuses[].fingerprint",
             "status.manifestStatuses[].unhealthySince",
             "status.manifestStatuses[].drift");
