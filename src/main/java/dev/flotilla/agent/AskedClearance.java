@@ -49,6 +49,10 @@ public final class AskedClearance implements Clearance, Controller {
         Question ours = questions.get(work.key());
         Optional<Answer> answer = Answer.on(work);
         if (ours != null && answer.isPresent() && ours.isSettledBy(answer.get(), copy, now)) {
+            // The hub may have gone away since, or come back from a backup.
+            if (!works.live(work.key()).flatMap(Answer::on).equals(answer)) {
+                throw new NotReadyException("the hub no longer holds its answer about " + manifest.id());
+            }
             questions.put(work.key(), ours.answered());
             return answer.get()
                     .rulings()

@@ -7,6 +7,7 @@ import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -45,7 +46,13 @@ public record Seen(boolean applied, Health health, @Nullable RawJson status) {
 
     /** Whether this can be trusted to serve in place of another copy. Silence is no health where that one speaks. */
     public boolean canReplace(Seen old) {
-        return applied && healthy() && tellsReadiness().containsAll(old.tellsReadiness());
+        var lacking = new HashSet<>(old.tellsReadiness());
+        tellsReadiness().forEach(lacking::remove);
+        // Karmada's agent judges a Deployment by its counters too, but reports them without its conditions.
+        if (tree().has("resourceTemplateGeneration") && tree().has("observedGeneration")) {
+            lacking.remove("Available");
+        }
+        return applied && healthy() && lacking.isEmpty();
     }
 
     /** Whether pods of an earlier version may still run. */
@@ -81,9 +88,7 @@ public record Seen(boolean applied, Health health, @Nullable RawJson status) {
     private List<String> tellsReadiness() {
         JsonNode reported = tree();
         return Stream.of("Ready", "Available", "observedGeneration")
-                // Karmada's agent reports a Deployment's counters without its conditions.
                 .filter(sign -> reported.has(sign)
-                        || (sign.equals("Available") && reported.has("availableReplicas"))
                         || reported.path("conditions")
                                 .valueStream()
                                 .anyMatch(each -> each.path("type").asString("").equals(sign)))
