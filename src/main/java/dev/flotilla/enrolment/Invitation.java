@@ -1,4 +1,7 @@
 package dev.flotilla.enrolment;
+import java.io.Reader;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.springframework.util.FileCopyUtils;
 
 import dev.flotilla.api.cluster.AgentAccount;
 import dev.flotilla.api.json.Json;
@@ -37,9 +40,10 @@ public record Invitation(
     }
 
     public static Invitation read(Path file) {
-        try {
-            return decode(Files.readString(file));
-        } catch (IOException unreadable) {
+        // It takes the byte order mark, and the UTF-16, with which Windows saves a command's output.
+try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
+return decode(FileCopyUtils.copyToString(text));
+} catch (IOException unreadable) {
             throw new IllegalArgumentException("cannot read the invitation " + file);
         }
     }

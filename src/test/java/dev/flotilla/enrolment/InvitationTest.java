@@ -1,4 +1,9 @@
 package dev.flotilla.enrolment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.charset.Charset;
+import java.io.IOException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -27,8 +32,16 @@ class InvitationTest {
         assertThat(INVITATION.toString()).doesNotContain("hunter");
     }
 
-    @Test
-    void aDamagedOneIsRefusedWithoutBeingQuoted() {
+    @ParameterizedTest
+@ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+void isReadAsWindowsSavesIt(String encoding, @TempDir Path folder) throws IOException {
+Path file = Files.writeString(folder.resolve("edge"), "\uFEFF" + INVITATION.encode() + "\r\n", Charset.forName(encoding));
+
+assertThat(Invitation.read(file)).isEqualTo(INVITATION);
+}
+
+@Test
+void aDamagedOneIsRefusedWithoutBeingQuoted() {
         String whole = INVITATION.encode();
         for (String text : List.of("", "e30", "not base64", whole.substring(0, whole.length() - 8))) {
             assertThatThrownBy(() -> Invitation.decode(text))
