@@ -1,17 +1,17 @@
 package dev.flotilla.enrolment;
-import java.io.Reader;
-import org.yaml.snakeyaml.reader.UnicodeReader;
-import org.springframework.util.FileCopyUtils;
 
 import dev.flotilla.api.cluster.AgentAccount;
 import dev.flotilla.api.json.Json;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Objects;
+import org.springframework.util.FileCopyUtils;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -41,9 +41,9 @@ public record Invitation(
 
     public static Invitation read(Path file) {
         // It takes the byte order mark, and the UTF-16, with which Windows saves a command's output.
-try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
-return decode(FileCopyUtils.copyToString(text));
-} catch (IOException unreadable) {
+        try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
+            return decode(FileCopyUtils.copyToString(text));
+        } catch (IOException unreadable) {
             throw new IllegalArgumentException("cannot read the invitation " + file);
         }
     }

@@ -1,18 +1,18 @@
 package dev.flotilla.enrolment;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.charset.Charset;
-import java.io.IOException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.api.cluster.AgentAccount;
 import dev.flotilla.testing.Samples;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,15 +33,16 @@ class InvitationTest {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
-void isReadAsWindowsSavesIt(String encoding, @TempDir Path folder) throws IOException {
-Path file = Files.writeString(folder.resolve("edge"), "\uFEFF" + INVITATION.encode() + "\r\n", Charset.forName(encoding));
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void isReadAsWindowsSavesIt(String encoding, @TempDir Path folder) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("edge"), "\uFEFF" + INVITATION.encode() + "\r\n", Charset.forName(encoding));
 
-assertThat(Invitation.read(file)).isEqualTo(INVITATION);
-}
+        assertThat(Invitation.read(file)).isEqualTo(INVITATION);
+    }
 
-@Test
-void aDamagedOneIsRefusedWithoutBeingQuoted() {
+    @Test
+    void aDamagedOneIsRefusedWithoutBeingQuoted() {
         String whole = INVITATION.encode();
         for (String text : List.of("", "e30", "not base64", whole.substring(0, whole.length() - 8))) {
             assertThatThrownBy(() -> Invitation.decode(text))
