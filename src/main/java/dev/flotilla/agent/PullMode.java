@@ -43,6 +43,7 @@ public final class PullMode implements Controller {
         roster = dispatcher.standbyJob("agents", Names.HUB, this::startOrStop);
         String namespace = Names.executionNamespace(cluster);
         registry.narrow(Kinds.WORK, Map.of(ApiServer.NAMESPACE, namespace));
+        registry.narrow(Kinds.MEMBER_QUERY, Map.of(ApiServer.NAMESPACE, namespace));
         registry.narrow(Kinds.CLUSTER, Map.of("fieldSelector", "metadata.name=" + cluster));
         events.confineTo(namespace);
     }

@@ -1,5 +1,7 @@
 package dev.flotilla.brake;
 
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.json.Json;
@@ -18,7 +20,10 @@ public final class Ledger {
 
     public static boolean selects(DeletionBudget budget, ObjectId object, Map<String, String> labels) {
         List<ResourceSelector> selectors = budget.spec().resourceSelectors();
+        // Endpoints come and go with pods, and to hold a dead member's would send traffic nowhere.
+        boolean endpoints = object.gvk().equals(Kinds.ENDPOINT_SLICE.gvk()) && Labels.marksRelayedSlice(labels);
         return !budget.metadata().terminating()
+                && !endpoints
                 && (selectors.isEmpty()
                         || ResourceSelectors.specificity(selectors, "", object, labels) > ResourceSelectors.NO_MATCH);
     }

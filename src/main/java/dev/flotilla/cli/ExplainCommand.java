@@ -142,7 +142,7 @@ final class ExplainCommand implements Runnable {
             rollout.revisions().forEach((cluster, number) -> lines.add("  " + cluster + ": revision " + number));
         }
         if (!explanation.failback().isEmpty()) {
-            lines.addAll(List.of("", "Failback"));
+            lines.addAll(List.of("", "Rebalancing"));
             explanation.failback().forEach(line -> lines.add("  " + line));
         }
         if (!explanation.driftPolicy().isEmpty()) {

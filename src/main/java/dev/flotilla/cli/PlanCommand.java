@@ -104,7 +104,8 @@ final class PlanCommand implements Callable<Integer> {
                         .forEach(line -> out.println(Table.plain(line)));
                 return true;
             }
-            Snapshot present = hub.affectedBy(changes, !withoutClusters.isEmpty(), options.scope());
+            Snapshot present = hub.affectedBy(
+                    changes, !withoutClusters.isEmpty() || !changes.rooms().isEmpty(), options.scope());
             noteOtherVersions(Overlay.apply(present, changes), err);
             try (Interpreters before = Interpreters.offline(present.customizations());
                     Interpreters after =

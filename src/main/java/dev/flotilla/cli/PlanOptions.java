@@ -1,6 +1,8 @@
 package dev.flotilla.cli;
 
 import dev.flotilla.api.core.Gvk;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Scope;
 import dev.flotilla.api.json.Json;
@@ -13,7 +15,9 @@ import dev.flotilla.plan.Planner;
 import dev.flotilla.scheduler.Placer;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -54,6 +58,12 @@ final class PlanOptions {
     @Option(names = "--enable-empty-workload-propagation", description = "As the control plane is configured.")
     boolean keepEmptyShares;
 
+    @Option(
+            names = "--nodes",
+            paramLabel = "CLUSTER=FILE",
+            description = "A member's Nodes and, if you like, its Pods and ResourceQuotas. May be repeated.")
+    Map<String, String> nodes = new TreeMap<>();
+
     Scope scope() {
         return new Scope(skippedApis, Objects.requireNonNullElse(skippedNamespaces, Scope.DEFAULT_SKIPPED_NAMESPACES));
     }
@@ -73,6 +83,13 @@ final class PlanOptions {
                         : hub.type(kind).map(ResourceType::namespaced).orElseGet(() -> offline.test(kind)),
                 namespace(hub));
         entries.forEach(entry -> inputs.add(entry.origin(), entry.object()));
+        nodes.forEach((member, file) ->
+                ObjectFiles.read(List.of(file)).forEach(entry -> inputs.add(entry.origin(), entry.object(), member)));
+        if (entries.stream()
+                .anyMatch(entry -> Gvk.of(entry.object()).equals(Kinds.NODE.gvk())
+                        && !entry.object().at("/metadata/labels").has(Labels.MEMBER))) {
+            err.println("warning: a Node counts as room only with the label " + Labels.MEMBER + ", or through --nodes");
+        }
         inputs.problems().forEach(problem -> err.println("invalid: " + Table.plain(problem)));
         return inputs;
     }

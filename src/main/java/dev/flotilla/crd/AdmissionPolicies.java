@@ -33,6 +33,7 @@ final class AdmissionPolicies {
                 overriders(),
                 resourceModels(),
                 AuthorRights.policy(),
+                AuthorRights.services(),
                 RolloutRights.requests(),
                 RolloutRights.records());
         return Stream.concat(forEveryone, AgentLimits.policies())

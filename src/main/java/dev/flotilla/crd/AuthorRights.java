@@ -35,7 +35,7 @@ final class AuthorRights {
                         // Deleting an override changes the copies too.
                         AdmissionPolicies.rule(
                                 List.of("CREATE", "UPDATE", "DELETE"), Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE),
-                        AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.CRON_SCALER),
+                        AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.CRON_SCALER, Kinds.FEDERATED_HPA),
                         AdmissionPolicies.rule(
                                 AdmissionPolicies.WRITES,
                                 Kinds.DRIFT_POLICY,
@@ -64,6 +64,20 @@ final class AuthorRights {
                 "(object == null || " + AdmissionPolicies.SPEC_IS_NEW + ")" + " && !authorizer.group('*').resource('*')"
                         + IN_SCOPE + ".check(request.operation == 'DELETE' ? 'delete' : '*').allowed()");
         return policy;
+    }
+
+    /** Each of these kinds makes a Service, or sends its traffic elsewhere. */
+    static ObjectNode services() {
+        ObjectNode policy = AdmissionPolicies.policy(
+                "service-rights",
+                List.of(
+                        AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.MULTI_CLUSTER_SERVICE),
+                        AdmissionPolicies.rule(AdmissionPolicies.WRITES, Kinds.SERVICE_EXPORT, Kinds.SERVICE_IMPORT)),
+                List.of(new AdmissionPolicies.Check(
+                        "authorizer.group('').resource('services')" + IN_SCOPE + ".check('update').allowed()",
+                        "it changes services, which you may not update")));
+        ((ObjectNode) policy.at("/spec/validations/0")).put("reason", "Forbidden");
+        return AdmissionPolicies.onlyIf(policy, "oldObject == null || dyn(object).?spec != dyn(oldObject).?spec");
     }
 
     /** CEL may not ask in a loop, so each distinct kind has a check of its own. */

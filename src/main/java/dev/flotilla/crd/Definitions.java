@@ -1,5 +1,6 @@
 package dev.flotilla.crd;
 
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,6 +24,14 @@ public final class Definitions {
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
         }
+    }
+
+    /**
+     * Whether a CRD is of an API that others implement too. Users propagate it, and may bring a version of their own, so it
+     * is neither protected nor ever replaced.
+     */
+    public static boolean isShared(String name) {
+        return name.endsWith("." + Kinds.SERVICE_EXPORT.gvk().group());
     }
 
     /** ValidatingAdmissionPolicies, each followed by its binding. */

@@ -5,11 +5,16 @@ import dev.flotilla.api.autoscaling.FederatedHpa;
 import dev.flotilla.api.cluster.Remedy;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.networking.MultiClusterService;
+import dev.flotilla.api.networking.ServiceExport;
+import dev.flotilla.api.networking.ServiceImport;
 import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.policy.RebalancePolicy;
+import dev.flotilla.api.query.MemberQuery;
 import dev.flotilla.crd.Shell.Column;
+import java.util.List;
 
 /** The kinds of the optional features. */
 final class FeatureShells {
@@ -28,7 +33,7 @@ final class FeatureShells {
     static final Shell FEDERATED_HPA = Shell.of(
                     Kinds.FEDERATED_HPA,
                     FederatedHpa.class,
-                    "Stored for Karmada's tools. Flotilla does not scale by it.")
+                    "Scales a template by the metrics of its pods in all members.")
             .listed("fhpa")
             .showing(
                     TARGET_KIND,
@@ -37,6 +42,32 @@ final class FeatureShells {
                     new Column("MAXPODS", "integer", ".spec.maxReplicas"),
                     new Column("REPLICAS", "integer", ".status.currentReplicas"),
                     Column.age("AGE"));
+
+    static final Shell MEMBER_QUERY = Shell.of(
+                    Kinds.MEMBER_QUERY, MemberQuery.class, "A question to a pull member's agent, and its answer.")
+            .withLean(true)
+            .showing(
+                    Column.text("KIND", ".spec.subject.kind"),
+                    Column.text("NAMESPACE", ".spec.subject.namespace"),
+                    Column.text("SUBJECT", ".spec.subject.name"),
+                    Column.text("PROBLEM", ".status.problem"),
+                    Column.age("AGE"));
+
+    static final Shell MULTI_CLUSTER_SERVICE = Shell.of(
+                    Kinds.MULTI_CLUSTER_SERVICE,
+                    MultiClusterService.class,
+                    "Makes a Service reach its pods in other clusters.")
+            .listed("mcs");
+
+    static final Shell SERVICE_EXPORT = Shell.of(
+                    Kinds.SERVICE_EXPORT, ServiceExport.class, "Offers a Service's endpoints to other clusters.")
+            .withShortNames(List.of("svcex"))
+            .showing(Column.age("Age"));
+
+    static final Shell SERVICE_IMPORT = Shell.of(
+                    Kinds.SERVICE_IMPORT, ServiceImport.class, "Brings an exported Service to other clusters.")
+            .withShortNames(List.of("svcim"))
+            .showing(Column.text("Type", ".spec.type"), Column.text("IP", ".spec.ips"), Column.age("Age"));
 
     static final Shell REMEDY = Shell.of(
                     Kinds.REMEDY, Remedy.class, "Lists actions in the status of clusters that are in some condition.")
@@ -54,8 +85,14 @@ final class FeatureShells {
     private FeatureShells() {}
 
     static Shell rebalance(ResourceType type) {
-        return Shell.of(type, RebalancePolicy.class, "Returns replicas to a preferred cluster that has recovered.")
-                .showing(new Column("FAILBACK-AFTER", "integer", ".spec.failback.afterSeconds"), Column.age("AGE"));
+        return Shell.of(
+                        type,
+                        RebalancePolicy.class,
+                        "Moves replicas back to a recovered cluster, or out of one that cannot schedule them.")
+                .showing(
+                        new Column("FAILBACK-AFTER", "integer", ".spec.failback.afterSeconds"),
+                        new Column("UNSCHEDULABLE-AFTER", "integer", ".spec.unschedulable.afterSeconds"),
+                        Column.age("AGE"));
     }
 
     static Shell drift(ResourceType type) {

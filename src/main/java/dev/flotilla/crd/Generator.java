@@ -26,12 +26,11 @@ public final class Generator {
     private static ObjectNode definition(Shell shell) {
         ResourceType type = shell.type();
         ObjectNode definition = Json.tree(Kinds.CRD.gvk());
-        // Deleting it would delete every object of the kind.
-        definition
-                .putObject("metadata")
-                .put("name", type.qualifiedName())
-                .putObject("labels")
-                .put(Labels.DELETION_PROTECTED, "Always");
+        ObjectNode metadata = definition.putObject("metadata").put("name", type.qualifiedName());
+        if (!Definitions.isShared(type.qualifiedName())) {
+            // Deleting it would delete every object of the kind.
+            metadata.putObject("labels").put(Labels.DELETION_PROTECTED, "Always");
+        }
         ObjectNode spec = definition
                 .putObject("spec")
                 .put("group", type.gvk().group())

@@ -16,8 +16,9 @@ import tools.jackson.databind.node.ObjectNode;
  * named here, so name any that limits or approves what tenants do, or that can hold a Secret's data.
  */
 final class TenantRoles {
-    /** A quota limits the tenant, and a Work or a revision holds the data of any Secret that it is of. */
-    private static final Set<ResourceType> WITHHELD = Set.of(Kinds.QUOTA, Kinds.WORK, Kinds.TEMPLATE_REVISION);
+    /** A quota limits the tenant, a Work or a revision holds the data of any Secret, and a query reads any namespace. */
+    private static final Set<ResourceType> WITHHELD =
+            Set.of(Kinds.QUOTA, Kinds.WORK, Kinds.TEMPLATE_REVISION, Kinds.MEMBER_QUERY);
 
     /** Whoever writes a binding chooses clusters past every policy, and whoever deletes a record skips its stages. */
     private static final Set<ResourceType> READ_ONLY = Set.of(Kinds.BINDING, Kinds.ROLLOUT_RECORD);

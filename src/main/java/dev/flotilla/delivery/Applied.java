@@ -22,6 +22,10 @@ record Applied(WorkItem item, Report report, String problem, boolean wrote, bool
         return new Applied(item, report, problem, false, false);
     }
 
+    Applied with(Report other) {
+        return new Applied(item, other, problem, wrote, recreating);
+    }
+
     /** The Work's status after the delivery of all its manifests. */
     static Work.Status statusOf(Work work, List<Applied> results, Instant now) {
         boolean suspended = work.spec().suspendDispatching();

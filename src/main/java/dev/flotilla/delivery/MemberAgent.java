@@ -8,6 +8,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.kube.cache.Change;
 import dev.flotilla.kube.hub.Clusters;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -61,6 +61,7 @@ public final class MemberAgent {
     private final WorkFinalizer finalizer;
     private final MemberSettings settings;
     private final HealthProbe probe;
+    private final Runnable onConnected;
     private final WorkQueue<Key> queue;
     private final Job probing;
     private final Job warmUp;
@@ -68,7 +69,6 @@ public final class MemberAgent {
     /** Jobs that finished and were deleted before their Work could record it. */
     private final Map<Key, Unstructured> vanishedJobs = new ConcurrentHashMap<>();
 
-    /** @param probes makes its probe, given what to run on a connection and how to ask for another probe */
     MemberAgent(
             String name,
             Mode mode,
@@ -78,7 +78,9 @@ public final class MemberAgent {
             WorkFinalizer finalizer,
             MemberSettings settings,
             Dispatcher dispatcher,
-            BiFunction<Runnable, Runnable, HealthProbe> probes) {
+            Function<HealthProbe.Listener, HealthProbe> probes,
+            Runnable onConnected) {
+        this.onConnected = onConnected;
         this.name = name;
         this.mode = mode;
         this.works = works;
@@ -89,7 +91,7 @@ public final class MemberAgent {
         queue = dispatcher.ownQueue("delivery", name, settings.workers(), this::reconcile);
         probing = dispatcher.standbyJob("probe", name, this::probe);
         warmUp = dispatcher.standbyJob("warm-up", name, this::warmUp);
-        probe = probes.apply(this::wakeAll, probing::soon);
+        probe = probes.apply(new ProbeListener());
     }
 
     /** For when its credentials may have changed. */
@@ -99,6 +101,10 @@ public final class MemberAgent {
 
     public void wake(Work work, Lane lane) {
         queue.add(work.key(), lane);
+    }
+
+    Optional<MemberConnection> connection() {
+        return probe.connection();
     }
 
     void wakeAll() {
@@ -188,8 +194,8 @@ public final class MemberAgent {
                 work,
                 work.metadata().withLabel(Labels.WORK_ID, work.permanentId()).withFinalizer(Finalizers.WORK),
                 run);
-        member.ifPresent(
-                connected -> applier.apply(work, id -> copiesOf(connected, cluster, id), vanishedJobs.get(key), run));
+        member.ifPresent(connected -> applier.apply(
+                work, id -> copiesOf(connected, cluster, id), connected.pods(), vanishedJobs.get(key), run));
     }
 
     private Optional<MemberConnection.Copies> copiesOf(MemberConnection member, Cluster cluster, ObjectId id) {
@@ -222,5 +228,42 @@ public final class MemberAgent {
             return change.lane();
         }
         return work.revision() > 0 ? Lane.ROLLOUT : change.lane().atMost(Lane.STATUS);
+    }
+
+    private final class ProbeListener implements HealthProbe.Listener {
+        @Override
+        public void onConnected() {
+            wakeAll();
+            onConnected.run();
+        }
+
+        @Override
+        public void probeAfter(Duration delay) {
+            if (delay.isZero()) {
+                probing.soon();
+            } else {
+                probing.after(delay);
+            }
+        }
+
+        @Override
+        public void onTrouble(Key workload) {
+            works.in(name, workload.namespace()).stream()
+                    .filter(work -> work.manifests().stream()
+                            .anyMatch(manifest -> manifest.id().key().equals(workload)))
+                    .forEach(work -> wake(work, Lane.STATUS));
+        }
+
+        @Override
+        public void onPodsListed() {
+            Predicate<Manifest> troubled = manifest -> probe.connection()
+                    .flatMap(MemberConnection::pods)
+                    .filter(pods -> !pods.mayTrouble(manifest.id().key()))
+                    .isEmpty();
+            works.on(name).stream()
+                    .filter(work -> !work.troubles().isEmpty()
+                            || work.manifests().stream().anyMatch(troubled))
+                    .forEach(work -> wake(work, Lane.STATUS));
+        }
     }
 }

@@ -16,6 +16,7 @@ import dev.flotilla.member.Access;
 import dev.flotilla.member.Connector;
 import dev.flotilla.member.HealthProbe;
 import dev.flotilla.member.MemberConnection;
+import dev.flotilla.member.MemberConnections;
 import dev.flotilla.member.MemberSettings;
 import dev.flotilla.member.Observations;
 import java.time.InstantSource;
@@ -24,10 +25,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Starts and stops this process's {@link MemberAgent}s, and hands each the changes that concern it. */
-public final class MemberAgents implements Controller, AutoCloseable {
+public final class MemberAgents implements Controller, MemberConnections, AutoCloseable {
     private final Works works;
     private final Clusters clusters;
     private final WorkApplier applier;
@@ -39,6 +42,7 @@ public final class MemberAgents implements Controller, AutoCloseable {
     private final InformerRegistry registry;
     private final Dispatcher dispatcher;
     private final InstantSource clock;
+    private final List<Consumer<String>> connectionListeners = new CopyOnWriteArrayList<>();
     private final Map<String, MemberAgent> agents = new ConcurrentSkipListMap<>();
 
     public MemberAgents(
@@ -93,6 +97,16 @@ public final class MemberAgents implements Controller, AutoCloseable {
         return Optional.ofNullable(agents.get(cluster));
     }
 
+    @Override
+    public Optional<MemberConnection> to(String cluster) {
+        return of(cluster).flatMap(MemberAgent::connection);
+    }
+
+    @Override
+    public void onConnected(Consumer<String> listener) {
+        connectionListeners.add(listener);
+    }
+
     /** Has deleted Works asked about again. */
     public void wakeTerminating(List<Work> candidates, Lane lane) {
         candidates.stream()
@@ -117,8 +131,8 @@ public final class MemberAgents implements Controller, AutoCloseable {
                 finalizer,
                 settings,
                 dispatcher,
-                (onConnected, probeAgain) ->
-                        new HealthProbe(cluster, connect, clusters, observations, clock, onConnected, probeAgain));
+                listener -> new HealthProbe(cluster, connect, clusters, observations, clock, listener),
+                () -> connectionListeners.forEach(listener -> listener.accept(cluster)));
         agents.put(cluster, agent);
         agent.probeSoon();
         agent.wakeAll();

@@ -6,6 +6,7 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.Trouble;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
@@ -79,28 +80,40 @@ record Report(
                                         && !fingerprint.isEmpty()
                                         && previous.fingerprint().equals(fingerprint)
                                 ? previous.drift()
-                                : List.of()),
+                                : List.of(),
+                        previous == null ? List.of() : previous.troubles()),
                 failed);
     }
 
     /** For a copy that was deleted, and is not made again yet. */
     static Report missing(Work.ManifestStatus previous) {
         return new Report(
-                new Work.ManifestStatus(previous.identifier(), null, Health.UNKNOWN, "", null, List.of(Drift.MISSING)),
+                new Work.ManifestStatus(
+                        previous.identifier(), null, Health.UNKNOWN, "", null, List.of(Drift.MISSING), List.of()),
                 null);
     }
 
     Report with(List<Drift> drift) {
         return status == null
                 ? this
-                : new Report(
-                        new Work.ManifestStatus(
-                                status.identifier(),
-                                status.status(),
-                                status.health(),
-                                status.fingerprint(),
-                                status.unhealthySince(),
-                                drift.stream().limit(MOST_DRIFT).toList()),
-                        failedRead);
+                : new Report(status.withDrift(drift.stream().limit(MOST_DRIFT).toList()), failedRead);
+    }
+
+    /** With the pods' troubles. Their wording varies from one attempt to the next, and is not worth a write. */
+    Report withTroubles(List<Trouble> troubles) {
+        if (status == null || troubles.equals(status.troubles())) {
+            return this;
+        }
+        List<Trouble> told = status.troubles();
+        List<Trouble> worded = troubles.stream()
+                .map(trouble -> told.stream()
+                        .filter(earlier -> earlier.reason().equals(trouble.reason())
+                                && Objects.equals(earlier.since(), trouble.since())
+                                && !earlier.message().isEmpty())
+                        .findFirst()
+                        .map(earlier -> trouble.withMessage(earlier.message()))
+                        .orElse(trouble))
+                .toList();
+        return new Report(status.withTroubles(worded), failedRead);
     }
 }

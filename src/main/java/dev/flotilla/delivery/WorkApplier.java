@@ -10,6 +10,7 @@ import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.member.MemberConnection;
+import dev.flotilla.member.PodWatch;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,14 +53,17 @@ public final class WorkApplier {
     void apply(
             Work work,
             Function<ObjectId, Optional<MemberConnection.Copies>> copies,
+            Optional<PodWatch> pods,
             @Nullable Unstructured vanished,
             Run run) {
         var results = new ArrayList<Applied>();
         for (int ordinal = 0; ordinal < work.manifests().size(); ordinal++) {
             var item = new WorkItem(work, ordinal);
             results.add(copies.apply(item.manifest().id())
-                    .map(served ->
-                            new ManifestApplier(item, served, works, interpreter, repairs, clock, run).apply(vanished))
+                    .map(served -> withTroubles(
+                            new ManifestApplier(item, served, works, interpreter, repairs, clock, run).apply(vanished),
+                            served,
+                            pods))
                     .orElseGet(() -> Applied.refused(
                             item,
                             Report.unchanged(item),
@@ -84,6 +88,13 @@ public final class WorkApplier {
                 throw new DeliveryException(failedRead == null ? result.problem() : failedRead.message());
             }
         }
+    }
+
+    private static Applied withTroubles(Applied result, MemberConnection.Copies copies, Optional<PodWatch> pods) {
+        Key key = result.item().manifest().id().key();
+        return pods.flatMap(watch -> watch.troublesOf(key, () -> copies.store().peek(key)))
+                .map(troubles -> result.with(result.report().withTroubles(troubles)))
+                .orElse(result);
     }
 
     void forget(Key work) {

@@ -131,6 +131,8 @@ record Grant(AgentAccount account) {
                 labelled(Key.clusterScoped(anchorKey().name() + ":works")),
                 Rule.on(Kinds.WORK, "", "get", "list", "watch", "update", "patch"),
                 Rule.on(Kinds.WORK, "status", "update", "patch"),
+                Rule.on(Kinds.MEMBER_QUERY, "", "list", "watch"),
+                Rule.on(Kinds.MEMBER_QUERY, "status", "patch"),
                 Rule.on(Kinds.EVENT, "", "create", "patch"));
     }
 

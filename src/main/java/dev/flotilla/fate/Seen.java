@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 public record Seen(boolean applied, Health health, @Nullable RawJson status) {
     public static final Seen NOTHING = new Seen(false, Health.UNKNOWN, null);
 
-    static Seen of(Work work, Manifest manifest) {
+    public static Seen of(Work work, Manifest manifest) {
         return work.status().manifestStatuses().stream()
                 .filter(report -> work.manifests().size() == 1
                         || (report.identifier().name().equals(manifest.id().name())

@@ -2,11 +2,14 @@ package dev.flotilla.matching;
 
 import dev.flotilla.api.core.LabelSelector;
 import dev.flotilla.api.core.Requirement;
+import dev.flotilla.api.schema.TextFormat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Kubernetes label selectors. */
@@ -30,6 +33,40 @@ public final class LabelSelectors {
             }
         }
         return true;
+    }
+
+    /**
+     * The selector as a request's parameter.
+     *
+     * @throws IllegalArgumentException if it is malformed, and so could say something else as text
+     */
+    public static String query(@Nullable LabelSelector selector) {
+        if (selector == null) {
+            return "";
+        }
+        Stream<Requirement> equal = new TreeMap<>(selector.matchLabels())
+                .entrySet().stream().map(label -> new Requirement(label.getKey(), "In", List.of(label.getValue())));
+        return Stream.concat(equal, selector.matchExpressions().stream())
+                .map(LabelSelectors::term)
+                .collect(Collectors.joining(","));
+    }
+
+    private static String term(Requirement requirement) {
+        String key = requirement.key();
+        List<String> values = requirement.values();
+        if (!TextFormat.LABEL_KEY.accepts(key)
+                || !values.stream().allMatch(TextFormat.LABEL_VALUE::accepts)
+                || values.isEmpty() == requirement.operator().endsWith("In")) {
+            throw new IllegalArgumentException("the selector's term on " + key + " is malformed");
+        }
+        return switch (requirement.operator()) {
+            case "In" ->
+                values.size() == 1 ? key + "=" + values.get(0) : key + " in (" + String.join(",", values) + ")";
+            case "NotIn" -> key + " notin (" + String.join(",", values) + ")";
+            case "Exists" -> key;
+            case "DoesNotExist" -> "!" + key;
+            default -> throw new IllegalArgumentException("a selector has no operator " + requirement.operator());
+        };
     }
 
     /** The terms that the labels fail, in kubectl's notation and in a stable order. */

@@ -105,6 +105,7 @@ public final class ClusterController implements Controller {
                 .of(name)
                 .filter(seen -> cluster.pushed())
                 .map(seen -> seen.applyTo(cluster.status().withAgent(""), settings, clock.instant()))
+                .map(next -> isOurKind() ? next : next.withRoom(cluster.status().room()))
                 .orElse(cluster.status());
         if (cluster.metadata().terminating()) {
             // Its health still matters: Works are released at once in a cluster that is down.
@@ -143,6 +144,11 @@ public final class ClusterController implements Controller {
                     "created the namespace " + executionNamespace);
         }
         clusters.updateStatus(tainted, tainted.withStatus(status), run);
+    }
+
+    /** Another server of the kind drops our fields, so writing them would never end. */
+    private boolean isOurKind() {
+        return templates.peek(Clusters.API).filter(Clusters::isAggregated).isEmpty();
     }
 
     private List<Cluster> twinsOf(Cluster cluster) {

@@ -1,55 +1,51 @@
 package dev.flotilla.member;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.cluster.ClusterSpec;
 import dev.flotilla.api.core.ApiException;
-import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.NotReadyException;
-import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
-import dev.flotilla.kube.cache.Informer;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.hub.Clusters;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Keeps one member connected and probes it. {@link #probe} never runs twice at a time. */
 public final class HealthProbe {
     private static final Logger LOG = LoggerFactory.getLogger(HealthProbe.class);
-    private static final Map<String, String> UNFINISHED =
-            Map.of("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
+
     private static final int FAILURES_BEFORE_RECONNECTING = 2;
 
-    /** One connection, and what has been counted through it. */
+    /** Hears what the probes and the member's pods call for. */
+    public interface Listener {
+        /** For each new connection, and each return from trouble. */
+        void onConnected();
+
+        void probeAfter(Duration delay);
+
+        /** A pod that may belong to a workload of that name has begun or ceased to be in trouble. */
+        void onTrouble(Key workload);
+
+        void onPodsListed();
+    }
+
+    /** One connection, and whom it leads to. */
     private static final class Link {
         final Access access;
         final MemberConnection member;
-        final AtomicBoolean usageChanged = new AtomicBoolean(true);
 
         /** Null until the member has answered; empty if it will not say. */
         @Nullable
         String identity;
-
-        @Nullable
-        Informer<Usage.Node> nodes;
-
-        @Nullable
-        Informer<Usage.Pod> pods;
-
-        Usage.@Nullable Summary usage;
-        List<ClusterSpec.ResourceModel> summarizedWith = List.of();
 
         Link(Access access, MemberConnection member) {
             this.access = access;
@@ -62,8 +58,7 @@ public final class HealthProbe {
     private final Clusters clusters;
     private final Observations observations;
     private final InstantSource clock;
-    private final Runnable onConnected;
-    private final Runnable probeAgain;
+    private final Listener listener;
 
     // Guarded by this.
     private @Nullable Link link;
@@ -72,27 +67,20 @@ public final class HealthProbe {
     private int failures;
     private volatile @Nullable MemberConnection usable;
 
-    /**
-     * Nothing happens until the first probe.
-     *
-     * @param onConnected runs for each new connection and each return from trouble
-     * @param probeAgain asks for a probe ahead of its time
-     */
+    /** Nothing happens until the first probe. */
     public HealthProbe(
             String name,
             Function<Access, MemberConnection> connector,
             Clusters clusters,
             Observations observations,
             InstantSource clock,
-            Runnable onConnected,
-            Runnable probeAgain) {
+            Listener listener) {
         this.name = name;
         this.connector = connector;
         this.clusters = clusters;
         this.observations = observations;
         this.clock = clock;
-        this.onConnected = onConnected;
-        this.probeAgain = probeAgain;
+        this.listener = listener;
     }
 
     /** Empty while the member does not answer. */
@@ -144,7 +132,7 @@ public final class HealthProbe {
             failures = 0;
             current.member.server().reconnect();
             usable = current.member;
-            onConnected.run();
+            listener.onConnected();
         }
         collect(current, cluster, identity);
         return true;
@@ -204,12 +192,7 @@ public final class HealthProbe {
     }
 
     private void collect(Link current, Cluster cluster, String identity) {
-        Informer<Usage.Node> nodes =
-                current.nodes != null ? current.nodes : watch(current, Kinds.NODE, Map.of(), Usage.Node::of);
-        Informer<Usage.Pod> pods =
-                current.pods != null ? current.pods : watch(current, Kinds.POD, UNFINISHED, Usage.Pod::of);
-        current.nodes = nodes;
-        current.pods = pods;
+        PodWatch pods = current.member.watchPods(listener);
         String version = "";
         Discovery discovery = null;
         try {
@@ -221,34 +204,20 @@ public final class HealthProbe {
         } catch (ApiException | JacksonException failure) {
             LOG.debug("discovery of {} failed: {}", name, failure.getMessage());
         }
-        List<ClusterSpec.ResourceModel> models = cluster.spec().resourceModels();
-        if (nodes.synced() && pods.synced()) {
-            if (current.usageChanged.getAndSet(false) || !models.equals(current.summarizedWith)) {
-                current.usage = Usage.summarize(nodes.readable(), pods.readable(), models);
-                current.summarizedWith = models;
-            }
-        } else if (cluster.status().conditions().isEmpty()
-                && nodes.failure().isEmpty()
-                && pods.failure().isEmpty()) {
+        Instant counted = clock.instant();
+        Usage.Summary usage = pods.usage(cluster.spec().resourceModels());
+        if (pods.isListing() && cluster.status().conditions().isEmpty()) {
             // A new cluster that is shown Ready before its capacity would be passed over by the first workloads.
             return;
         }
-        observe(true, Observation.READY, "The cluster is healthy.", identity, version, discovery, current.usage);
-    }
-
-    private <T> Informer<T> watch(
-            Link current, ResourceType type, Map<String, String> selectors, Function<ObjectNode, T> decoder) {
-        return current.member.open(type, selectors, decoder, informer -> {
-            informer.onChange(change -> current.usageChanged.compareAndSet(false, change.affects(Function.identity())));
-            informer.onSync(probeAgain);
-        });
+        observe(true, Observation.READY, "The cluster is healthy.", identity, version, discovery, usage, counted);
     }
 
     private boolean unhealthy(String reason, String message) {
         if (failures++ == 0) {
             LOG.warn("cluster {} is unhealthy: {}", name, message);
         }
-        observe(false, reason, message, "", "", null, null);
+        observe(false, reason, message, "", "", null, null, clock.instant());
         return false;
     }
 
@@ -259,7 +228,8 @@ public final class HealthProbe {
             String identity,
             String version,
             @Nullable Discovery discovery,
-            Usage.@Nullable Summary usage) {
+            Usage.@Nullable Summary usage,
+            Instant counted) {
         if (closed) {
             return;
         }
@@ -268,6 +238,7 @@ public final class HealthProbe {
         // A cluster that was never usable has not been flapping, so it need not prove itself for long.
         boolean first = last == null || (last.first() && (healthy || !last.healthy()));
         observations.record(
-                name, new Observation(healthy, since, first, reason, message, identity, version, discovery, usage));
+                name,
+                new Observation(healthy, since, first, reason, message, identity, version, discovery, usage, counted));
     }
 }

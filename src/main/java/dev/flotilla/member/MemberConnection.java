@@ -14,8 +14,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One connection to a member cluster, with the informers that live and die with it. */
@@ -31,6 +33,7 @@ public final class MemberConnection {
     private final List<Informer<?>> informers = new ArrayList<>();
     private final Map<ResourceType, Copies> copies = new HashMap<>();
     private boolean closed;
+    private volatile @Nullable PodWatch pods;
 
     public MemberConnection(String name, ApiServer server, InformerRegistry registry) {
         this.name = name;
@@ -54,7 +57,19 @@ public final class MemberConnection {
         });
     }
 
-    synchronized <T> Informer<T> open(
+    /** Empty until the first probe has begun to watch them. */
+    public Optional<PodWatch> pods() {
+        return Optional.ofNullable(pods);
+    }
+
+    synchronized PodWatch watchPods(HealthProbe.Listener listener) {
+        PodWatch watch = pods != null ? pods : new PodWatch(this, listener);
+        pods = watch;
+        return watch;
+    }
+
+    /** An informer that ends with this connection, if not before. */
+    public synchronized <T> Informer<T> open(
             ResourceType type,
             Map<String, String> selectors,
             Function<ObjectNode, T> decoder,
@@ -67,6 +82,11 @@ public final class MemberConnection {
         return informer;
     }
 
+    public synchronized void stop(Informer<?> informer) {
+        registry.close(informer);
+        informers.remove(informer);
+    }
+
     /** Stops watching the kinds that the member certainly no longer serves. */
     synchronized void keepOnly(Discovery discovery) {
         copies.entrySet().removeIf(entry -> {
@@ -75,8 +95,7 @@ public final class MemberConnection {
                     && discovery.resources().stream()
                             .noneMatch(served -> served.type().gvk().equals(kind));
             if (gone) {
-                registry.close(entry.getValue().informer());
-                informers.remove(entry.getValue().informer());
+                stop(entry.getValue().informer());
             }
             return gone;
         });

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param first whether it has been like this ever since this process started
  * @param reason the Ready condition's
  * @param identity the UID of its {@code kube-system} namespace
+ * @param counted when the count of its usage began
  */
 record Observation(
         boolean healthy,
@@ -32,7 +33,8 @@ record Observation(
         String identity,
         String version,
         @Nullable Discovery discovery,
-        Usage.@Nullable Summary usage) {
+        Usage.@Nullable Summary usage,
+        Instant counted) {
 
     static final String READY = "ClusterReady";
     static final String NOT_READY = "ClusterNotReady";
@@ -67,7 +69,9 @@ record Observation(
             next = next.withKubernetesVersion(version);
         }
         if (usage != null) {
-            next = next.withNodeSummary(usage.nodes()).withResourceSummary(usage.resources());
+            next = next.withNodeSummary(usage.nodes())
+                    .withResourceSummary(usage.resources())
+                    .withRoom(usage.report());
         }
         return withApis(next, now);
     }

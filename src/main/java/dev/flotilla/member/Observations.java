@@ -1,5 +1,6 @@
 package dev.flotilla.member;
 
+import dev.flotilla.room.Surveys;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the last probe of each member found. Standbys have it too. */
-public final class Observations {
+public final class Observations implements Surveys {
     /**
      * For how long a member has been answering without a break.
      *
@@ -54,7 +55,15 @@ public final class Observations {
         return Optional.ofNullable(latest.get(cluster));
     }
 
-    void onProbe(Consumer<String> listener) {
+    @Override
+    public Optional<Survey> surveyOf(String cluster) {
+        return of(cluster)
+                .flatMap(seen ->
+                        Optional.ofNullable(seen.usage()).map(usage -> new Survey(usage.room(), seen.counted())));
+    }
+
+    @Override
+    public void onProbe(Consumer<String> listener) {
         probeListeners.add(listener);
     }
 

@@ -1,16 +1,17 @@
 package dev.flotilla.member;
 
-import com.github.benmanes.caffeine.cache.Interner;
 import dev.flotilla.api.cluster.ClusterSpec.ResourceModel;
 import dev.flotilla.api.cluster.ClusterStatus.Modeling;
 import dev.flotilla.api.cluster.ClusterStatus.NodeSummary;
 import dev.flotilla.api.cluster.ClusterStatus.ResourceSummary;
-import dev.flotilla.api.core.Condition;
-import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.cluster.RoomReport;
 import dev.flotilla.api.core.Quantities;
-import dev.flotilla.api.json.Json;
-import dev.flotilla.api.work.ReplicaRequirements;
-import dev.flotilla.interpreter.builtin.Pods;
+import dev.flotilla.room.Census;
+import dev.flotilla.room.Node;
+import dev.flotilla.room.Pod;
+import dev.flotilla.room.Room;
+import dev.flotilla.room.RoomReports;
+import dev.flotilla.room.Units;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -22,49 +23,18 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Sums up a member's capacity from the few fields of its nodes and pods that matter to it. */
 final class Usage {
-    private static final String PODS = "pods";
-    private static final Quantity ONE = new Quantity("1");
-    /** The replicas of a workload ask for the same, so a pod costs little more than its name. */
-    private static final Interner<Map<String, Quantity>> REQUESTS = Interner.newWeakInterner();
+    private static final String PODS = Units.PODS;
 
-    /** {@code usable} means ready and not cordoned. */
-    record Node(String name, boolean ready, boolean usable, Map<String, Quantity> allocatable) {
-        static Node of(ObjectNode node) {
-            boolean ready = node.at("/status/conditions")
-                    .valueStream()
-                    .anyMatch(condition -> condition.path("type").asString("").equals("Ready")
-                            && condition.path("status").asString("").equals(Condition.TRUE));
-            var allocatable = new HashMap<String, Quantity>();
-            Json.strings(node.at("/status/allocatable"))
-                    .forEach((resource, amount) -> allocatable.put(resource, Quantities.read(amount)));
-            return new Node(
-                    ObjectId.of(node).name(),
-                    ready,
-                    ready && !node.at("/spec/unschedulable").asBoolean(false),
-                    Map.copyOf(allocatable));
-        }
-    }
-
-    /** The node is empty for a pod that has none yet. */
-    record Pod(String node, Map<String, Quantity> requests) {
-        static Pod of(ObjectNode pod) {
-            ReplicaRequirements needs = Pods.requirements(pod.path("spec"));
-            var requests = new HashMap<>(needs == null ? Map.of() : needs.resourceRequest());
-            requests.put(PODS, ONE);
-            return new Pod(pod.at("/spec/nodeName").asString("").intern(), REQUESTS.intern(Map.copyOf(requests)));
-        }
-    }
-
-    record Summary(NodeSummary nodes, ResourceSummary resources) {}
+    record Summary(NodeSummary nodes, ResourceSummary resources, Room room, RoomReport report) {}
 
     private Usage() {}
 
     /** Nodes that can take no pod are left out, and so are the pods on them. */
-    static Summary summarize(List<Node> nodes, List<Pod> pods, List<ResourceModel> models) {
+    static Summary summarize(
+            List<Node> nodes, List<Pod> pods, List<RoomReport.Quota> quotas, List<ResourceModel> models) {
         var usedByNode = new HashMap<String, Totals>();
         pods.stream()
                 .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()))
@@ -84,6 +54,7 @@ final class Usage {
                 gradeOf(node, used, models).ifPresent(grade -> counts.merge(grade, 1, Integer::sum));
             }
         }
+        Room room = Census.of(nodes, pods, quotas);
         return new Summary(
                 new NodeSummary(
                         nodes.size(), (int) nodes.stream().filter(Node::ready).count()),
@@ -93,7 +64,9 @@ final class Usage {
                         allocated.quantities(),
                         counts.entrySet().stream()
                                 .map(entry -> new Modeling(entry.getKey(), entry.getValue()))
-                                .toList()));
+                                .toList()),
+                room,
+                RoomReports.of(room));
     }
 
     /** The highest grade whose every minimum the node has free. A node with no free pod slot has none. */

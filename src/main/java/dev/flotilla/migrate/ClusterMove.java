@@ -12,6 +12,7 @@ import dev.flotilla.crd.Definitions;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.client.Request;
+import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.migrate.Journal.Dependent;
 import dev.flotilla.migrate.Journal.Entry;
 import java.time.Duration;
@@ -33,7 +34,7 @@ import tools.jackson.databind.node.ObjectNode;
  * on last. Where both servers share their place in etcd, the CRD finds the very same objects, and none is created.
  */
 final class ClusterMove {
-    static final Key API = Key.clusterScoped("v1alpha1.cluster.karmada.io");
+    static final Key API = Clusters.API.key();
 
     private static final Key DEFINITION = Key.clusterScoped(Kinds.CLUSTER.qualifiedName());
     private static final Duration PATIENCE = Duration.ofMinutes(1);

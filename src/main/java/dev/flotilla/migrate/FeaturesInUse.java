@@ -49,6 +49,10 @@ public final class FeaturesInUse {
                 Topic.BEHAVIOUR,
                 "rules without a timeZone run in UTC, and a run that was missed is made up once");
         features.each(
+                Kinds.MULTI_CLUSTER_SERVICE,
+                Topic.BEHAVIOUR,
+                "its ports and its older cluster lists are kept to, and a member's own Service of that name is not overwritten");
+        features.each(
                 Kinds.INTERPRETER_WEBHOOK,
                 Topic.BEHAVIOUR,
                 "this report did not call it, so it may be wrong about the kinds that it serves");
@@ -79,6 +83,7 @@ public final class FeaturesInUse {
                     Topic.BEHAVIOUR,
                     subject,
                     "it is in pull mode: its karmada-agent carries on until its certificate runs out, which nothing renews;"
+                            + " it reports no metrics for a FederatedHPA and no endpoints for an exported Service;"
                             + " docs/pull.md lists the promises that need flotilla agent"));
         }
         if (DefaultModels.areOn(cluster)) {
@@ -86,7 +91,7 @@ public final class FeaturesInUse {
                     new Finding(
                             Topic.BEHAVIOUR,
                             subject,
-                            "Karmada's default resource models are dropped: later divisions by free capacity use its resource summary"));
+                            "Karmada's default resource models are dropped: later divisions by free capacity go by its nodes, or under Karmada's agent by its totals"));
         }
     }
 

@@ -29,7 +29,8 @@ final class FailbackForecast {
     /** The policy, and then how far a return has come. Empty if neither applies. */
     List<String> account(Outcome outcome) {
         Optional<String> state = Optional.ofNullable(outcome.binding())
-                .flatMap(binding -> Condition.find(binding.status().conditions(), BindingStatus.FAILED_BACK))
+                .flatMap(binding -> Condition.find(binding.status().conditions(), BindingStatus.RELIEVED)
+                        .or(() -> Condition.find(binding.status().conditions(), BindingStatus.FAILED_BACK)))
                 .map(condition -> condition.reason() + ": " + condition.message());
         Optional<String> policy = policyOf(outcome).map(found -> "governed by " + found);
         return Stream.concat(policy.stream(), state.or(() -> outlook(outcome)).stream())
@@ -42,7 +43,9 @@ final class FailbackForecast {
         var notes = new ArrayList<String>();
         Optional<String> policy = policyOf(outcome).map(RebalancePolicy::toString);
         if (!policy.equals(old.flatMap(earlier::policyOf).map(RebalancePolicy::toString))) {
-            notes.add(policy.map(name -> name + " governs its failback")
+            notes.add(policyOf(outcome)
+                    .map(found -> found + " governs its "
+                            + (found.spec().failback() != null ? "failback" : "unschedulable replicas"))
                     .orElse("no rebalance policy governs it any more"));
         }
         outlook(outcome)
@@ -53,13 +56,16 @@ final class FailbackForecast {
 
     private Optional<String> outlook(Outcome outcome) {
         Binding binding = outcome.binding();
-        if (binding == null || policyOf(outcome).isEmpty()) {
+        if (binding == null
+                || policyOf(outcome)
+                        .filter(policy -> policy.spec().failback() != null)
+                        .isEmpty()) {
             return Optional.empty();
         }
         List<Binding> peers = binding.spec().workloadAffinityGroups() == null
                 ? List.of()
                 : plan.snapshot().bindings();
-        Fleet fleet = plan.fleet().withDataIn(plan.delivery(outcome).data());
+        Fleet fleet = plan.fleetFor(binding).withDataIn(plan.delivery(outcome).data());
         return Optional.of(Homecoming.outlook(binding, placer.preference(binding, fleet, peers)))
                 .filter(text -> !text.isEmpty())
                 .map(text -> "a failback " + text);

@@ -19,6 +19,7 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
@@ -51,6 +52,8 @@ public final class Overlay {
                         changes.overrides().stream()
                                 .map(override -> ObjectId.of(override.type().gvk(), override.key())))
                 .collect(Collectors.toSet());
+        var rooms = new HashMap<>(hub.rooms());
+        rooms.putAll(changes.rooms());
         return new Snapshot(
                 lay(hub.clusters(), changes.clusters(), Cluster::key, Overlay::cluster),
                 lay(hub.policies(), changes.policies(), Policy::key, Overlay::policy),
@@ -78,7 +81,8 @@ public final class Overlay {
                         (old, changed) -> changed),
                 hub.setAside().stream()
                         .filter(odd -> !replaced.contains(odd.id()))
-                        .toList());
+                        .toList(),
+                rooms);
     }
 
     private static <T> List<T> lay(

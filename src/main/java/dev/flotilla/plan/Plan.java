@@ -29,6 +29,7 @@ public final class Plan {
 
     private final Snapshot snapshot;
     private final Fleet fleet;
+    private final PlannedRoom room;
     private final Map<ObjectId, Outcome> outcomes;
     private final Forecast forecast;
     private final StagedChanges staged;
@@ -37,7 +38,14 @@ public final class Plan {
     /** For each usual Work name, the identity of the first object to want it. */
     private final Map<String, String> nameHolders = new HashMap<>();
 
-    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Forecast forecast, StagedChanges staged) {
+    Plan(
+            Snapshot snapshot,
+            Fleet fleet,
+            PlannedRoom room,
+            Map<ObjectId, Outcome> outcomes,
+            Forecast forecast,
+            StagedChanges staged) {
+        this.room = room;
         this.staged = staged;
         this.snapshot = snapshot;
         this.fleet = fleet;
@@ -154,5 +162,10 @@ public final class Plan {
         return snapshot.withTemplates(
                         outcomes.values().stream().map(Outcome::template).toList())
                 .withBindings(List.copyOf(bindings.values()));
+    }
+
+    /** The fleet with the room that the plan leaves. */
+    Fleet fleetFor(Binding binding) {
+        return room.fleetFor(binding);
     }
 }

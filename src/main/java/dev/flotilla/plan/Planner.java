@@ -20,6 +20,7 @@ import dev.flotilla.fate.Needs;
 import dev.flotilla.feature.quota.QuotaGate;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.hub.Conversions;
+import dev.flotilla.render.OverriddenDemands;
 import dev.flotilla.scheduler.Fleet;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.RefusedException;
@@ -84,6 +85,7 @@ public final class Planner {
         private final BindingFactory factory;
         private final Scheduling scheduling;
         private final Forecast forecast;
+        private final PlannedRoom room;
         private final StagedChanges staged;
         private final Map<String, Binding> stored = new HashMap<>();
         private final Map<Key, Binding> latest = new HashMap<>();
@@ -110,6 +112,13 @@ public final class Planner {
             Map<String, List<Quota>> quotas = snapshot.quotas().stream()
                     .collect(Collectors.groupingBy(quota -> quota.key().namespace()));
             this.forecast = new Forecast(snapshot, fleet, interpreter, existing, latest.values(), outcomes::get, now);
+            Map<ObjectId, Unstructured> templates = snapshot.templates().stream()
+                    .collect(Collectors.toMap(Unstructured::id, template -> template, (one, other) -> other));
+            this.room = new PlannedRoom(
+                    snapshot,
+                    fleet,
+                    new OverriddenDemands(
+                            id -> Optional.ofNullable(templates.get(id)), forecast.overrides(), interpreter));
             this.scheduling = new Scheduling(
                     placer,
                     List.of(new QuotaGate(
@@ -129,7 +138,7 @@ public final class Planner {
 
         Plan asRecorded() {
             snapshot.templates().forEach(template -> store(detected(template)));
-            return new Plan(snapshot, fleet, outcomes, forecast, staged);
+            return new Plan(snapshot, fleet, room, outcomes, forecast, staged);
         }
 
         Plan plan() {
@@ -141,12 +150,12 @@ public final class Planner {
             Map<Boolean, List<Outcome>> byOrdering = outcomes.values().stream()
                     .filter(outcome -> outcome.binding() != null)
                     .collect(Collectors.partitioningBy(
-                            outcome -> scheduling.dependsOnOthers(Objects.requireNonNull(outcome.binding()))));
+                            outcome -> dependsOnOthers(Objects.requireNonNull(outcome.binding()))));
             byOrdering.getOrDefault(false, List.of()).parallelStream()
                     .map(this::scheduled)
                     .toList()
                     .forEach(this::storePlaced);
-            // Under a quota or in a workload affinity group, those placed first decide for the rest.
+            // Under a quota, in a workload affinity group or by room, those placed first decide for the rest.
             byOrdering.getOrDefault(true, List.of()).stream()
                     .sorted(Comparator.comparingInt(Pass::priority).reversed())
                     .forEachOrdered(outcome -> storePlaced(scheduled(outcome)));
@@ -161,7 +170,7 @@ public final class Planner {
                     bind(outcome, needs);
                 }
             }
-            return new Plan(snapshot, fleet, outcomes, forecast, staged);
+            return new Plan(snapshot, fleet, room, outcomes, forecast, staged);
         }
 
         @Override
@@ -195,6 +204,10 @@ public final class Planner {
         @Override
         public Set<Key> neighboursOf(Unstructured object) {
             return Set.of();
+        }
+
+        private boolean dependsOnOthers(Binding binding) {
+            return scheduling.dependsOnOthers(binding) || room.matters(binding);
         }
 
         private Outcome detected(Unstructured written) {
@@ -236,7 +249,11 @@ public final class Planner {
                             .values();
             try {
                 Scheduling.Result result = scheduling.decide(
-                        storedOf(outcome), binding, fleet.withDataIn(forecast.dataOf(binding)), peers, now);
+                        storedOf(outcome),
+                        binding,
+                        room.fleetFor(binding).withDataIn(forecast.dataOf(binding)),
+                        peers,
+                        now);
                 BindingStatus status = result.status();
                 Binding placed = status == null || result.decision() == null
                         ? result.binding()
@@ -274,6 +291,7 @@ public final class Planner {
         }
 
         private void notePlaced(Binding binding) {
+            room.place(binding);
             String namespace = binding.key().namespace();
             placedByNamespace
                     .computeIfAbsent(namespace, ignored -> new HashMap<>())

@@ -16,9 +16,11 @@ import dev.flotilla.api.rollout.RolloutPolicy;
 import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.room.Room;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +28,7 @@ import java.util.stream.Stream;
  *
  * @param templates everything that is not the control plane's own, Namespaces and PriorityClasses included
  * @param setAside the policies and overrides that cannot be read
+ * @param rooms by cluster, what is left beside the bindings' present shares, where more is known than its status says
  */
 @RecordBuilder
 public record Snapshot(
@@ -42,7 +45,8 @@ public record Snapshot(
         List<RolloutRecord> rollouts,
         List<DeletionBudget> budgets,
         List<RebalancePolicy> rebalancePolicies,
-        List<Unreadable> setAside)
+        List<Unreadable> setAside,
+        Map<String, Room> rooms)
         implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
 
@@ -62,7 +66,8 @@ public record Snapshot(
                 only(RolloutRecord.class, objects),
                 only(DeletionBudget.class, objects),
                 only(RebalancePolicy.class, objects),
-                List.of());
+                List.of(),
+                Map.of());
     }
 
     List<Unreadable> setAside(ResourceType... types) {

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -82,7 +83,9 @@ public final class WhatIf {
 
     /** The snapshot less those clusters. */
     public static Snapshot without(Snapshot snapshot, Set<String> clusters) {
-        for (String name : clusters) {
+        for (String name : Stream.concat(
+                        clusters.stream(), snapshot.rooms().keySet().stream().sorted())
+                .toList()) {
             if (snapshot.clusters().stream().noneMatch(cluster -> cluster.name().equals(name))) {
                 throw new IllegalArgumentException("there is no cluster named " + name);
             }

@@ -74,12 +74,6 @@ final class Endorsement {
     private static Work.ManifestStatus dated(Work.ManifestStatus report, Instant since) {
         return report.health() != Health.UNHEALTHY || report.unhealthySince() != null
                 ? report
-                : new Work.ManifestStatus(
-                        report.identifier(),
-                        report.status(),
-                        report.health(),
-                        report.fingerprint(),
-                        since,
-                        report.drift());
+                : report.withUnhealthySince(since);
     }
 }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -23,6 +24,7 @@ public final class OverrideIndex {
     private final SelectorIndex<OverridePolicy> whateverLabels = new SelectorIndex<>();
 
     private final Supplier<List<Unreadable>> setAside;
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
     /** The policies without selectors, by namespace and then by name. */
     private final Map<String, Map<String, OverridePolicy>> universal = new HashMap<>();
@@ -41,8 +43,14 @@ public final class OverrideIndex {
             } else {
                 index.put(change.latest());
             }
+            index.listeners.forEach(Runnable::run);
         });
         return index;
+    }
+
+    /** Hears of each change on the hub. */
+    void onChange(Runnable listener) {
+        listeners.add(listener);
     }
 
     /** Replaces the policy of that key. One that is being deleted counts as absent. */

@@ -111,13 +111,16 @@ final class Overrides {
         return changes.get(position);
     }
 
-    private void run(OverridePolicy policy, Cluster cluster) {
-        List<OverridePolicy.Rule> rules = policy.spec().overrideRules();
+    static List<OverridePolicy.Rule> rulesOf(OverridePolicy policy) {
         Overriders topLevel = policy.spec().overriders();
-        boolean listed = !rules.isEmpty();
-        if (!listed && topLevel != null) {
-            rules = List.of(new OverridePolicy.Rule(policy.spec().targetCluster(), topLevel));
-        }
+        return policy.spec().overrideRules().isEmpty() && topLevel != null
+                ? List.of(new OverridePolicy.Rule(policy.spec().targetCluster(), topLevel))
+                : policy.spec().overrideRules();
+    }
+
+    private void run(OverridePolicy policy, Cluster cluster) {
+        List<OverridePolicy.Rule> rules = rulesOf(policy);
+        boolean listed = !policy.spec().overrideRules().isEmpty();
         for (int index = 0; index < rules.size(); index++) {
             OverridePolicy.Rule rule = rules.get(index);
             if (ClusterAffinities.matches(rule.targetCluster(), cluster)) {

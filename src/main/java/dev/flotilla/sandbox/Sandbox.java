@@ -43,6 +43,7 @@ public final class Sandbox implements AutoCloseable {
     private final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
     private final Map<String, ApiServer> clients = new HashMap<>();
     private final List<SimulatedNodes> simulations = new ArrayList<>();
+    private final List<SimulatedMetrics> metrics = new ArrayList<>();
     private Map<String, String> gatewayProperties = Map.of();
 
     private Sandbox(Folder folder, Consumer<String> progress) throws IOException {
@@ -166,6 +167,7 @@ public final class Sandbox implements AutoCloseable {
     @Override
     public void close() throws IOException {
         simulations.forEach(SimulatedNodes::close);
+        metrics.forEach(SimulatedMetrics::close);
         clients.values().forEach(ApiServer::close);
         processes.close();
         transport.close();
@@ -200,6 +202,9 @@ public final class Sandbox implements AutoCloseable {
             var simulation = new SimulatedNodes(member.name(), api(member.name()));
             simulations.add(simulation);
             simulation.start();
+            var load = new SimulatedMetrics(api(member.name()), servers.certificates());
+            metrics.add(load);
+            load.start();
         }
     }
 

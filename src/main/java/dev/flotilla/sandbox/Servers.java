@@ -39,6 +39,10 @@ final class Servers {
         return cluster + "-controllers";
     }
 
+    Certificates certificates() {
+        return certificates;
+    }
+
     Endpoint newEndpoint(String cluster) throws IOException {
         return Endpoint.withNewToken(cluster, freePort(), certificates.authorityData());
     }

@@ -2,6 +2,7 @@ package dev.flotilla.scheduler;
 
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.room.Shortage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -11,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One pass of filter, spread and divide, under one affinity. */
@@ -23,6 +24,7 @@ final class Attempt {
     private final Filters filters;
     private final List<Candidate> candidates = new ArrayList<>();
     private @Nullable Division division;
+    private @Nullable Estimator estimator;
     private final @Nullable Failure failure;
 
     Attempt(Request request, Affinity affinity, Fleet fleet, Collection<Binding> peers) {
@@ -88,10 +90,17 @@ final class Attempt {
         if (candidate == null) {
             return "it is eligible";
         }
-        String room = measures() && candidate.free() < Integer.MAX_VALUE ? ", with room for " + candidate.room() : "";
+        String room = request.measures() && candidate.free() < Integer.MAX_VALUE - 1
+                ? ", with room for " + candidate.room()
+                : "";
         if (failure != null) {
-            boolean silent = measures() && candidate.site().cluster().status().resourceSummary() == null;
-            return "it is eligible" + (silent ? ", but reports no capacity" : room);
+            boolean silent = request.measures()
+                    && candidate.site().cluster().status().resourceSummary() == null
+                    && fleet.roomOf(candidate.site()) == null;
+            String lacks =
+                    candidate.room() < request.needed() ? Shortage.describe(shortagesOf(List.of(candidate))) : "";
+            return "it is eligible" + (silent ? ", but reports no capacity" : room)
+                    + (lacks.isEmpty() ? "" : "; " + lacks);
         }
         if (!followed) {
             return "it is eligible" + room + ", but divided replicas move only when they are rescheduled";
@@ -105,14 +114,9 @@ final class Attempt {
         return division.describe(candidate);
     }
 
-    private boolean measures() {
-        return request.spreads() || request.indivisible() || request.strategy().followsCapacity();
-    }
-
     private @Nullable Failure run() {
-        ToIntFunction<Capacity> estimator;
         try {
-            estimator = measures() ? request.estimator() : capacity -> 0;
+            estimator = request.measures() ? new Estimator(request, fleet) : null;
         } catch (IllegalArgumentException | ArithmeticException malformed) {
             return new Failure(
                     Decision.SCHEDULER_ERROR, "a resource request is not a usable quantity: " + malformed.getMessage());
@@ -134,14 +138,14 @@ final class Attempt {
                     tier,
                     share != null,
                     held,
-                    estimator.applyAsInt(site.capacity()),
+                    estimator == null ? 0 : estimator.free(site),
                     fleet.hasData(site.name()),
                     request.weightOf(site.cluster())));
         }
         if (candidates.isEmpty()) {
             return noFit(rejections);
         }
-        if (measures()) {
+        if (request.measures()) {
             candidates.sort(Candidate.ORDER);
         }
         // Under static weights, a cluster that has none would get no replica, and so spread nothing.
@@ -150,10 +154,20 @@ final class Attempt {
                 : List.of();
         Spread.Selection selection = Spread.select(request, weighted.isEmpty() ? candidates : weighted);
         if (selection.failure() != null) {
-            return selection.failure();
+            return selection.lacksRoom()
+                    ? selection.failure().lacking(() -> shortagesOf(candidates))
+                    : selection.failure();
         }
         division = new Division(request, request.indivisible() ? bestForAll(selection.chosen()) : selection.chosen());
-        return division.complete() ? null : Failure.capacity(request.spec().replicas());
+        return division.complete()
+                ? null
+                : Failure.capacity(request.spec().replicas()).lacking(() -> shortagesOf(candidates));
+    }
+
+    private List<Shortage> shortagesOf(List<Candidate> clusters) {
+        return Stream.ofNullable(estimator)
+                .flatMap(counting -> clusters.stream().flatMap(each -> counting.shortage(each.site()).stream()))
+                .toList();
     }
 
     private List<Candidate> bestForAll(List<Candidate> chosen) {

@@ -48,4 +48,8 @@ record Candidate(Site site, int tier, boolean current, int held, int free, boole
     static long room(List<Candidate> candidates) {
         return candidates.stream().mapToLong(Candidate::room).sum();
     }
+
+    static long free(List<Candidate> candidates) {
+        return candidates.stream().mapToLong(Candidate::free).sum();
+    }
 }

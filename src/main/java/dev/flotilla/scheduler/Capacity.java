@@ -4,21 +4,23 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
 import dev.flotilla.api.cluster.ClusterStatus;
 import dev.flotilla.api.core.Quantities;
+import dev.flotilla.room.Need;
+import dev.flotilla.room.Shortage;
+import dev.flotilla.room.Units;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** What a cluster has left, in whole units: millicores for cpu, and the base unit for everything else. */
+/** What a cluster has left by its totals, in {@link Units}. */
 final class Capacity {
-    private static final String PODS = "pods";
+    private static final String PODS = Units.PODS;
     private static final long PODS_PER_NODE = 110;
-    private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE);
 
     /** Nodes that are each taken to have their grade's minimums free. */
     private record Grade(int nodes, Map<String, Long> free) {}
@@ -43,7 +45,7 @@ final class Capacity {
             summary.allocatable()
                     .forEach((resource, allocatable) -> free.put(
                             resource,
-                            units(
+                            Units.of(
                                     resource,
                                     Quantities.amount(allocatable)
                                             .subtract(Quantities.amount(
@@ -57,16 +59,12 @@ final class Capacity {
         }
     }
 
-    /**
-     * The positive requests among these, in this class's units.
-     *
-     * @throws IllegalArgumentException if one is malformed
-     */
-    static Map<String, Long> demand(Map<String, Quantity> requests) {
-        var demand = new LinkedHashMap<String, Long>();
-        requests.forEach((resource, request) -> demand.put(resource, units(resource, Quantities.amount(request))));
-        demand.values().removeIf(amount -> amount == 0);
-        return demand;
+    /** The resource of which the fewest such pods fit. */
+    Shortage shortage(String cluster, Need need) {
+        Map.Entry<String, Long> scarcest = Collections.min(
+                need.requests().entrySet(),
+                Comparator.comparingLong(request -> free.getOrDefault(request.getKey(), 0L) / request.getValue()));
+        return Shortage.ofTotals(cluster, scarcest.getKey(), scarcest.getValue());
     }
 
     /** How many more pods fit, whatever they request. */
@@ -98,9 +96,10 @@ final class Capacity {
                 part.demand()
                         .forEach((resource, amount) -> sum.merge(
                                 resource,
-                                saturated(BigDecimal.valueOf(amount).multiply(BigDecimal.valueOf(part.replicas()))),
+                                Units.saturated(
+                                        BigDecimal.valueOf(amount).multiply(BigDecimal.valueOf(part.replicas()))),
                                 (left, right) ->
-                                        saturated(BigDecimal.valueOf(left).add(BigDecimal.valueOf(right)))));
+                                        Units.saturated(BigDecimal.valueOf(left).add(BigDecimal.valueOf(right)))));
             }
         }
         return (int) fit(free, sum, Math.min(sets, pods() / Math.max(1, podsInSet)));
@@ -123,20 +122,12 @@ final class Capacity {
             var minimums = new HashMap<String, Long>();
             for (ClusterSpec.Range range : model.ranges()) {
                 Quantity minimum = Objects.requireNonNullElse(range.min(), Quantities.ZERO);
-                minimums.put(range.name(), units(range.name(), Quantities.amount(minimum)));
+                minimums.put(range.name(), Units.of(range.name(), Quantities.amount(minimum)));
             }
             counts.stream()
                     .filter(counted -> counted.grade() == model.grade())
                     .forEach(counted -> grades.add(new Grade(Math.max(0, counted.count()), minimums)));
         }
         return grades;
-    }
-
-    private static long units(String resource, BigDecimal amount) {
-        return saturated((resource.equals("cpu") ? amount.movePointRight(3) : amount).setScale(0, RoundingMode.UP));
-    }
-
-    private static long saturated(BigDecimal amount) {
-        return amount.max(BigDecimal.ZERO).min(LARGEST).longValue();
     }
 }

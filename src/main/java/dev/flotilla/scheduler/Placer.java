@@ -54,9 +54,20 @@ public final class Placer {
         return decision;
     }
 
+    /** Whether free capacity has a say in where a binding goes. */
+    public static boolean measures(Binding binding) {
+        Placement placement = binding.spec().placement();
+        return placement != null && binding.spec().workload() && Request.measures(binding, placement);
+    }
+
     /** What its placement would make of a binding that is placed already. */
     public Preference preference(Binding binding, Fleet fleet, Collection<Binding> peers) {
         return new Preference(binding, fleet, peers, keepEmptyShares);
+    }
+
+    /** Where the replicas of a divided binding could go that their clusters cannot schedule. */
+    public Refuge refuge(Binding binding, Fleet fleet, Collection<Binding> peers) {
+        return new Refuge(binding, fleet, peers, keepEmptyShares);
     }
 
     private static boolean mayNotHaveSettled(Binding before, Decision decision, Placement placement) {
@@ -113,7 +124,7 @@ public final class Placer {
             int first = firstAffinity();
             if (trigger == Trigger.NONE) {
                 Affinity inForce = affinities.get(first);
-                return succeed(binding, inForce, () -> account(inForce, List.of(), surviving));
+                return succeed(withClusters(surviving), inForce, () -> account(inForce, List.of(), surviving));
             }
             var failed = new ArrayList<Attempt>();
             for (int offset = 0; offset < affinities.size(); offset++) {
@@ -132,9 +143,13 @@ public final class Placer {
             return fail(failed);
         }
 
-        /** Bounds choose among running copies when the placement is written, and not again whenever the fleet changes. */
+        /**
+         * Bounds choose among running copies when the placement is written, and not again whenever the fleet changes. Karmada
+         * does choose regions again, which is followed only while no estimate of ours can tip the choice.
+         */
         private boolean staysPut(Attempt attempt) {
-            boolean byRegionAlone = Strategy.askedBy(placement) != Strategy.STATIC_WEIGHT
+            boolean byRegionAlone = !fleet.knowsNodes()
+                    && Strategy.askedBy(placement) != Strategy.STATIC_WEIGHT
                     && Grouping.of(placement).stream()
                             .allMatch(grouping -> grouping.bounds().spreadByField() == Placement.SpreadField.REGION);
             return trigger == Trigger.FOLLOWS_FLEET
@@ -206,10 +221,17 @@ public final class Placer {
                     () -> account(failedTerms.get(0), failedTerms, kept));
         }
 
-        private Binding withClusters(List<TargetCluster> targets) {
+        private Binding withClusters(List<TargetCluster> chosen) {
+            List<TargetCluster> targets = withComponents(chosen);
             return sameClusters(targets, binding.spec().clusters())
                     ? binding
                     : binding.withSpec(binding.spec().withClusters(targets));
+        }
+
+        private List<TargetCluster> withComponents(List<TargetCluster> targets) {
+            return targets.stream()
+                    .map(target -> target.running(binding.spec().components()))
+                    .toList();
         }
 
         private Binding recordPlacement(Binding result) {
@@ -232,7 +254,8 @@ public final class Placer {
                     .map(each -> each.affinity().name() + ": "
                             + Objects.requireNonNull(each.failure()).message())
                     .toList();
-            boolean followed = attempt.failure() == null && sameClusters(attempt.targets(keepEmptyShares), outcome);
+            boolean followed = attempt.failure() == null
+                    && sameClusters(withComponents(attempt.targets(keepEmptyShares)), withComponents(outcome));
             return new Account(
                     trigger.description(),
                     request.strategy().title(),
@@ -243,6 +266,6 @@ public final class Placer {
     }
 
     private static boolean sameClusters(List<TargetCluster> left, List<TargetCluster> right) {
-        return left.size() == right.size() && new HashSet<>(left).equals(new HashSet<>(right));
+        return left.equals(right) || (left.size() == right.size() && new HashSet<>(left).equals(new HashSet<>(right)));
     }
 }

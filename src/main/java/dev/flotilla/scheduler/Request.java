@@ -9,8 +9,6 @@ import dev.flotilla.api.policy.Placement.SpreadConstraint;
 import dev.flotilla.api.policy.Placement.SpreadField;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
-import dev.flotilla.api.work.Component;
-import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.matching.Shares;
@@ -18,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
 
 /** What one scheduling run is asked for, in the forms that its steps need. */
 final class Request {
@@ -83,6 +80,10 @@ final class Request {
 
     /** Whether all its replicas must run in one cluster. */
     boolean indivisible() {
+        return indivisible(binding, placement);
+    }
+
+    private static boolean indivisible(Binding binding, Placement placement) {
         return placement.divided()
                 && !binding.metadata().annotation(Annotations.INDIVISIBLE).isEmpty();
     }
@@ -115,33 +116,19 @@ final class Request {
         return countsSets() ? 1 : spec().replicas();
     }
 
-    /**
-     * Counts how many more replicas, or sets of components, fit in a cluster.
-     *
-     * @throws IllegalArgumentException if a request is not a quantity
-     */
-    ToIntFunction<Capacity> estimator() {
-        BindingSpec spec = spec();
-        if (countsSets()) {
-            List<Capacity.Part> parts =
-                    spec.components().stream().map(Request::part).toList();
-            return capacity -> capacity.sets(parts);
-        }
-        if (spec.replicas() == 0 && spec.components().isEmpty()) {
-            return capacity -> Integer.MAX_VALUE;
-        }
-        ReplicaRequirements requirements = spec.replicaRequirements();
-        if (requirements == null) {
-            return Capacity::pods;
-        }
-        Map<String, Long> demand = Capacity.demand(requirements.resourceRequest());
-        return capacity -> capacity.replicas(demand);
+    /** Whether free capacity has a say in where it goes. */
+    boolean measures() {
+        return measures(binding, placement);
     }
 
-    private static Capacity.Part part(Component component) {
-        Component.Requirements requirements = component.replicaRequirements();
-        return new Capacity.Part(
-                component.replicas(),
-                requirements == null ? Map.of() : Capacity.demand(requirements.resourceRequest()));
+    static boolean measures(Binding binding, Placement placement) {
+        return !placement.spreadConstraints().isEmpty()
+                || indivisible(binding, placement)
+                || (Shares.counted(binding.spec())
+                        && Strategy.askedBy(placement).followsCapacity());
+    }
+
+    Binding binding() {
+        return binding;
     }
 }

@@ -2,6 +2,7 @@ package dev.flotilla.scheduler;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Timestamps;
@@ -20,6 +21,7 @@ import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
+import dev.flotilla.room.Rooms;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
@@ -36,8 +38,12 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler implements Controller {
     private static final String AUTHOR = "scheduler";
 
+    /** The turn that placements by room take. No namespace has this name. */
+    private static final String ROOM = "/room";
+
     private final Bindings bindings;
     private final Clusters clusters;
+    private final Rooms rooms;
     private final Placer placer;
     private final Scheduling scheduling;
     private final Dispatcher dispatcher;
@@ -56,6 +62,7 @@ public final class Scheduler implements Controller {
     public Scheduler(
             Bindings bindings,
             Clusters clusters,
+            Rooms rooms,
             Placer placer,
             List<SchedulerGate> gates,
             Dispatcher dispatcher,
@@ -63,6 +70,7 @@ public final class Scheduler implements Controller {
             InstantSource clock) {
         this.bindings = bindings;
         this.clusters = clusters;
+        this.rooms = rooms;
         this.placer = placer;
         this.scheduling = new Scheduling(placer, gates);
         this.dispatcher = dispatcher;
@@ -79,6 +87,7 @@ public final class Scheduler implements Controller {
         clusters.indexWith(change -> forgetFleet());
         clusters.onChange(this::onCluster);
         bindings.onChange(this::onBinding);
+        rooms.onRoom(() -> retryUnplaced(namespace -> true));
     }
 
     /** What {@link #write} would write now. */
@@ -89,17 +98,22 @@ public final class Scheduler implements Controller {
             }
         }
         return scheduling.decide(
-                stored,
-                wanted,
-                fleet().withDataIn(Disks.clustersOf(wanted, bindings::of)),
-                peersOf(wanted),
-                Timestamps.now(clock));
+                stored, wanted, fleetFor(wanted, Placer.measures(wanted)), peersOf(wanted), Timestamps.now(clock));
     }
 
     /** See {@link Placer#preference}. */
     public Preference preference(Binding binding) {
-        return placer.preference(
-                binding, fleet().withDataIn(Disks.clustersOf(binding, bindings::of)), peersOf(binding));
+        return placer.preference(binding, fleetFor(binding, Placer.measures(binding)), peersOf(binding));
+    }
+
+    /** Where replicas could go that their clusters cannot schedule. */
+    public Refuge refuge(Binding binding) {
+        return placer.refuge(binding, fleetFor(binding, true), peersOf(binding));
+    }
+
+    private Fleet fleetFor(Binding binding, boolean byRoom) {
+        Fleet seen = fleet().withDataIn(Disks.clustersOf(binding, bindings::of));
+        return byRoom ? seen.withRooms(rooms.now(), rooms.demands()) : seen;
     }
 
     /**
@@ -185,10 +199,23 @@ public final class Scheduler implements Controller {
 
     private Binding placeAndWrite(@Nullable Binding stored, Binding wanted, Run run) {
         long clearedBefore = obstaclesCleared.get();
-        Scheduling.Result result = preview(stored, wanted);
-        Binding written = stored == null
-                ? bindings.create(result.binding(), run)
-                : bindings.update(stored, result.binding(), run);
+        boolean byRoom = Placer.measures(wanted);
+        Scheduling.Result result =
+                byRoom ? dispatcher.exclusively(ROOM, () -> reserve(stored, wanted)) : preview(stored, wanted);
+        Binding written;
+        boolean unanswered = false;
+        try {
+            written = stored == null
+                    ? bindings.create(result.binding(), run)
+                    : bindings.update(stored, result.binding(), run);
+        } catch (ApiException failure) {
+            unanswered = failure.mayHaveLanded();
+            throw failure;
+        } finally {
+            if (byRoom) {
+                rooms.release(wanted.key(), unanswered);
+            }
+        }
         Optional.ofNullable(result.status()).ifPresent(status -> acknowledge(written, status));
         Optional<String> obstacle = result.obstacle();
         if (obstacle.isPresent()) {
@@ -206,6 +233,20 @@ public final class Scheduler implements Controller {
                     "placed on " + describe(written.spec().clusters()));
         }
         return written;
+    }
+
+    /** Only the decision takes a turn. The writes go out side by side, and their room is held for them meanwhile. */
+    private Scheduling.Result reserve(@Nullable Binding stored, Binding wanted) {
+        Scheduling.Result result = preview(stored, wanted);
+        if (!result.binding()
+                .spec()
+                .clusters()
+                .equals(stored == null ? List.of() : stored.spec().clusters())) {
+            // The last leader may have given the same room away.
+            bindings.requireCaughtUp();
+            rooms.reserve(result.binding());
+        }
+        return result;
     }
 
     private void acknowledge(Binding written, BindingStatus decided) {

@@ -18,7 +18,11 @@ final class Spread {
     private Spread() {}
 
     /** The chosen clusters, or else why there are none. */
-    record Selection(List<Candidate> chosen, @Nullable Failure failure) {
+    record Selection(List<Candidate> chosen, @Nullable Failure failure, boolean lacksRoom) {
+        Selection(List<Candidate> chosen, @Nullable Failure failure) {
+            this(chosen, failure, false);
+        }
+
         static Selection failed(String message) {
             return new Selection(List.of(), Failure.spread(message));
         }
@@ -84,8 +88,11 @@ final class Spread {
         }
         if (room < request.needed()) {
             String what = request.countsSets() ? "all the components" : request.needed() + " replicas";
-            return Selection.failed(
-                    "there is no room for " + what + " within the spread constraint's " + count + " cluster(s)");
+            return new Selection(
+                    List.of(),
+                    Failure.spread("there is no room for " + what + " within the spread constraint's " + count
+                            + " cluster(s)"),
+                    true);
         }
         return new Selection(picks, null);
     }

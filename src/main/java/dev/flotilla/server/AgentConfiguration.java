@@ -4,6 +4,9 @@ import dev.flotilla.agent.AgentSettings;
 import dev.flotilla.agent.AskedClearance;
 import dev.flotilla.agent.LeaseRenewal;
 import dev.flotilla.agent.PullMode;
+import dev.flotilla.feature.hpa.MetricsAnswers;
+import dev.flotilla.feature.services.EndpointAnswers;
+import dev.flotilla.feature.services.SliceWatches;
 import dev.flotilla.interpreter.ConfigManager;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.kube.hub.Works;
@@ -16,7 +19,16 @@ import org.springframework.context.annotation.Import;
 
 /** Every controller of a pull member's agent. The {@link SelfRegistration} comes from outside too. */
 @Configuration(proxyBeanMethods = false)
-@Import({DeliveryConfiguration.class, AskedClearance.class, PullMode.class, ClusterReporter.class, LeaseRenewal.class})
+@Import({
+    DeliveryConfiguration.class,
+    AskedClearance.class,
+    PullMode.class,
+    ClusterReporter.class,
+    LeaseRenewal.class,
+    MetricsAnswers.class,
+    SliceWatches.class,
+    EndpointAnswers.class
+})
 public final class AgentConfiguration {
     @Bean
     AgentSettings agentSettings(SelfRegistration registration, FlotillaProperties properties) {

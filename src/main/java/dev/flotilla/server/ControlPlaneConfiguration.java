@@ -23,14 +23,25 @@ import dev.flotilla.feature.failover.EvictionController;
 import dev.flotilla.feature.failover.FailoverSettings;
 import dev.flotilla.feature.failover.RebalancerController;
 import dev.flotilla.feature.failover.TaintPolicyController;
+import dev.flotilla.feature.hpa.HpaController;
+import dev.flotilla.feature.hpa.HpaSettings;
+import dev.flotilla.feature.hpa.Readings;
 import dev.flotilla.feature.quota.QuotaController;
 import dev.flotilla.feature.quota.Quotas;
 import dev.flotilla.feature.remedy.RemedyController;
 import dev.flotilla.feature.rollout.Inbox;
 import dev.flotilla.feature.rollout.RolloutController;
 import dev.flotilla.feature.rollout.Rollouts;
+import dev.flotilla.feature.services.ConsumerWorks;
+import dev.flotilla.feature.services.ExportController;
+import dev.flotilla.feature.services.ImportController;
+import dev.flotilla.feature.services.KarmadaCollectors;
+import dev.flotilla.feature.services.MultiClusterServiceController;
+import dev.flotilla.feature.services.Providers;
+import dev.flotilla.feature.services.SliceWatches;
 import dev.flotilla.feature.unsupported.UnsupportedController;
 import dev.flotilla.interpreter.ConfigManager;
+import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
@@ -49,8 +60,11 @@ import dev.flotilla.render.BindingController;
 import dev.flotilla.render.Governors;
 import dev.flotilla.render.NamespaceController;
 import dev.flotilla.render.NamespaceWorks;
+import dev.flotilla.render.OverriddenDemands;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.WorkRetirer;
+import dev.flotilla.room.Demands;
+import dev.flotilla.room.Rooms;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.scheduler.SchedulerGate;
@@ -72,6 +86,7 @@ import org.springframework.context.annotation.Import;
     WorkRetirer.class,
     NamespaceWorks.class,
     WaitingList.class,
+    Rooms.class,
     // The pipeline.
     Detector.class,
     PolicyController.class,
@@ -101,6 +116,15 @@ import org.springframework.context.annotation.Import;
     Quotas.class,
     QuotaController.class,
     CronController.class,
+    Readings.class,
+    HpaController.class,
+    SliceWatches.class,
+    Providers.class,
+    ConsumerWorks.class,
+    MultiClusterServiceController.class,
+    ExportController.class,
+    ImportController.class,
+    KarmadaCollectors.class,
     AutoscalingController.class,
     RemedyController.class,
     EnrolmentController.class,
@@ -158,6 +182,16 @@ public final class ControlPlaneConfiguration {
     @Bean
     FailbackController.Settings failbackSettings(FlotillaProperties properties) {
         return new FailbackController.Settings(properties.failover().pace());
+    }
+
+    @Bean
+    Demands demands(Templates templates, OverrideIndex overrides, Interpreter interpreter) {
+        return new OverriddenDemands(templates::peek, overrides, interpreter);
+    }
+
+    @Bean
+    HpaSettings hpaSettings(FlotillaProperties properties) {
+        return new HpaSettings(properties.horizontalPodAutoscalerSyncPeriod());
     }
 
     @Bean

@@ -13,6 +13,7 @@ import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
+import dev.flotilla.kube.hub.Queries;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Workers;
@@ -37,6 +38,7 @@ import org.springframework.context.annotation.Import;
     Events.class,
     Clusters.class,
     Works.class,
+    Queries.class,
     ConfigManager.class,
     Observations.class,
     Repairs.class,

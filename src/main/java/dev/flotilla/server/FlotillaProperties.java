@@ -18,6 +18,7 @@ public record FlotillaProperties(
         @DefaultValue("30s") Duration clusterSuccessThreshold,
         @DefaultValue("40s") Duration clusterLeaseDuration,
         @DefaultValue("10m") Duration gracefulEvictionTimeout,
+        @DefaultValue("15s") Duration horizontalPodAutoscalerSyncPeriod,
         @DefaultValue("0.5") double resourceEvictionRate,
         @DefaultValue("false") boolean enableEmptyWorkloadPropagation,
         @DefaultValue("false") boolean initialDeletionBudget,
@@ -40,6 +41,9 @@ public record FlotillaProperties(
                 clusterLeaseDuration.toSeconds() >= 2 && clusterLeaseDuration.toSeconds() <= 600,
                 "cluster-lease-duration must be from 2s to 10m");
         require(!gracefulEvictionTimeout.isNegative(), "graceful-eviction-timeout must not be negative");
+        require(
+                horizontalPodAutoscalerSyncPeriod.toMillis() >= 100,
+                "horizontal-pod-autoscaler-sync-period must be at least 100ms");
         require(resourceEvictionRate > 0, "resource-eviction-rate must be above zero");
         require(hubWorkers > 0 && hubWorkers <= MOST_WORKERS, "hub-workers must be from 1 to " + MOST_WORKERS);
         require(memberWorkers > 0 && memberWorkers <= MOST_WORKERS, "member-workers must be from 1 to " + MOST_WORKERS);

@@ -2,7 +2,6 @@ package dev.flotilla.server;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
-import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
@@ -15,6 +14,7 @@ import dev.flotilla.api.json.RawJson;
 import dev.flotilla.crd.Definitions;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Templates;
 import java.util.HashMap;
 import java.util.List;
@@ -28,8 +28,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** Installs and upgrades what Flotilla needs on the hub. On a hub that has it all, it writes nothing. */
 final class Installer {
     private static final Logger LOG = LoggerFactory.getLogger(Installer.class);
-    private static final ObjectId CLUSTER_API =
-            ObjectId.of(Kinds.API_SERVICE.gvk(), Key.clusterScoped("v1alpha1.cluster.karmada.io"));
 
     /** Kept as bytes, since the trees are large and rarely needed. */
     private record Definition(ObjectId id, String digest, RawJson content) {}
@@ -90,6 +88,7 @@ final class Installer {
             Optional<Unstructured> existing = cached.find(definition.id());
             boolean outdated = !upgraded
                     && !definition.id().gvk().equals(Kinds.NAMESPACE.gvk())
+                    && !Definitions.isShared(definition.id().name())
                     && existing.filter(found -> !found.metadata()
                                     .annotation(Annotations.DEFINITION_DIGEST)
                                     .equals(definition.digest()))
@@ -107,9 +106,7 @@ final class Installer {
         ObjectId id = definition.id();
         if (id.name().equals(Kinds.CLUSTER.qualifiedName()) && id.gvk().equals(Kinds.CRD.gvk())) {
             // Where an aggregated API server serves Clusters already, that is used.
-            return cached.find(CLUSTER_API)
-                    .filter(api -> api.tree().path("spec").hasNonNull("service"))
-                    .isEmpty();
+            return cached.find(Clusters.API).filter(Clusters::isAggregated).isEmpty();
         }
         return true;
     }

@@ -52,7 +52,7 @@ class FailbackIT {
             ''                   | failback: {afterSeconds: -1}                   | spec.failback.afterSeconds
             ''                   | failback: {timeoutSeconds: 0}                  | spec.failback.timeoutSeconds
             ''                   | ''                                             | spec.failback
-            ''                   | failback: {}, unschedulable: {afterSeconds: 1} | spec.unschedulable
+            ''                   | unschedulable: {afterSeconds: -1}              | spec.unschedulable
             ', namespace: other' | failback: {}                                   | spec.resourceSelectors[].namespace
             """)
     void aBadPolicyIsRefusedWithTheFieldsName(String selector, String spec, String field) {

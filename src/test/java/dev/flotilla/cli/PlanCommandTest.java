@@ -21,6 +21,9 @@ class PlanCommandTest {
             "{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: all},"
                     + " spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], %s}}";
 
+    private static final String BY_ROOM =
+            POLICY.formatted("placement: {replicaScheduling: {replicaDivisionPreference: Aggregated}}");
+
     @TempDir
     Path folder;
 
@@ -121,5 +124,60 @@ class PlanCommandTest {
     private Invocation plan(String option, String... documents) throws IOException {
         Path file = Files.writeString(folder.resolve("input.yaml"), String.join("\n---\n", documents));
         return Invocation.of("plan", option, "-f", file.toString());
+    }
+
+    @Test
+    void nodesAreRoomAndEachWorkloadTakesItsPart() throws IOException {
+        String node =
+                "{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {flotilla.dev/member: east}}, status: {allocatable: {cpu: '16', pods: '110'}}}";
+        String app =
+                "{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {template: {spec: {containers: [{resources: {requests: {cpu: '%d'}}}]}}}}";
+        Invocation run = plan(
+                "--strict",
+                CLUSTER,
+                node.formatted("a"),
+                node.formatted("b"),
+                BY_ROOM,
+                app.formatted("huge", 20),
+                app.formatted("one", 10),
+                app.formatted("three", 10),
+                app.formatted("two", 10));
+        assertThat(run.status()).isEqualTo(3);
+        assertThat(run.out().lines().skip(1).map(line -> line.contains("east=1")))
+                .containsExactly(false, true, true, false);
+        assertThat(run.out())
+                .contains("cpu is short: a pod asks for 20, and the largest node, a in east, has 16 in all");
+    }
+
+    @Test
+    void aMembersOwnFileCountsWithWhatOverridesAskThere() throws IOException {
+        Path member = Files.writeString(
+                folder.resolve("east.yaml"),
+                "{apiVersion: v1, kind: Node, metadata: {name: a}, spec: {taints: [{key: ours, effect: NoSchedule}]}, status: {allocatable: {pods: '1'}}}");
+        String tolerant =
+                "{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterOverridePolicy, metadata: {name: in}, spec: {overrideRules: [{overriders: {plaintext: [{operator: add, path: /spec/template, value: {spec: {tolerations: [{operator: Exists}]}}}]}}]}}";
+        assertThat(plan("--nodes=east=" + member, CLUSTER, WEB, BY_ROOM).out()).contains("east has no usable node");
+        assertThat(plan("--nodes=east=" + member, CLUSTER, WEB, BY_ROOM, tolerant)
+                        .out())
+                .contains("east=1");
+        assertThat(plan("--nodes=esat=" + member, CLUSTER, WEB, BY_ROOM).err())
+                .contains("there is no cluster named esat");
+    }
+
+    @Test
+    void servicesAcrossClustersShowWhereTheirServicesGo() throws IOException {
+        Invocation run = plan(
+                "--strict",
+                CLUSTER,
+                CLUSTER.replace("east", "west"),
+                "{apiVersion: v1, kind: Service, metadata: {name: web}}",
+                "{apiVersion: networking.karmada.io/v1alpha1, kind: MultiClusterService, metadata: {name: web}, spec: {types: [CrossCluster]}}",
+                "{apiVersion: multicluster.x-k8s.io/v1alpha1, kind: ServiceImport, metadata: {name: api}, spec: {type: ClusterSetIP, ports: [{port: 80}]}}",
+                POLICY.formatted("placement: {clusterAffinity: {clusterNames: [west]}}")
+                        .replace("apps/v1, kind: Deployment", "multicluster.x-k8s.io/v1alpha1, kind: ServiceImport"));
+        assertThat(run.status()).as(run.err()).isZero();
+        assertThat(run.out())
+                .containsPattern("default/web +default/web-multiclusterservice +east.*west")
+                .containsPattern("default/derived-api .* west");
     }
 }

@@ -26,6 +26,10 @@ class DefinitionsTest {
 
     private static final Set<String> OUR_FIELDS = Set.of(
             "status.agent",
+            "status.room",
+            "status.manifestStatuses[].troubles",
+            "spec.clusters[].components",
+            "spec.requiredBy[].clusters[].components",
             "status.manifestStatuses[].fingerprint",
             "status.manifestStatuses[].unhealthySince",
             "status.manifestStatuses[].drift");
@@ -110,6 +114,7 @@ class DefinitionsTest {
         fields(kind)
                 .forEach((path, schema) ->
                         schema.path("required").forEach(name -> ours.add(path + "." + name.asString())));
+        ours.removeIf(path -> OUR_FIELDS.stream().anyMatch(path::startsWith));
         assertThat(ours).isNotEmpty().isSubsetOf(theirs);
     }
 

@@ -42,7 +42,7 @@ class ObservationTest {
             """)
     void readyFollowsAfterItsThreshold(
             String rule, String before, boolean healthy, int seconds, boolean first, boolean expected) {
-        var seen = new Observation(healthy, NOW.minusSeconds(seconds), first, "Why", "", "", "", null, null);
+        var seen = new Observation(healthy, NOW.minusSeconds(seconds), first, "Why", "", "", "", null, null, NOW);
         assertThat(Condition.find(seen.applyTo(status(before), SETTINGS, NOW).conditions(), "Ready")
                         .orElseThrow()
                         .holds())
@@ -58,7 +58,7 @@ class ObservationTest {
     }
 
     private static List<String> apisAfter(Discovery discovery) {
-        ClusterStatus status = new Observation(true, NOW, true, "Why", "", "", "", discovery, null)
+        ClusterStatus status = new Observation(true, NOW, true, "Why", "", "", "", discovery, null, NOW)
                 .applyTo(status("True"), SETTINGS, NOW);
         assertThat(Condition.find(status.conditions(), ClusterStatus.COMPLETE_API_ENABLEMENTS)
                         .orElseThrow()

@@ -7,20 +7,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flotilla.api.cluster.ClusterSpec;
 import dev.flotilla.api.cluster.ClusterStatus;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.room.Node;
+import dev.flotilla.room.Pod;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class UsageTest {
-    private static Usage.Node node(String name, String cpu, int pods, String ready, boolean cordoned) {
-        return Usage.Node.of(yaml("""
+    private static Node node(String name, String cpu, int pods, String ready, boolean cordoned) {
+        return Node.of(yaml("""
                 metadata: {name: %s}
                 spec: {unschedulable: %s}
                 status: {allocatable: {cpu: '%s', memory: 8Gi, pods: '%d'}, conditions: [{type: Ready, status: '%s'}]}
                 """, name, cordoned, cpu, pods, ready));
     }
 
-    private static Usage.Pod pod(String node) {
-        return Usage.Pod.of(yaml(
+    private static Pod pod(String node) {
+        return Pod.of(yaml(
                 "spec: {nodeName: '%s', containers: [{resources: {requests: {cpu: 750m, memory: 512Mi}}}]}", node));
     }
 
@@ -32,6 +34,7 @@ class UsageTest {
                         node("b", "4", 10, "False", false),
                         node("c", "4", 10, "True", true)),
                 List.of(pod("a"), pod("a"), pod("b"), pod("")),
+                List.of(),
                 List.of());
         assertThat(summary.nodes()).isEqualTo(new ClusterStatus.NodeSummary(3, 2));
         assertThat(Json.text(summary.resources())).isEqualTo("""
@@ -50,6 +53,7 @@ class UsageTest {
                         node("busy", "2", 10, "True", false),
                         node("idle", "2", 10, "True", false)),
                 List.of(pod("full"), pod("busy")),
+                List.of(),
                 spec.resourceModels());
         assertThat(summary.resources().allocatableModelings())
                 .containsExactly(new ClusterStatus.Modeling(0, 1), new ClusterStatus.Modeling(1, 1));

@@ -74,7 +74,7 @@ class SafeChangeForecastTest {
     void badInputIsRefusedWithTheFieldsName() {
         var inputs = new Inputs(KindScopes.namespaced(List.of()), "shop");
         inputs.add("a", Flow.tree(BUDGET.formatted("maxDeletions: -1")));
-        inputs.add("b", Flow.tree(REBALANCE.formatted("failback: {}, unschedulable: {afterSeconds: 1}")));
+        inputs.add("b", Flow.tree(REBALANCE.formatted("failback: {}, unschedulable: {afterSeconds: -1}")));
         assertThat(String.join("\n", inputs.problems())).contains("spec.maxDeletions", "spec.unschedulable");
     }
 }

@@ -27,6 +27,7 @@ import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.Component;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.ReplicaRequirements;
+import dev.flotilla.room.Units;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -240,7 +241,7 @@ class PlacerTest {
                 "{metadata: {name: a}, spec: {resourceModels: [{grade: 1, ranges: [{name: cpu, min: 4, max: 8}]}]},"
                         + "status: {resourceSummary: {" + summary + "}}}");
         var requirements = Flow.read(ReplicaRequirements.class, "{resourceRequest: " + request + "}");
-        assertThat(Capacity.of(cluster).replicas(Capacity.demand(requirements.resourceRequest())))
+        assertThat(Capacity.of(cluster).replicas(Units.of(requirements.resourceRequest())))
                 .isEqualTo(expected);
     }
 

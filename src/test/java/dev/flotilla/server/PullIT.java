@@ -4,18 +4,14 @@ import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.json.Json;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
 import dev.flotilla.kube.client.ApiServer;
-import dev.flotilla.member.SelfRegistration;
 import dev.flotilla.testing.Samples;
-import dev.flotilla.testing.TestFleet;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -29,7 +25,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 /** One member of the shared fleet turns to pull mode and back. */
 class PullIT {
     private static final String MEMBER = "member3";
-    private static final Key CLUSTER = Key.clusterScoped(MEMBER);
+
     private static final String SCRIPT =
             "function Retain(desired, observed) desired.data.own = observed.data.own return desired end";
 
@@ -37,12 +33,8 @@ class PullIT {
     private final ApiServer member = scene.member(MEMBER);
 
     @AfterEach
-    void pushAgain() {
+    void removeScript() {
         scene.hub.delete(Kinds.CUSTOMIZATION, Key.clusterScoped(scene.namespace), "");
-        scene.hub.patch(Kinds.CLUSTER, CLUSTER, Samples.yaml("spec: {syncMode: Push}"));
-        soon().until(() -> cluster().ready()
-                && cluster().spec().taints().isEmpty()
-                && cluster().status().agent().isEmpty());
     }
 
     @Test
@@ -53,8 +45,8 @@ class PullIT {
         soon().until(() -> scene.uids(CONFIG_MAP).size() == 2);
         String uid = scene.uids(CONFIG_MAP).get("member3/kept");
 
-        try (ConfigurableApplicationContext agent = startAgent()) {
-            soon().until(() -> !cluster().pushed() && !cluster().hasForeignAgent());
+        try (var pulled = new PulledMember(MEMBER)) {
+            ConfigurableApplicationContext agent = pulled.agent;
             assertThat(get(agent, "/actuator/health/readiness").body()).contains("\"leading\":true");
             assertThat(get(agent, "/index.html").statusCode()).isEqualTo(404);
 
@@ -80,29 +72,14 @@ class PullIT {
                     .contains(
                             "flotilla_api_writes_total{resource=\"configmaps\",target=\"member\"}",
                             "flotilla_agent_leader 1.0");
+            agent.close();
+            soon().until(() -> pulled.cluster().spec().taints().stream()
+                    .anyMatch(taint -> taint.key().equals(Taint.UNREACHABLE)));
         }
-
-        soon().until(() ->
-                cluster().spec().taints().stream().anyMatch(taint -> taint.key().equals(Taint.UNREACHABLE)));
-        pushAgain();
+        removeScript();
         scene.setValue("kept", "three");
         soon().until(() -> scene.copies(CONFIG_MAP, "/data/value").containsValue("three"));
         assertThat(scene.uids(CONFIG_MAP)).containsExactly(Map.entry("member3/kept", uid));
-    }
-
-    private ConfigurableApplicationContext startAgent() {
-        return AgentServer.start(
-                new SelfRegistration(MEMBER, "", "", List.of(), Map.of()),
-                scene.fleet.kubeconfig(TestFleet.HUB),
-                scene.fleet.kubeconfig(MEMBER),
-                List.of(
-                        "--server.port=0",
-                        "--flotilla.cluster-status-update-frequency=1s",
-                        "--flotilla.cluster-lease-duration=4s"));
-    }
-
-    private Cluster cluster() {
-        return Json.read(scene.hub.get(Kinds.CLUSTER, CLUSTER).orElseThrow(), Cluster.class);
     }
 
     private static HttpResponse<String> get(ConfigurableApplicationContext agent, String path) throws Exception {

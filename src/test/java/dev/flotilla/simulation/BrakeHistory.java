@@ -230,10 +230,4 @@ final class BrakeHistory extends Story {
                         .flatMap(member -> member.all(Manifests.CONFIG_MAP).stream())
                         .anyMatch(copy -> Trees.label(copy, Labels.LEFT_BEHIND).equals("stranded"));
     }
-
-    private static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new AssertionError(otherwise);
-        }
-    }
 }

@@ -24,6 +24,7 @@ final class Controllers {
     private List<Chore> chores = List.of();
     private long choresVersion;
     private boolean stalled;
+    private boolean jammed;
 
     Controllers(World world, ObjectStore store, boolean rollsOut) {
         this.world = world;
@@ -34,8 +35,11 @@ final class Controllers {
 
     List<Chore> chores() {
         boolean stalledNow = world.stalled.contains(store.name());
-        if (choresVersion != store.version() || stalled != stalledNow) {
+        if (choresVersion != store.version()
+                || stalled != stalledNow
+                || jammed != world.jammed.contains(store.name())) {
             stalled = stalledNow;
+            jammed = world.jammed.contains(store.name());
             choresVersion = store.version();
             chores = findChores();
         }
@@ -73,6 +77,12 @@ final class Controllers {
                             key,
                             () -> server.send(Request.of(Request.Verb.PATCH, type, key, bound)
                                     .on("status"))));
+                } else if (rollsOut && type.equals(Kinds.DEPLOYMENT) && Kubelet.plays(object)) {
+                    if (!stalled) {
+                        new Kubelet(store, object, jammed)
+                                .next()
+                                .ifPresent(action -> found.add(chore("runs pods of", key, action)));
+                    }
                 } else if (rollsOut && !stalled && type.equals(Kinds.DEPLOYMENT) && !isRolledOut(object)) {
                     int replicas = object.at("/spec/replicas").asInt();
                     found.add(chore("rolls out", key, () -> Manifests.report(server, object, replicas)));

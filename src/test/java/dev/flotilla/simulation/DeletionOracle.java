@@ -3,6 +3,7 @@ package dev.flotilla.simulation;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.kube.client.Request;
 import java.time.Instant;
@@ -50,6 +51,11 @@ final class DeletionOracle {
         deletions++;
         if (request.type().equals(Kinds.JOB)) {
             // A Job's copy also goes where it is wanted, to make room for the next run. JobStage counts what is run.
+            return;
+        }
+        if (request.type().equals(Kinds.ENDPOINT_SLICE)
+                && Trees.label(object, Labels.SLICE_MANAGER).equals(Labels.DISPATCHED_SLICE)) {
+            // It has no template. ServicesHistory judges it by what its provider has.
             return;
         }
         List<Long> moments = Stream.concat(reconcile.reads().stream(), Stream.of(hub.version()))

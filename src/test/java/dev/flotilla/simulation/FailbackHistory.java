@@ -123,17 +123,7 @@ final class FailbackHistory extends Story {
 
     private void disturb() {
         simulation.network.failures = dice.pick(List.of(0, 3, 10));
-        for (int round = dice.below(7); round > 0; round--) {
-            simulation.run(dice.below(80));
-            dice.pick(List.<Runnable>of(
-                            simulation::restart,
-                            simulation::elect,
-                            () -> simulation.network.writesUntilCrash = 1 + dice.below(4),
-                            () -> simulation.stall(dice.pick(simulation.watches())),
-                            () -> simulation.pass(Duration.ofSeconds(8)),
-                            () -> simulation.pass(Duration.ofSeconds(15))))
-                    .run();
-        }
+        misbehave(dice.below(7));
         simulation.heal();
     }
 
@@ -185,11 +175,5 @@ final class FailbackHistory extends Story {
     private void taint(String taints) {
         world.note(() -> "USER sets the taints of " + HOME + " to " + taints);
         hub.patch(Kinds.CLUSTER, HOME, yaml("spec: {taints: %s}", taints));
-    }
-
-    private static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new AssertionError(otherwise);
-        }
     }
 }

@@ -78,6 +78,15 @@ final class History {
         if (seed % (5 * MOVE_HISTORY_EVERY) == DRIFT_HISTORY_REST) {
             return new DriftHistory(seed, trace).run();
         }
+        Story story = switch ((int) (seed % (5 * MOVE_HISTORY_EVERY))) {
+            case 11, 31 -> new RoomHistory(seed, trace);
+            case 12, 32 -> new ServicesHistory(seed, trace);
+            case 13 -> new AutoscalerHistory(seed, trace);
+            default -> null;
+        };
+        if (story != null) {
+            return story.run();
+        }
         var history = new History(seed, trace);
         try (history.simulation;
                 var log = new UnexpectedErrors()) {

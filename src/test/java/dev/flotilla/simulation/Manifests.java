@@ -22,6 +22,12 @@ final class Manifests {
     static final Key DEFINITION = Key.clusterScoped(WIDGET.qualifiedName());
     static final List<ResourceType> TEMPLATES =
             List.of(Kinds.DEPLOYMENT, CONFIG_MAP, CLUSTER_ROLE, WIDGET, Kinds.CRD, Kinds.CLAIM);
+    static final ResourceType REPLICA_SET = ResourceType.namespaced("apps/v1", "ReplicaSet", "replicasets");
+
+    /** Served only in the histories that use them, since every watch slows the others down. */
+    static final List<ResourceType> NETWORKING =
+            List.of(Kinds.SERVICE, Kinds.ENDPOINT_SLICE, Kinds.SERVICE_EXPORT, Kinds.SERVICE_IMPORT);
+
     static final List<ResourceType> SERVED = Stream.concat(
                     TEMPLATES.stream(), Stream.of(Kinds.NAMESPACE, Kinds.SECRET, Kinds.JOB))
             .toList();
@@ -38,7 +44,8 @@ final class Manifests {
 
     static ResourceType typeOf(JsonNode objectOrReference) {
         String kind = objectOrReference.path("kind").asString();
-        return Stream.concat(SERVED.stream(), Stream.of(Kinds.CLUSTER))
+        return Stream.of(SERVED, NETWORKING, List.of(Kinds.CLUSTER, Kinds.MULTI_CLUSTER_SERVICE, REPLICA_SET))
+                .flatMap(List::stream)
                 .filter(type -> type.gvk().kind().equals(kind))
                 .findFirst()
                 .orElseThrow();

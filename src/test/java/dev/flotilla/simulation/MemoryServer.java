@@ -11,19 +11,18 @@ import dev.flotilla.kube.client.Subscription;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One connection to an {@link ObjectStore}. Its watches deliver nothing until they are stepped. */
 public class MemoryServer implements ApiServer {
-    private static final String CORE_APIS = discovery(type -> type.gvk().group().isEmpty());
-    private static final String ALL_APIS = discovery(type -> !type.gvk().group().isEmpty());
-    private static final String BUILT_IN_APIS =
-            discovery(type -> !type.gvk().group().isEmpty() && !type.equals(Manifests.WIDGET));
+    private static final Map<List<Boolean>, String> DISCOVERIES = new ConcurrentHashMap<>();
 
     private final ObjectStore store;
     private final BooleanSupplier reachable;
@@ -51,8 +50,11 @@ public class MemoryServer implements ApiServer {
         return switch (path) {
             case "/readyz" -> "ok";
             case "/version" -> "{\"gitVersion\":\"v1.34.3\"}";
-            case "/api" -> CORE_APIS;
-            case "/apis" -> store.serves(Manifests.WIDGET) ? ALL_APIS : BUILT_IN_APIS;
+            case "/api", "/apis" ->
+                DISCOVERIES.computeIfAbsent(
+                        List.of(path.equals("/api"), store.serves(Manifests.WIDGET), store.networked),
+                        variant -> discovery(
+                                type -> type.gvk().group().isEmpty() == variant.get(0) && store.serves(type)));
             default -> throw new IllegalArgumentException(path);
         };
     }
@@ -103,7 +105,7 @@ public class MemoryServer implements ApiServer {
     private static String discovery(Predicate<ResourceType> served) {
         ObjectNode document = Json.object().put("kind", "APIGroupDiscoveryList");
         ArrayNode groups = document.putArray("items");
-        Manifests.SERVED.stream()
+        Stream.concat(Manifests.SERVED.stream(), Manifests.NETWORKING.stream())
                 .filter(served)
                 .collect(Collectors.groupingBy(type -> type.gvk().group(), TreeMap::new, Collectors.toList()))
                 .forEach((name, types) -> {

@@ -66,7 +66,7 @@ final class Network {
     /** The process dies at this many more writes; never if zero. */
     int writesUntilCrash;
 
-    /** Counts refused and empty writes too. Leases are left out, and Warning Events, which a new process repeats. */
+    /** Counts refused and empty writes too. Leases and the dates of agents' metrics are left out, and Warning Events, which a new process repeats. */
     long writes;
 
     Request lastWrite;
@@ -141,6 +141,7 @@ final class Network {
             }
             if (request.verb().writes()
                     && !request.type().equals(Kinds.LEASE)
+                    && !isHeartbeat(request)
                     && !(isEvent && request.body().path("type").asString().equals("Warning"))) {
                 writes++;
                 lastWrite = request;
@@ -161,9 +162,17 @@ final class Network {
             }
         }
 
+        private static boolean isHeartbeat(Request request) {
+            return request.type().equals(Kinds.MEMBER_QUERY)
+                    && request.body().path("status").size() == 1
+                    && request.body().path("status").has("time");
+        }
+
         private void requireOwn(Request request) {
             Key key = request.key();
             boolean own = Set.of(Kinds.WORK, Kinds.EVENT).contains(request.type())
+                            || (request.type().equals(Kinds.MEMBER_QUERY)
+                                    && request.subresource().equals("status"))
                     ? key.namespace().equals(Names.executionNamespace(World.PULLED))
                     : Set.of(Kinds.CLUSTER, Kinds.LEASE).contains(request.type())
                             && (key.name().isEmpty() || key.name().equals(World.PULLED));

@@ -23,7 +23,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What one API server holds, with Kubernetes' rules for writing it and the history of every change. */
 public final class ObjectStore {
-    private static final Set<String> WITHOUT_GENERATION = Set.of("Namespace", "Secret", "ConfigMap", "ClusterRole");
+    private static final Set<String> WITHOUT_GENERATION =
+            Set.of("Namespace", "Secret", "ConfigMap", "ClusterRole", "Service");
     private static final List<String> SERVER_METADATA = List.of(
             "uid",
             "resourceVersion",
@@ -42,6 +43,9 @@ public final class ObjectStore {
     private final Map<ResourceType, Shelf> shelves = new LinkedHashMap<>();
     private long version = 1;
     private long created;
+
+    /** Whether it serves {@link Manifests#NETWORKING}. */
+    boolean networked;
 
     public ObjectStore(String name, InstantSource clock) {
         this.name = name;
@@ -96,7 +100,11 @@ public final class ObjectStore {
             case PATCH -> update(request, merge(existing(request).deepCopy(), body));
             case DELETE -> delete(type, existing(request), body.path("preconditions"));
         };
-        return reply.deepCopy();
+        ObjectNode sent = reply.deepCopy();
+        if (request.subresource().equals("scale")) {
+            sent.putObject("status").put("selector", "app=" + request.key().name());
+        }
+        return sent;
     }
 
     /** Forgets all that came after a version. Unless they are bumped, the versions after it are given out again. */
@@ -110,7 +118,9 @@ public final class ObjectStore {
     }
 
     boolean serves(ResourceType type) {
-        return !type.equals(Manifests.WIDGET) || find(Kinds.CRD, Manifests.DEFINITION) != null;
+        return type.equals(Manifests.WIDGET)
+                ? find(Kinds.CRD, Manifests.DEFINITION) != null
+                : networked || !Manifests.NETWORKING.contains(type);
     }
 
     /** Stores an object as another server had it, with its UID, generation and status. */

@@ -1,5 +1,6 @@
 package dev.flotilla.simulation;
 
+import java.time.Duration;
 import java.util.List;
 
 /** A history about one feature, on a fleet whose members roll out by themselves. */
@@ -20,6 +21,27 @@ abstract class Story {
     }
 
     abstract void play();
+
+    /** Lets processes, watches and requests fail for a while. */
+    final void misbehave(int rounds) {
+        for (int round = 0; round < rounds; round++) {
+            simulation.run(dice.below(80));
+            dice.pick(List.<Runnable>of(
+                            simulation::restart,
+                            simulation::elect,
+                            () -> simulation.network.writesUntilCrash = 1 + dice.below(4),
+                            () -> simulation.stall(dice.pick(simulation.watches())),
+                            () -> simulation.pass(Duration.ofSeconds(8)),
+                            () -> simulation.pass(Duration.ofSeconds(15))))
+                    .run();
+        }
+    }
+
+    static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new AssertionError(otherwise);
+        }
+    }
 
     /** See {@link History#run}. */
     final int run() {

@@ -68,8 +68,8 @@ final class Trees {
                         .matches("status.*|(metadata.name=" + Pattern.quote(name(object)) + ")?")) {
             return false;
         }
-        String selector = query.get("labelSelector");
-        if (selector == null) {
+        String selector = query.getOrDefault("labelSelector", "");
+        if (selector.isEmpty()) {
             return true;
         }
         int split = selector.indexOf('=');

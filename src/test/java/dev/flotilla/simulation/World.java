@@ -34,6 +34,9 @@ final class World implements InstantSource {
     /** The members in which no rollout makes progress. */
     final Set<String> stalled = new TreeSet<>();
 
+    /** The members that schedule no pod, whatever room they have. */
+    final Set<String> jammed = new TreeSet<>();
+
     /** Whether the hub has been taken back in time, so that members may be ahead of it. */
     boolean restored;
 

@@ -27,6 +27,7 @@ public record RunningControlPlane(ConfigurableApplicationContext context, int po
                 "--server.port=0",
                 "--flotilla.leader-election.enabled=false",
                 "--flotilla.cluster-status-update-frequency=1s",
+                "--flotilla.horizontal-pod-autoscaler-sync-period=500ms",
                 "--flotilla.cluster-failure-threshold=3s",
                 "--flotilla.cluster-success-threshold=1s"));
         properties.forEach((name, value) -> arguments.add("--" + name + "=" + value));

@@ -28,6 +28,7 @@ import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.render.Governors;
+import dev.flotilla.room.Rooms;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -50,6 +51,7 @@ final class Snapshots {
     private final Store<OverridePolicy> overrides;
     private final Bindings bindings;
     private final Works works;
+    private final Rooms rooms;
 
     Snapshots(
             Templates templates,
@@ -62,7 +64,9 @@ final class Snapshots {
             Brake brake,
             Governors<RebalancePolicy> rebalancePolicies,
             Governors<DriftPolicy> driftPolicies,
-            Rollouts rollouts) {
+            Rollouts rollouts,
+            Rooms rooms) {
+        this.rooms = rooms;
         this.rollouts = rollouts;
         this.driftPolicies = driftPolicies;
         this.quotas = quotas;
@@ -126,7 +130,8 @@ final class Snapshots {
                 rollouts.recordOf(template.id()).stream().toList(),
                 List.of(),
                 reaching(rebalancePolicies, namespace::equals),
-                setAside(namespace::equals));
+                setAside(namespace::equals),
+                rooms.ifKept());
     }
 
     /** @param namespaces those to take in; the empty one stands for cluster-scoped templates */
@@ -154,7 +159,8 @@ final class Snapshots {
                         .toList(),
                 brake.budgets().readable(),
                 reaching(rebalancePolicies, namespaces),
-                setAside(namespaces));
+                setAside(namespaces),
+                rooms.ifKept());
     }
 
     private List<Quota> quotasIn(Predicate<String> namespaces) {

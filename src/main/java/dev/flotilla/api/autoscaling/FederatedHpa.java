@@ -11,7 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A FederatedHPA. The hub stores it, and nothing scales by it. */
+/** A FederatedHPA: scales a template by the metrics of its pods in all members. */
 public record FederatedHpa(
         Meta metadata,
 

@@ -28,6 +28,10 @@ public record ClusterStatus(
         @JsonPropertyDescription("The cluster's capacity and how much of it is taken.") @Nullable
         ResourceSummary resourceSummary,
 
+        @JsonPropertyDescription("What its nodes and quotas have left. Without it, room is judged by the totals.")
+        @Nullable
+        RoomReport room,
+
         @JsonPropertyDescription("The actions that Remedy objects call for on this cluster.")
         List<String> remedyActions,
 
@@ -35,7 +39,8 @@ public record ClusterStatus(
         String agent)
         implements ClusterStatusBuilder.With {
 
-    public static final ClusterStatus EMPTY = new ClusterStatus("", List.of(), List.of(), null, null, List.of(), "");
+    public static final ClusterStatus EMPTY =
+            new ClusterStatus("", List.of(), List.of(), null, null, null, List.of(), "");
     public static final String OWN_AGENT = "flotilla";
     public static final String READY = "Ready";
     public static final String COMPLETE_API_ENABLEMENTS = "CompleteAPIEnablements";

@@ -149,4 +149,7 @@ public final class Annotations {
     private static String sortedKeys(JsonNode marks) {
         return String.join(",", new TreeSet<>(marks.propertyNames()));
     }
+
+    /** On a FederatedHPA: {@code sum} if each member has a value of its own for an external metric. */
+    public static final String EXTERNAL_METRICS = "flotilla.dev/external-metrics";
 }

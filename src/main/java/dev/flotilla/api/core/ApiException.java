@@ -40,6 +40,11 @@ public final class ApiException extends RuntimeException {
         return code == 0;
     }
 
+    /** Whether a write may have been stored all the same. */
+    public boolean mayHaveLanded() {
+        return unanswered() || code >= 500;
+    }
+
     public boolean forbidden() {
         return code == 403;
     }

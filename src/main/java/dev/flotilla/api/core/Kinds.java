@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 /** The kinds that Flotilla knows without discovery. */
 public final class Kinds {
     private static final String POLICY_API = "policy.karmada.io/v1alpha1";
+    private static final String SERVICES_API = "multicluster.x-k8s.io/v1alpha1";
     private static final String OWN_API = "flotilla.dev/v1alpha1";
     private static final String CONFIG_API = "config.karmada.io/v1alpha1";
     private static final String BINDING_API = "work.karmada.io/v1alpha2";
@@ -66,6 +67,14 @@ public final class Kinds {
     public static final ResourceType SERVICE = namespaced("v1", "Service", "services");
     public static final ResourceType EVENT = namespaced("v1", "Event", "events");
     public static final ResourceType POD = namespaced("v1", "Pod", "pods");
+    public static final ResourceType MEMBER_QUERY = namespaced(OWN_API, "MemberQuery", "memberqueries");
+    public static final ResourceType MULTI_CLUSTER_SERVICE =
+            namespaced("networking.karmada.io/v1alpha1", "MultiClusterService", "multiclusterservices");
+    public static final ResourceType SERVICE_EXPORT = namespaced(SERVICES_API, "ServiceExport", "serviceexports");
+    public static final ResourceType SERVICE_IMPORT = namespaced(SERVICES_API, "ServiceImport", "serviceimports");
+    public static final ResourceType ENDPOINT_SLICE =
+            namespaced("discovery.k8s.io/v1", "EndpointSlice", "endpointslices");
+    public static final ResourceType RESOURCE_QUOTA = namespaced("v1", "ResourceQuota", "resourcequotas");
     public static final ResourceType NODE = clusterScoped("v1", "Node", "nodes");
     public static final ResourceType JOB = namespaced("batch/v1", "Job", "jobs");
     public static final ResourceType DEPLOYMENT = namespaced("apps/v1", "Deployment", "deployments");

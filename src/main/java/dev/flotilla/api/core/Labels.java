@@ -1,5 +1,7 @@
 package dev.flotilla.api.core;
 
+import java.util.Map;
+
 /** The labels that the control plane reads and writes. */
 public final class Labels {
     public static final String POLICY_ID = "propagationpolicy.karmada.io/permanent-id";
@@ -23,4 +25,20 @@ public final class Labels {
     public static final String DELETION = "flotilla.dev/deletion";
 
     private Labels() {}
+
+    /** In the files of a plan: the member whose own Node, Pod or ResourceQuota this is. */
+    public static final String MEMBER = "flotilla.dev/member";
+
+    /** On an EndpointSlice: who makes it. */
+    public static final String SLICE_MANAGER = "endpointslice.kubernetes.io/managed-by";
+
+    /** The makers of the slices that bring another cluster's endpoints: for a MultiClusterService, and for a ServiceImport. */
+    public static final String DISPATCHED_SLICE = "endpointslice-dispatch-controller.karmada.io";
+
+    public static final String IMPORTED_SLICE = "endpointslice-controller.karmada.io";
+
+    public static boolean marksRelayedSlice(Map<String, String> labels) {
+        String manager = labels.getOrDefault(SLICE_MANAGER, "");
+        return manager.equals(DISPATCHED_SLICE) || manager.equals(IMPORTED_SLICE);
+    }
 }

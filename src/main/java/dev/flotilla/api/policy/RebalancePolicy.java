@@ -5,7 +5,6 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.core.ResourceType;
-import dev.flotilla.api.json.RawJson;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -23,18 +22,39 @@ public record RebalancePolicy(
         @JsonPropertyDescription("Which templates it governs, and when their replicas move by themselves.") @Required
         Spec spec)
         implements Selecting {
+    public static final String NO_RULE = "failback or unschedulable is required";
 
-    @ValidationRule(value = "!has(self.unschedulable)", fieldPath = ".unschedulable", message = "is not supported")
+    @ValidationRule(
+            value = "has(self.failback) || has(self.unschedulable)",
+            fieldPath = ".failback",
+            message = RebalancePolicy.NO_RULE)
     public record Spec(
             @JsonPropertyDescription("The templates: those that match any entry.") @Required @Size(min = 1)
             List<ResourceSelector> resourceSelectors,
 
-            @JsonPropertyDescription("Returns replicas to a preferred cluster that has recovered.") @Required
+            @JsonPropertyDescription("Returns replicas to a preferred cluster that has recovered.") @Nullable
             Failback failback,
 
-            // Left out of the schema, it would be dropped without a word for most clients.
-            @JsonPropertyDescription("Not supported. A policy that sets it is refused.") @Nullable
-            RawJson unschedulable) {}
+            @JsonPropertyDescription("Moves replicas that a member cannot schedule to a cluster with room.") @Nullable
+            Unschedulable unschedulable) {}
+
+    public record Unschedulable(
+            @JsonPropertyDescription("For how long the member must have been unable to schedule them.")
+            @Default("300")
+            @Min(0)
+            @Max(604_800)
+            Integer afterSeconds,
+
+            @JsonPropertyDescription("How long the moved replicas have to turn healthy, before the move is undone.")
+            @Default("600")
+            @Min(1)
+            @Max(604_800)
+            Integer timeoutSeconds) {
+        public Unschedulable {
+            afterSeconds = Objects.requireNonNullElse(afterSeconds, 300);
+            timeoutSeconds = Objects.requireNonNullElse(timeoutSeconds, 600);
+        }
+    }
 
     public record Failback(
             @JsonPropertyDescription("For how long the cluster must have been Ready and free of untolerated taints.")

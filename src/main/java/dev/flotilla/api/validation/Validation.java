@@ -9,6 +9,7 @@ import dev.flotilla.api.core.Quantities;
 import dev.flotilla.api.core.Requirement;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.networking.MultiClusterService;
 import dev.flotilla.api.policy.ClusterSelection;
 import dev.flotilla.api.policy.DeletionBudget;
 import dev.flotilla.api.policy.DriftPolicy;
@@ -56,12 +57,18 @@ public final class Validation {
         return check(budget, budget.spec(), new Problems());
     }
 
+    public static List<String> problems(MultiClusterService service) {
+        return check(service, service.spec(), new Problems());
+    }
+
     public static List<String> problems(RebalancePolicy policy) {
         var problems = new Problems();
         problems.unless(
-                policy.spec() == null || policy.spec().unschedulable() == null,
-                "spec.unschedulable",
-                "is not supported");
+                policy.spec() == null
+                        || policy.spec().failback() != null
+                        || policy.spec().unschedulable() != null,
+                "spec.failback",
+                RebalancePolicy.NO_RULE);
         return check(policy, policy.spec(), problems);
     }
 

@@ -34,6 +34,9 @@ public record BindingStatus(
     /** Flotilla's own: how far the return to a preferred cluster has come. Absent while there is none to make. */
     public static final String FAILED_BACK = "FailedBack";
 
+    /** Present, and False, while a rebalance policy has replicas to move that a member cannot schedule. */
+    public static final String RELIEVED = "Relieved";
+
     /** Flotilla's own: which of the hub's limits a Work passes. */
     public static final String WORK_TOO_LARGE = "WorkTooLarge";
 

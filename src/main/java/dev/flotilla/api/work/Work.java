@@ -71,6 +71,7 @@ public record Work(
     }
 
     /** Beyond Karmada's fields: a hash of the member's object as last written, when it turned unhealthy, and its drift. */
+    @RecordBuilder
     public record ManifestStatus(
             @JsonPropertyDescription("The object.") @Required
             Identifier identifier,
@@ -89,7 +90,11 @@ public record Work(
             Instant unhealthySince,
 
             @JsonPropertyDescription("The first fields in which it differs from its manifest, while they are left so.")
-            List<Drift> drift) {}
+            List<Drift> drift,
+
+            @JsonPropertyDescription("Why pods of it do not run.")
+            List<Trouble> troubles)
+            implements WorkManifestStatusBuilder.With {}
 
     public record Identifier(
             @JsonPropertyDescription("The object's index in spec.workload.manifests.")
@@ -197,6 +202,12 @@ public record Work(
     public List<Drift> drift() {
         return status.manifestStatuses().stream()
                 .flatMap(report -> report.drift().stream())
+                .toList();
+    }
+
+    public List<Trouble> troubles() {
+        return status.manifestStatuses().stream()
+                .flatMap(report -> report.troubles().stream())
                 .toList();
     }
 

@@ -18,11 +18,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Decides how a failback ends: the old shares make way, or it is undone. */
+/** Decides how a move ends: the old shares make way, or it is undone. */
 final class Arrival {
     private Arrival() {}
 
     static Step decide(Binding binding, Return move, Preference preference, List<Work> works, Instant now) {
+        return next(binding, move, preference, works, now).withPurpose(move.purpose());
+    }
+
+    private static Step next(Binding binding, Return move, Preference preference, List<Work> works, Instant now) {
         Binding ended = Return.erasedFrom(binding);
         if (move.isOverruled(binding)) {
             return Step.idle(ended, null);
@@ -44,11 +48,13 @@ final class Arrival {
         if (hasMadeWay(binding, works) || (late && unfit.isEmpty() && unhealthy.isEmpty())) {
             return move.gaining().stream().anyMatch(name -> Homecoming.isIn(binding, name))
                     ? new Step(
+                            move.purpose(),
                             Step.Kind.FINISH,
                             ended,
                             move.gaining(),
                             "",
-                            "It has returned to " + move.destination() + ".",
+                            (move.relief() ? "The replicas have moved to " : "It has returned to ") + move.destination()
+                                    + ".",
                             null)
                     : undo(ended, move, preference, move.gaining(), "it was moved out again", now);
         }
@@ -57,12 +63,12 @@ final class Arrival {
         }
         return late
                 ? undo(ended, move, preference, unhealthy, "the replicas did not turn healthy in time", now)
-                : Step.stay(binding, "Returning", underWay(move), move.deadline());
+                : Step.stay(binding, move.purpose().underWay, underWay(move), move.deadline());
     }
 
     static String underWay(Return move) {
-        return "It is returning to " + move.destination() + ", and has until "
-                + move.deadline().truncatedTo(ChronoUnit.SECONDS) + " to turn healthy there.";
+        return (move.relief() ? "It is moving unschedulable replicas to " : "It is returning to ") + move.destination()
+                + ", and has until " + move.deadline().truncatedTo(ChronoUnit.SECONDS) + " to turn healthy there.";
     }
 
     private static Step undo(
@@ -79,8 +85,9 @@ final class Arrival {
                 .toList();
         Binding noted = absences.storedIn(ended);
         Binding restored = before.isEmpty() ? noted : Step.placed(noted, resized(before, spec), move.term());
-        String message = "The return to " + String.join(", ", failed) + " is undone, because " + cause + ".";
-        return new Step(Step.Kind.UNDO, restored, failed, "BackingOff", message, null);
+        String message = "The " + move.purpose().verb + " to " + String.join(", ", failed) + " is undone, because "
+                + cause + ".";
+        return new Step(move.purpose(), Step.Kind.UNDO, restored, failed, "BackingOff", message, null);
     }
 
     /** Left to the scheduler, a change of scale would send replicas to the very cluster that has failed. */

@@ -1,11 +1,9 @@
 package dev.flotilla.feature.failback;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.work.Binding;
-import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.scheduler.Preference;
@@ -61,7 +59,7 @@ final class Departure {
     }
 
     private Step decide(List<Work> works) {
-        if (!isAtRest(works)) {
+        if (!Homecoming.isAtRest(binding, works)) {
             return waiting(absences, absences.away());
         }
         Optional<Preference.Choice> choice = Homecoming.choice(binding, preference, this::isProven, absences.away());
@@ -80,7 +78,7 @@ final class Departure {
 
     private Step start(Preference.Choice choice, Absences rest) {
         List<String> gaining = Homecoming.gaining(binding, choice.targets());
-        Return move = Return.leaving(binding, gaining, now.plusSeconds(rule.timeoutSeconds()));
+        Return move = Return.leaving(binding, gaining, now.plusSeconds(rule.timeoutSeconds()), Purpose.FAILBACK);
         Optional<String> obstacle = Homecoming.obstacle(binding, choice.targets(), preference.data());
         if (obstacle.isPresent()) {
             return Step.stay(
@@ -90,7 +88,14 @@ final class Departure {
                     nextProof());
         }
         Binding moved = Step.placed(move.storedIn(rest.storedIn(binding)), choice.targets(), choice.term());
-        return new Step(Step.Kind.START, moved, gaining, "Returning", Arrival.underWay(move), move.deadline());
+        return new Step(
+                Purpose.FAILBACK,
+                Step.Kind.START,
+                moved,
+                gaining,
+                Purpose.FAILBACK.underWay,
+                Arrival.underWay(move),
+                move.deadline());
     }
 
     private Step waiting(Absences kept, List<String> awaited) {
@@ -134,21 +139,6 @@ final class Departure {
                 || !preference.fleet().has(name)
                 || preference.fleet().cluster(name).filter(preference::admits).isEmpty());
         return known.withAway(away);
-    }
-
-    /** One move at a time, so that there is a whole placement to go back to. */
-    private boolean isAtRest(List<Work> works) {
-        BindingStatus status = binding.status();
-        return binding.spec().gracefulEvictionTasks().isEmpty()
-                && status.schedulerObservedGeneration() == binding.metadata().generation()
-                && Condition.holds(status.conditions(), BindingStatus.SCHEDULED)
-                && Condition.find(status.conditions(), BindingStatus.MOVE_WAITING)
-                        .filter(waiting -> waiting.reason().startsWith("Awaits"))
-                        .isEmpty()
-                && binding.spec().clusters().stream()
-                        .allMatch(target -> works.stream()
-                                .anyMatch(
-                                        work -> work.cluster().equals(target.name()) && work.carriesShareOf(binding)));
     }
 
     private boolean isProven(Cluster cluster) {

@@ -1,11 +1,13 @@
 package dev.flotilla.feature.failback;
 
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Events;
@@ -18,23 +20,27 @@ import dev.flotilla.kube.runtime.Pacing;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.render.Governors;
+import dev.flotilla.room.Rooms;
+import dev.flotilla.scheduler.Refuge;
 import dev.flotilla.scheduler.RefusedException;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.scheduler.Scheduling;
-import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
 
-/** Starts, finishes and undoes failbacks, as {@link Departure} and {@link Arrival} decide. */
+/** Starts, finishes and undoes a rebalance policy's moves, as {@link Departure}, {@link Relief} and {@link Arrival} decide. */
 public final class FailbackController implements Controller {
-    /** {@code pace} is the least time between two failbacks. */
+    /** {@code pace} is the least time between two moves. */
     public record Settings(Duration pace) {}
 
     private final Governors<RebalancePolicy> policies;
@@ -44,9 +50,8 @@ public final class FailbackController implements Controller {
     private final Clusters clusters;
     private final Scheduler scheduler;
     private final Events events;
-    private final Counter started;
-    private final Counter succeeded;
-    private final Counter failed;
+    private final Rooms rooms;
+    private final MeterRegistry meters;
     private final InstantSource clock;
     private final Duration pace;
     private final Pacing pacing;
@@ -54,6 +59,9 @@ public final class FailbackController implements Controller {
 
     /** The bindings that a policy governs, or that still carry its marks. Nothing else is woken. */
     private final Set<Key> watched = ConcurrentHashMap.newKeySet();
+
+    /** Those with replicas that no cluster has room for. */
+    private final Set<Key> cramped = new ConcurrentSkipListSet<>();
 
     /** The last leader may have started one just before this one took over. */
     private volatile Instant firstTurn = Instant.EPOCH;
@@ -65,6 +73,7 @@ public final class FailbackController implements Controller {
             Works works,
             Clusters clusters,
             Scheduler scheduler,
+            Rooms rooms,
             Events events,
             MeterRegistry meters,
             InstantSource clock,
@@ -77,9 +86,12 @@ public final class FailbackController implements Controller {
         this.clusters = clusters;
         this.scheduler = scheduler;
         this.events = events;
-        this.started = meters.counter("flotilla.failbacks", "outcome", "started");
-        this.succeeded = meters.counter("flotilla.failbacks", "outcome", "succeeded");
-        this.failed = meters.counter("flotilla.failbacks", "outcome", "failed");
+        this.rooms = rooms;
+        this.meters = meters;
+        for (Purpose purpose : Purpose.values()) {
+            List.of("started", "succeeded", "failed")
+                    .forEach(outcome -> meters.counter(purpose.meter, "outcome", outcome));
+        }
         this.clock = clock;
         this.pace = settings.pace();
         this.pacing = new Pacing(pace);
@@ -114,6 +126,7 @@ public final class FailbackController implements Controller {
                 queue.addAll(watched.stream().sorted().toList(), Lane.STATUS);
             }
         });
+        rooms.onRoom(() -> queue.addAll(List.copyOf(cramped), Lane.STATUS));
         bindings.status().onSubmit(binding -> wakeIfWatched(binding.key()));
         works.onChange(change -> {
             if (!watched.isEmpty()) {
@@ -137,6 +150,8 @@ public final class FailbackController implements Controller {
         return !binding.metadata().annotation(Annotations.FAILBACK).isEmpty()
                 || !binding.metadata().annotation(Annotations.RETURNING).isEmpty()
                 || Condition.find(binding.status().conditions(), BindingStatus.FAILED_BACK)
+                        .isPresent()
+                || Condition.find(binding.status().conditions(), BindingStatus.RELIEVED)
                         .isPresent();
     }
 
@@ -153,10 +168,14 @@ public final class FailbackController implements Controller {
                 .flatMap(policies::of);
         if (binding == null || (policy.isEmpty() && !isMarked(binding))) {
             watched.remove(key);
+            cramped.remove(key);
             pacing.release(key);
             return;
         }
         Step step = decide(binding, policy);
+        if (!step.reason().equals(Relief.NO_ROOM)) {
+            cramped.remove(key);
+        }
         if (step.kind() == Step.Kind.START) {
             step = admitted(binding, step);
         } else {
@@ -175,9 +194,35 @@ public final class FailbackController implements Controller {
             return Arrival.decide(binding, underWay.get(), scheduler.preference(binding), works.of(binding.key()), now);
         }
         Binding resting = Return.erasedFrom(binding);
-        return policy.map(found -> Departure.decide(
-                        resting, scheduler.preference(resting), found.spec().failback(), works.of(binding.key()), now))
-                .orElseGet(() -> Step.idle(Absences.NONE.storedIn(resting), null));
+        if (policy.isEmpty()) {
+            return Step.idle(Absences.NONE.storedIn(resting), null);
+        }
+        RebalancePolicy.Spec rules = policy.get().spec();
+        List<Work> own = works.of(binding.key());
+        Step failback = rules.failback() == null
+                ? Step.idle(resting, null)
+                : Departure.decide(resting, scheduler.preference(resting), rules.failback(), own, now);
+        if (rules.unschedulable() == null || failback.kind() == Step.Kind.START) {
+            return failback;
+        }
+        Step relief = Relief.decide(
+                failback.binding(),
+                () -> refuge(resting),
+                rules.unschedulable(),
+                own,
+                name -> clusters.named(name).filter(Cluster::ready).isPresent(),
+                now);
+        Instant due = Stream.of(failback, relief)
+                .flatMap(step -> Stream.ofNullable(step.due()))
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+        return (relief.reason().isEmpty() ? failback : relief).withDue(due);
+    }
+
+    private Refuge refuge(Binding binding) {
+        // Before room is read, so that none that appears in between is missed.
+        cramped.add(binding.key());
+        return scheduler.refuge(binding);
     }
 
     /** The start itself, once the scheduler agrees and its turn has come. */
@@ -190,12 +235,19 @@ public final class FailbackController implements Controller {
         Instant now = clock.instant();
         if (objection.isPresent()) {
             // Nothing tells when a quota has room again.
-            String message = "It does not return to " + destination + ", because " + objection.get() + ".";
-            return Step.stay(binding, "Blocked", message, now.plus(Duration.ofMinutes(1)));
+            String message =
+                    "It does not " + start.purpose().verb + " to " + destination + ", because " + objection.get() + ".";
+            return Step.stay(binding, "Blocked", message, now.plus(Duration.ofMinutes(1)))
+                    .withPurpose(start.purpose());
         }
         Instant turn = now.isBefore(firstTurn) ? firstTurn : pacing.turnOf(binding.key(), now);
         return turn.isAfter(now)
-                ? Step.stay(binding, "Waiting", "It waits for its turn to return to " + destination + ".", turn)
+                ? Step.stay(
+                                binding,
+                                "Waiting",
+                                "It waits for its turn to " + start.purpose().verb + " to " + destination + ".",
+                                turn)
+                        .withPurpose(start.purpose())
                 : start;
     }
 
@@ -219,30 +271,36 @@ public final class FailbackController implements Controller {
         Binding written = step.binding().spec().equals(binding.spec())
                 ? bindings.updateMetadata(binding, step.binding().metadata(), run)
                 : scheduler.write(binding, step.binding(), run);
-        bindings.report(
-                written,
-                BindingStatus.FAILED_BACK,
-                Optional.of(step.reason())
-                        .filter(reason -> !reason.isEmpty())
-                        .map(reason -> Condition.of(
-                                BindingStatus.FAILED_BACK, false, reason, step.message(), clock.instant())));
+        for (Purpose purpose : Purpose.values()) {
+            bindings.report(
+                    written,
+                    purpose.condition,
+                    Optional.of(step.reason())
+                            .filter(reason -> !reason.isEmpty() && purpose == step.purpose())
+                            .map(reason ->
+                                    Condition.of(purpose.condition, false, reason, step.message(), clock.instant())));
+        }
         Optional.ofNullable(step.due())
                 .ifPresent(due -> queue.addAfter(binding.key(), Duration.between(clock.instant(), due), Lane.USER));
         switch (step.kind()) {
             case STAY -> {}
             case START -> {
                 pacing.release(binding.key());
-                events.normal(written, "FailbackStarted", step.message());
-                started.increment();
+                events.normal(written, step.purpose().event + "Started", step.message());
+                count(step, "started");
             }
             case FINISH -> {
-                events.normal(written, "FailbackSucceeded", step.message());
-                succeeded.increment();
+                events.normal(written, step.purpose().event + "Succeeded", step.message());
+                count(step, "succeeded");
             }
             case UNDO -> {
-                events.warning(written, "FailbackFailed", step.message());
-                failed.increment();
+                events.warning(written, step.purpose().event + "Failed", step.message());
+                count(step, "failed");
             }
         }
+    }
+
+    private void count(Step step, String outcome) {
+        meters.counter(step.purpose().meter, "outcome", outcome).increment();
     }
 }

@@ -1,12 +1,15 @@
 package dev.flotilla.feature.failback;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.TargetCluster;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Drain;
 import dev.flotilla.fate.JobRuns;
@@ -108,5 +111,20 @@ public final class Homecoming {
                         : !before.containsKey(target.name()))
                 .map(TargetCluster::name)
                 .toList();
+    }
+
+    /** One move at a time, so that there is a whole placement to go back to. */
+    static boolean isAtRest(Binding binding, List<Work> works) {
+        BindingStatus status = binding.status();
+        return binding.spec().gracefulEvictionTasks().isEmpty()
+                && status.schedulerObservedGeneration() == binding.metadata().generation()
+                && Condition.holds(status.conditions(), BindingStatus.SCHEDULED)
+                && Condition.find(status.conditions(), BindingStatus.MOVE_WAITING)
+                        .filter(waiting -> waiting.reason().startsWith("Awaits"))
+                        .isEmpty()
+                && binding.spec().clusters().stream()
+                        .allMatch(target -> works.stream()
+                                .anyMatch(
+                                        work -> work.cluster().equals(target.name()) && work.carriesShareOf(binding)));
     }
 }

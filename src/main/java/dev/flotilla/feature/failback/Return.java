@@ -13,22 +13,38 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * A failback under way, as its binding records it.
+ * A move under way, as its binding records it.
  *
  * @param gaining the clusters whose shares grew
  * @param from the shares before
  * @param term the affinity term before
  * @param placement a digest of the placement that it follows
+ * @param relief whether it is of replicas that could not be scheduled, and not a failback
  */
-record Return(List<String> gaining, Instant deadline, List<TargetCluster> from, String term, String placement) {
+record Return(
+        List<String> gaining,
+        Instant deadline,
+        List<TargetCluster> from,
+        String term,
+        String placement,
+        boolean relief) {
     Return {
         Objects.requireNonNull(deadline);
     }
 
-    static Return leaving(Binding binding, List<String> gaining, Instant deadline) {
+    static Return leaving(Binding binding, List<String> gaining, Instant deadline, Purpose purpose) {
         BindingSpec spec = binding.spec();
         return new Return(
-                gaining, deadline, spec.clusters(), binding.status().schedulerObservingAffinityName(), digestOf(spec));
+                gaining,
+                deadline,
+                spec.clusters(),
+                binding.status().schedulerObservingAffinityName(),
+                digestOf(spec),
+                purpose == Purpose.RELIEF);
+    }
+
+    Purpose purpose() {
+        return relief ? Purpose.RELIEF : Purpose.FAILBACK;
     }
 
     static Optional<Return> on(Binding binding) {

@@ -2,25 +2,29 @@ package dev.flotilla.feature.failback;
 
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.TargetCluster;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What failback does next for one binding.
+ * What a rebalance policy does next for one binding.
  *
  * @param binding as it is to be written
  * @param clusters those that it starts, ends or fails in
  * @param reason that of the binding's condition; empty if it has none
  * @param due when time alone changes the answer; null if it never does
  */
+@RecordBuilder
 record Step(
+        Purpose purpose,
         Kind kind,
         Binding binding,
         List<String> clusters,
         String reason,
         String message,
-        @Nullable Instant due) {
+        @Nullable Instant due)
+        implements StepBuilder.With {
     enum Kind {
         STAY,
         START,
@@ -33,7 +37,7 @@ record Step(
     }
 
     static Step stay(Binding binding, String reason, String message, @Nullable Instant due) {
-        return new Step(Kind.STAY, binding, List.of(), reason, message, due);
+        return new Step(Purpose.FAILBACK, Kind.STAY, binding, List.of(), reason, message, due);
     }
 
     /** The binding with other clusters. The scheduler takes the term in force from the status that it is handed. */

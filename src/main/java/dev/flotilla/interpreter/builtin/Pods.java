@@ -34,7 +34,8 @@ public final class Pods {
     public static @Nullable ReplicaRequirements requirements(JsonNode podSpec) {
         Map<String, Quantity> request = request(podSpec);
         ReplicaRequirements.NodeClaim claim = nodeClaim(podSpec);
-        return claim == null && request.isEmpty() ? null : new ReplicaRequirements(claim, request, "", "");
+        String priorityClass = Trees.text(podSpec, "priorityClassName");
+        return claim == null && request.isEmpty() ? null : new ReplicaRequirements(claim, request, "", priorityClass);
     }
 
     /** Sorted by kind and name, without repeats. Optional references count. */

@@ -55,8 +55,13 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
         return store.find(key).map(object -> apply(waiting, object));
     }
 
-    /**
-     * Queues a change to that very object's status. It replaces the author's earlier one, so it must set all of the
+    /** Like {@link #view}, as far as the cache knows. */
+    public Optional<T> peek(Key key) {
+        Pending<T> waiting = pending.get(key);
+        return store.peek(key).map(object -> apply(waiting, object));
+    }
+
+    /** Queues a change to that very object's status. It replaces the author's earlier one, so it must set all of the
      * author's fields, and applying it twice must change nothing more.
      */
     public void submit(T object, String author, UnaryOperator<T> change) {

@@ -4,6 +4,8 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.cache.Store;
@@ -14,6 +16,10 @@ import java.util.stream.Stream;
 
 /** The hub's Clusters. */
 public final class Clusters extends Store<Cluster> {
+    /** The APIService of their group. */
+    public static final ObjectId API =
+            ObjectId.of(Kinds.API_SERVICE.gvk(), Key.clusterScoped("v1alpha1.cluster.karmada.io"));
+
     private final Index<Cluster, String, Key> byMember =
             index(cluster -> Stream.of(cluster.metadata().annotation(Annotations.MEMBER_UID))
                     .filter(uid -> !uid.isEmpty())
@@ -21,6 +27,11 @@ public final class Clusters extends Store<Cluster> {
 
     public Clusters(ApiServer hub, InformerRegistry registry) {
         super(hub, registry, Cluster.class, Kinds.CLUSTER);
+    }
+
+    /** Whether {@link #API} leads to a server of its own, as on a hub that Karmada set up. */
+    public static boolean isAggregated(Unstructured api) {
+        return api.tree().path("spec").hasNonNull("service");
     }
 
     /** See {@link #find}. */
