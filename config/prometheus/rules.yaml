@@ -107,6 +107,26 @@ groups:
         annotations:
           summary: Replicas could not return to a recovered cluster, and stay where they were.
           description: The events with the reason FailbackFailed name the workloads and the cluster.
+      - alert: FlotillaReliefFailing
+        expr: sum by (job) (increase(flotilla_reliefs_total{outcome="failed"}[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Replicas that a member cannot schedule did not start elsewhere either.
+          description: The events with the reason ReliefFailed name the workloads and the cluster.
+      - alert: FlotillaAutoscalerImpaired
+        expr: max by (job) (flotilla_autoscalers_impaired) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A FederatedHPA cannot scale, or cannot read every member.
+          description: kubectl describe federatedhpa shows the cause in its conditions.
+      - alert: FlotillaEndpointsStale
+        expr: max by (job) (flotilla_services_stale and flotilla_leader == 1) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Other clusters may be sending traffic to endpoints that have gone.
+          description: The MultiClusterService's conditions, or the ServiceExport's events, name the provider.
       - alert: FlotillaEvicting
         expr: |
           sum by (job, cluster) (increase(flotilla_evictions_total[10m])) > 0

@@ -1,7 +1,6 @@
 package dev.flotilla.agent;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.delivery.MemberAgent;
@@ -58,9 +57,6 @@ public final class PullMode implements Controller {
     }
 
     private void startOrStop() {
-        boolean pulls = clusters.peek(Key.clusterScoped(cluster))
-                .filter(found -> !found.pushed())
-                .isPresent();
-        agents.runOnly(pulls ? Set.of(cluster) : Set.of(), mode);
+        agents.runOnly(clusters.isPulled(cluster) ? Set.of(cluster) : Set.of(), mode);
     }
 }

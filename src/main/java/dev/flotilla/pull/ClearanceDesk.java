@@ -49,7 +49,7 @@ public final class ClearanceDesk implements Controller {
     public void watch() {
         works.onChange(change -> {
             Work work = change.latest();
-            if (!change.writtenBy(queue) && isPulled(work.cluster())) {
+            if (!change.writtenBy(queue) && clusters.isPulled(work.cluster())) {
                 // A new one may be the successor that a deleted one waits for.
                 wake(
                         change.before() != null
@@ -78,14 +78,8 @@ public final class ClearanceDesk implements Controller {
 
     private void wake(List<Work> candidates, Lane lane) {
         candidates.stream()
-                .filter(work -> work.metadata().terminating() && isPulled(work.cluster()))
+                .filter(work -> work.metadata().terminating() && clusters.isPulled(work.cluster()))
                 .forEach(work -> queue.add(work.key(), lane));
-    }
-
-    private boolean isPulled(String cluster) {
-        return clusters.peek(Key.clusterScoped(cluster))
-                .filter(found -> !found.pushed())
-                .isPresent();
     }
 
     /** The answer is written at the version that has the question, which was read before the hub was asked. */

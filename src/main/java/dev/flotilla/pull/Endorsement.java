@@ -8,6 +8,7 @@ import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.fate.Seen;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -44,13 +45,9 @@ final class Endorsement {
     /** The agent reflects a copy's status after it has said Applied, so for a moment the health is the old copy's. */
     private static boolean isReflected(Work work, Manifest manifest) {
         ObjectId id = manifest.id();
-        Work.ManifestStatus report = work.status().manifestStatuses().stream()
-                .filter(each -> each.identifier().name().equals(id.name())
-                        && each.identifier().kind().equals(id.kind()))
-                .findFirst()
-                .orElse(null);
-        RawJson reflected = report == null ? null : report.status();
-        if (report == null || reflected == null) {
+        Seen report = Seen.of(work, manifest);
+        RawJson reflected = report.status();
+        if (reflected == null) {
             return true;
         }
         JsonNode status = reflected.tree();

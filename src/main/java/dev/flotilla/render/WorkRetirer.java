@@ -82,7 +82,8 @@ public final class WorkRetirer {
 
     private Meta marked(Work work, @Nullable Binding binding, Fate fate, List<Work> siblings) {
         if (fate instanceof Fate.Delete) {
-            return work.metadata();
+            // While the brake holds it, a drain must not take it for one that stays.
+            return work.metadata().withAnnotation(Annotations.KEPT, "");
         }
         // A removed cluster that falls silent must not take what is held, and its credentials, away with it.
         boolean staysHeld = Marks.isHeld(work) && fate.isHeldFor(Fate.Reason.STRANDED);

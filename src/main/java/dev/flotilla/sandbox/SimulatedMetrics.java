@@ -12,6 +12,7 @@ import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.runtime.Threads;
 import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -44,7 +45,7 @@ final class SimulatedMetrics implements AutoCloseable {
         load = new SimulatedLoad(member);
         PemSslStoreDetails identity = PemSslStoreDetails.forCertificate(Files.readString(certificates.certificate()))
                 .withPrivateKey(Files.readString(certificates.key()));
-        server = HttpsServer.create(new InetSocketAddress(Sandbox.LOOPBACK, 0), 0);
+        server = HttpsServer.create(new InetSocketAddress(InetAddress.getAllByName(Sandbox.LOOPBACK)[0], 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(
                 SslBundle.of(new PemSslStoreBundle(identity, null)).createSslContext()));
         server.createContext("/", this::serve);

@@ -29,6 +29,7 @@ import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.ReplicaRequirements;
 import dev.flotilla.room.Units;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -221,7 +222,7 @@ class PlacerTest {
                 Component.class, "{name: part, replicas: 2, replicaRequirements: {resourceRequest: {cpu: 1500m}}}");
         Binding several =
                 binding.withSpec(binding.spec().withReplicaRequirements(null).withComponents(List.of(part, part)));
-        assertThat(settle(several, fleet("a=5 b=6")).spec().clusters()).isEqualTo(targets("b=0"));
+        assertThat(settle(several, fleet("a=5 b=6")).spec().shares()).isEqualTo(Map.of("b", 0));
         assertThat(reason(settle(several, fleet("a=5 b=5")))).isEqualTo("SchedulerError");
     }
 

@@ -170,9 +170,10 @@ final class Network {
 
         private void requireOwn(Request request) {
             Key key = request.key();
-            boolean own = Set.of(Kinds.WORK, Kinds.EVENT).contains(request.type())
-                            || (request.type().equals(Kinds.MEMBER_QUERY)
-                                    && request.subresource().equals("status"))
+            boolean inNamespace = Set.of(Kinds.WORK, Kinds.EVENT).contains(request.type())
+                    || (request.type().equals(Kinds.MEMBER_QUERY)
+                            && request.subresource().equals("status"));
+            boolean own = inNamespace
                     ? key.namespace().equals(Names.executionNamespace(World.PULLED))
                     : Set.of(Kinds.CLUSTER, Kinds.LEASE).contains(request.type())
                             && (key.name().isEmpty() || key.name().equals(World.PULLED));

@@ -71,7 +71,10 @@ final class ServicesHistory extends Story {
         requireEndpointsOf(List.of());
         require(
                 world.hub.all(Kinds.MEMBER_QUERY).isEmpty()
-                        && simulation.watches().stream()
+                        && simulation.replicas.stream()
+                                .filter(replica -> replica.holdsLease)
+                                .flatMap(replica -> replica.connections.stream())
+                                .flatMap(server -> server.watches().stream())
                                 .noneMatch(watch -> watch.type().equals(Kinds.ENDPOINT_SLICE)
                                         && providers.contains(watch.store().name())),
                 "endpoints are still watched");

@@ -40,6 +40,23 @@ tests:
         exp_samples:
           - {labels: '{alertname="FlotillaHasNoLeader"}', value: 1}
           - {labels: '{alertname="FlotillaEvicting"}', value: 1}
+  - name: a failed relief, an impaired autoscaler and stale endpoints are noticed
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 1x20}
+      - {series: 'flotilla_reliefs_total{job="f", instance="a", outcome="failed"}', values: 0x12 1x8}
+      - {series: 'flotilla_autoscalers_impaired{job="f", instance="a"}', values: 1x20}
+      - {series: 'flotilla_services_stale{job="f", instance="a"}', values: 1x20}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="FlotillaAutoscalerImpaired"}', value: 1}
+          - {labels: '{alertname="FlotillaEndpointsStale"}', value: 1}
+          - {labels: '{alertname="FlotillaReliefFailing"}', value: 1}
   - name: a tripped brake and a failed failback are noticed, and an idle budget is not
     interval: 1m
     input_series:

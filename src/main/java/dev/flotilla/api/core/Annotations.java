@@ -135,6 +135,9 @@ public final class Annotations {
     /** The control plane's own notes on a template. */
     public static final Set<String> NEVER_DELIVERED = Set.of(DEFERRED_DIGEST, JOB_RUNS);
 
+    /** On a FederatedHPA: {@code sum} if each member has a value of its own for an external metric. */
+    public static final String EXTERNAL_METRICS = "flotilla.dev/external-metrics";
+
     private Annotations() {}
 
     /** Lists a manifest's own label and annotation keys on it, which is how a later update knows what to remove. */
@@ -149,7 +152,4 @@ public final class Annotations {
     private static String sortedKeys(JsonNode marks) {
         return String.join(",", new TreeSet<>(marks.propertyNames()));
     }
-
-    /** On a FederatedHPA: {@code sum} if each member has a value of its own for an external metric. */
-    public static final String EXTERNAL_METRICS = "flotilla.dev/external-metrics";
 }

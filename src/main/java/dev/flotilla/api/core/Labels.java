@@ -24,8 +24,6 @@ public final class Labels {
     /** On a Work whose copy is to go under a deletion budget: "held", "approved" or "cleared". */
     public static final String DELETION = "flotilla.dev/deletion";
 
-    private Labels() {}
-
     /** In the files of a plan: the member whose own Node, Pod or ResourceQuota this is. */
     public static final String MEMBER = "flotilla.dev/member";
 
@@ -36,6 +34,8 @@ public final class Labels {
     public static final String DISPATCHED_SLICE = "endpointslice-dispatch-controller.karmada.io";
 
     public static final String IMPORTED_SLICE = "endpointslice-controller.karmada.io";
+
+    private Labels() {}
 
     public static boolean marksRelayedSlice(Map<String, String> labels) {
         String manager = labels.getOrDefault(SLICE_MANAGER, "");

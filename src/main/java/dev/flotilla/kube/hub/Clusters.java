@@ -44,6 +44,13 @@ public final class Clusters extends Store<Cluster> {
         return named(name).filter(cluster -> !cluster.metadata().terminating());
     }
 
+    /** Whether a cluster is in pull mode, as far as the cache knows. */
+    public boolean isPulled(String name) {
+        return peek(Key.clusterScoped(name))
+                .filter(cluster -> !cluster.pushed())
+                .isPresent();
+    }
+
     /** Those that remember a member by the UID of its {@code kube-system} namespace. */
     public List<Cluster> ofMember(String uid) {
         return peek(byMember.get(uid));
