@@ -1,14 +1,17 @@
 package dev.flotilla.migrate;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.fate.Seen;
+import dev.flotilla.feature.services.ExportController;
 import dev.flotilla.feature.unsupported.UnsupportedKind;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Discovery;
@@ -42,6 +45,7 @@ public final class FeaturesInUse {
         UnsupportedKind.ALL.forEach(kind -> features.each(kind.type(), Topic.UNSUPPORTED, kind.consequence()));
         features.findProxyUsers();
         features.findOtherServers();
+        features.findUnbackedImports();
         features.each(Kinds.QUOTA, Topic.BEHAVIOUR, "its overall limits are enforced whenever a workload grows");
         features.each(Kinds.TAINT_POLICY, Topic.BEHAVIOUR, "it is acted on, and a NoExecute taint evicts");
         features.each(
@@ -127,6 +131,24 @@ public final class FeaturesInUse {
                                 Topic.BEHAVIOUR,
                                 binding,
                                 "its subjects reach clusters/proxy at the address of Flotilla's gateway, once flotilla.gateway.* is set"));
+    }
+
+    /** Karmada also gathers the endpoints of a ServiceExport that was made in a member. */
+    private void findUnbackedImports() {
+        if (served.contains(Kinds.SERVICE_EXPORT.gvk().groupKind())) {
+            Set<Key> exports = hub.list(Kinds.SERVICE_EXPORT, "").stream()
+                    .map(export -> ObjectId.of(export).key())
+                    .collect(Collectors.toSet());
+            hub.list(Kinds.ENDPOINT_SLICE, "").stream()
+                    .filter(slice -> ExportController.exportOf(Unstructured.of(slice))
+                            .filter(export -> !exports.contains(export))
+                            .isPresent())
+                    .forEach(
+                            slice -> add(
+                                    Topic.UNSUPPORTED,
+                                    slice,
+                                    "the hub has no ServiceExport for it, so it would be deleted; create one and propagate it"));
+        }
     }
 
     private void findOtherServers() {

@@ -85,7 +85,8 @@ public final class ExportController implements Controller {
                 && object.gvk().group().equals(Kinds.SERVICE_EXPORT.gvk().group());
     }
 
-    private static Optional<Key> exportOf(Unstructured slice) {
+    /** The ServiceExport that a slice on the hub was gathered for. */
+    public static Optional<Key> exportOf(Unstructured slice) {
         String service = slice.metadata().label(Relay.SERVICE_NAME);
         boolean imported = slice.metadata().label(Labels.SLICE_MANAGER).equals(Labels.IMPORTED_SLICE)
                 && service.startsWith(Relay.DERIVED);

@@ -1,5 +1,6 @@
 package dev.flotilla.kube.hub;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
@@ -59,8 +60,16 @@ public final class Queries extends Store<MemberQuery> {
             var key = new Key(
                     Names.executionNamespace(cluster),
                     subject.kind().toLowerCase(Locale.ROOT) + "-" + Names.derivedId("query", subject.identity()));
-            asked.computeIfAbsent(
-                    cluster, ignored -> create(Json.tree(Map.of("metadata", Meta.named(key), "spec", question)), run));
+            try {
+                asked.computeIfAbsent(
+                        cluster,
+                        ignored -> create(Json.tree(Map.of("metadata", Meta.named(key), "spec", question)), run));
+            } catch (ApiException refusal) {
+                // Its execution namespace is going, or has yet to come, which must not hold up the others.
+                if (!refusal.forbidden() && !refusal.notFound()) {
+                    throw refusal;
+                }
+            }
         }
         return asked;
     }
