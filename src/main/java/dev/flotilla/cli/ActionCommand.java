@@ -1,4 +1,11 @@
 package dev.flotilla.cli;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import java.util.List;
+import picocli.CommandLine.ParameterException;
+import java.util.stream.Stream;
 
 import dev.flotilla.admin.rest.Actions;
 import dev.flotilla.api.core.ObjectId;
@@ -116,16 +123,42 @@ abstract class ActionCommand<R> implements Callable<Integer> {
         }
     }
 
-    @Command(name = "reschedule", description = "Place a workload afresh, regardless of where its replicas are now.")
+    @Command(name = "reschedule", description = {
+                "Place a workload afresh, regardless of where its replicas are now.",
+                "With no KIND/NAME: those of a namespace, those that may use a cluster, or both."
+            })
     static final class Reschedule extends Plain {
-        @Mixin
-        TemplateOptions options;
+        @Option(names = {"-n", "--namespace"}, description = "With KIND/NAME, the default is the kubeconfig's, or 'default'.")
+        private String namespace = "";
+
+        @Option(names = "--cluster", paramLabel = "NAME", description = "The workloads that may use it, as after an uncordon.")
+        private String cluster = "";
+
+        @Parameters(arity = "0..1", paramLabel = "KIND/NAME", converter = Reference.Converter.class, description = "The template, such as deployment/web or jobs.batch/report.")
+        private @Nullable Reference reference;
+
+        @Override
+        public Integer call() {
+            if (reference == null ? namespace.isEmpty() && cluster.isEmpty() : !cluster.isEmpty()) {
+                throw new ParameterException(spec.commandLine(), "Give either KIND/NAME, or --namespace, --cluster or both");
+            }
+            return super.call();
+        }
 
         @Override
         Actions.Result act(ApiServer hub, String usualNamespace) {
-            ObjectId template = options.resolve(hub, usualNamespace).id();
-            return actionsOn(hub)
-                    .reschedule(Actions.bindingOf(hub, template).orElseThrow(() -> Actions.unbound(template)));
+            if (reference != null) {
+                ObjectId template = TemplateOptions.resolve(hub, reference, namespace.isEmpty() ? usualNamespace : namespace).id();
+                return actionsOn(hub).reschedule(Actions.bindingOf(hub, template).orElseThrow(() -> Actions.unbound(template)));
+            }
+            Cluster member = cluster.isEmpty()
+                    ? null
+                    : Json.read(hub.get(Kinds.CLUSTER, Key.clusterScoped(cluster)).orElseThrow(() -> new IllegalArgumentException("the hub has no cluster named " + cluster)), Cluster.class);
+            List<Binding> bindings = (namespace.isEmpty() ? Stream.of(Kinds.BINDING, Kinds.CLUSTER_BINDING) : Stream.of(Kinds.BINDING))
+                    .flatMap(type -> hub.list(type, namespace).stream())
+                    .map(tree -> Json.read(tree, Binding.class))
+                    .toList();
+            return actionsOn(hub).rescheduleAll(bindings, member, namespace);
         }
     }
 }

@@ -1,4 +1,7 @@
 package dev.flotilla.cli;
+import dev.flotilla.state.CopyState;
+import java.util.stream.Stream;
+import dev.flotilla.state.State;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
@@ -111,8 +114,15 @@ final class ExplainCommand implements Runnable {
     private static void print(Explanation explanation, boolean offline, PrintWriter out) {
         var lines = new ArrayList<String>();
         // With no hub, nothing has been applied, which is not worth saying.
-        boolean placeable = offline && explanation.state() == Explanation.State.PROGRESSING;
-        lines.add(explanation.template() + ": " + (placeable ? "it can be placed" : explanation.summary()));
+        boolean placeable = offline && explanation.state() == State.PROGRESSING;
+        lines.add(explanation.template() + (offline ? "" : " (" + word(explanation.state()) + ")") + ": " + (placeable ? "it can be placed" : explanation.summary()));
+        if (!placeable) {
+            explanation.causes().stream().skip(1).forEach(cause -> lines.add("  also: " + cause.text()));
+        }
+        if (!explanation.mistakes().isEmpty()) {
+            lines.add("");
+            explanation.mistakes().forEach(mistake -> lines.add(mistake.toString()));
+        }
         if (!explanation.policies().isEmpty()) {
             lines.addAll(List.of("", "Policies"));
             explanation
@@ -166,19 +176,18 @@ final class ExplainCommand implements Runnable {
     private static void describe(Explanation.Member member, boolean offline, List<String> lines) {
         String share = member.replicas() > 0 ? " for " + member.replicas() : "";
         lines.add("  " + member.name() + ": " + word(member.verdict()) + share + ": " + member.detail());
+        Explanation.Copy copy = member.copy();
+        String pending = offline || copy == null || copy.state() == CopyState.Phase.APPLIED ? "" : " (may not have reached the member)";
         for (Explanation.OverrideEffect override : member.overrides()) {
-            lines.add("    " + override.kind() + " " + override.policy() + ", rule " + override.rule()
-                    + (override.changes().isEmpty() ? ": no change" : ":"));
+            lines.add("    " + override.kind() + " " + override.policy() + ", rule " + override.rule() + pending + (override.changes().isEmpty() ? ": no change" : ":"));
             override.changes().forEach(change -> lines.add("      " + change));
         }
         if (!member.problem().isEmpty()) {
             lines.add("    held back: " + member.problem());
         }
-        Explanation.Copy copy = member.copy();
         if (copy != null && !offline) {
-            lines.add("    copy: " + word(copy.state()) + ", "
-                    + (copy.health() == Health.UNKNOWN ? "health unknown" : word(copy.health()))
-                    + (copy.message().isEmpty() ? "" : ": " + copy.message()));
+            lines.add("    copy: " + describe(copy));
+            copy.reasons().forEach(reason -> lines.add("    reason: " + reason));
         }
         if (copy != null) {
             copy.drift().forEach(drift -> lines.add("    drift: " + drift));
@@ -194,6 +203,15 @@ final class ExplainCommand implements Runnable {
             lines.add("    eviction: " + eviction.reason()
                     + (eviction.creationTimestamp() == null ? "" : ", since " + eviction.creationTimestamp()));
         }
+    }
+
+    private static String describe(Explanation.Copy copy) {
+        String health = copy.health() == Health.UNKNOWN ? "health unknown" : word(copy.health());
+        String age = "as last seen before the cluster went away" + (copy.awaySince() == null ? "" : " at " + copy.awaySince());
+        return Stream.of(word(copy.state()), copy.judged() ? health : "", copy.readiness(), copy.away() ? age : "")
+                        .filter(part -> !part.isEmpty())
+                        .collect(Collectors.joining(", "))
+                + (copy.message().isEmpty() ? "" : ": " + copy.message());
     }
 
     private static String word(Enum<?> constant) {

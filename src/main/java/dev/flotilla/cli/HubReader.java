@@ -1,4 +1,11 @@
 package dev.flotilla.cli;
+import dev.flotilla.plan.DisruptionBudgets;
+import java.util.HashSet;
+import dev.flotilla.plan.Horizon;
+import dev.flotilla.plan.Mistakes;
+import java.util.function.Predicate;
+import dev.flotilla.plan.Proposal;
+import java.util.function.Supplier;
 
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.ApiObject;
@@ -112,9 +119,10 @@ final class HubReader implements AutoCloseable {
                     "labelSelector",
                     binding.get().idLabel() + "=" + binding.get().permanentId()));
         } else if (type.equals(Kinds.NAMESPACE)) {
-            objects.addAll(permitted(
-                    Kinds.WORK, "", "fieldSelector", "metadata.name=" + Names.work(template.id(), name -> false)));
+            objects.addAll(permitted(Kinds.WORK, "", "fieldSelector", "metadata.name=" + Names.work(template.id(), name -> false)));
         }
+        var searched = new HashSet<ObjectId>();
+        objects.addAll(neighboursOf(template, binding.map(Mistakes::dependenciesOf).orElse(List.of()), searched));
         warnOfUnread();
         if (unread.contains(Kinds.CLUSTER)) {
             known.overrides().stream()
@@ -124,26 +132,65 @@ final class HubReader implements AutoCloseable {
                                     "warning: " + override
                                             + " chooses clusters by labels or fields that you may not read, so the answer leaves it out"));
         }
-        return Snapshot.of(objects).withSetAside(List.copyOf(setAside));
+        return snapshotOf(objects, searched::contains);
+    }
+
+    /** What its mistakes are judged by. {@code searched} gets the dependencies that the hub has answered for. */
+    private List<ApiObject> neighboursOf(Unstructured template, List<ObjectId> dependencies, Set<ObjectId> searched) {
+        var found = new ArrayList<ApiObject>();
+        for (ObjectId id : dependencies) {
+            found.addAll(ifAllowed(() -> {
+                List<ApiObject> object = get(id);
+                searched.add(id);
+                return object;
+            }));
+        }
+        String namespace = template.key().namespace();
+        DisruptionBudgets.counterpartsOf(template.gvk()).stream()
+                .flatMap(kind -> type(kind).stream())
+                .forEach(type -> found.addAll(ifAllowed(() -> list(type, namespace, "", ""))));
+        if (!namespace.isEmpty()) {
+            ObjectId id = ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(namespace));
+            found.addAll(ifAllowed(() -> get(id)));
+            found.addAll(ifAllowed(() -> worksOfNamespace(id)));
+        }
+        return found;
+    }
+
+    private List<ApiObject> get(ObjectId id) {
+        return type(id.gvk()).flatMap(type -> server.get(type, id.key())).<ApiObject>map(Unstructured::of).stream().toList();
+    }
+
+    private List<ApiObject> worksOfNamespace(ObjectId namespace) {
+        return list(Kinds.WORK, "", "fieldSelector", "metadata.name=" + Names.work(namespace, name -> false));
+    }
+
+    /** For what only adds warnings, and so is not worth one if it is refused. */
+    private static List<ApiObject> ifAllowed(Supplier<List<ApiObject>> read) {
+        try {
+            return read.get();
+        } catch (ApiException refusal) {
+            if (!refusal.forbidden()) {
+                throw refusal;
+            }
+            return List.of();
+        }
+    }
+
+    /** @param searched whether a template would be among the objects if it existed */
+    private Snapshot snapshotOf(List<ApiObject> objects, Predicate<ObjectId> searched) {
+        boolean seesFleet = !unread.contains(Kinds.CLUSTER);
+        return Snapshot.of(objects)
+                .withSetAside(List.copyOf(setAside))
+                .withHorizon(new Horizon(
+                        served.values().stream().map(kind -> kind.type().gvk()).collect(Collectors.toSet()),
+                        id -> id.gvk().equals(Kinds.CLUSTER.gvk()) ? seesFleet : searched.test(id)));
     }
 
     /** What the changes could touch: their namespaces, or the whole hub if they reach beyond those. */
-    Snapshot affectedBy(Snapshot changes, boolean fleetChanges, Scope scope) {
-        Set<String> namespaces = Stream.of(
-                        changes.clusters(),
-                        changes.policies(),
-                        changes.overrides(),
-                        changes.customizations(),
-                        changes.templates(),
-                        changes.bindings(),
-                        changes.quotas(),
-                        changes.rebalancePolicies(),
-                        changes.driftPolicies(),
-                        changes.rolloutPolicies())
-                .flatMap(List::stream)
-                .map(object -> object.key().namespace())
-                .collect(Collectors.toSet());
-        boolean everywhere = fleetChanges || namespaces.contains("");
+    Snapshot affectedBy(Proposal proposal, Set<String> namespaces, Scope scope) {
+        Snapshot changes = proposal.applied();
+        boolean everywhere = namespaces.contains("");
         Set<String> searched = everywhere ? Set.of("") : namespaces;
         var objects = new ArrayList<ApiObject>(list(Kinds.CLUSTER, "", "", ""));
         objects.addAll(controlPlane(searched, everywhere));
@@ -153,6 +200,8 @@ final class HubReader implements AutoCloseable {
         objects.addAll(optional(Kinds.DELETION_BUDGET, ""));
         var kinds = new LinkedHashSet<>(List.of(Kinds.NAMESPACE.gvk()));
         changes.templates().forEach(template -> kinds.add(template.gvk()));
+        proposal.deleted().forEach(id -> kinds.add(id.gvk()));
+        known.bindings().forEach(binding -> Mistakes.dependenciesOf(binding).forEach(id -> kinds.add(id.gvk())));
         known.bindings().forEach(binding -> kinds.add(binding.templateId().gvk()));
         policies.forEach(policy -> policy.spec().resourceSelectors().forEach(selector -> kinds.add(selector.gvk())));
         if (policies.stream().anyMatch(policy -> policy.spec().propagateDeps())) {
@@ -171,7 +220,11 @@ final class HubReader implements AutoCloseable {
             (type.namespaced() ? searched : Set.of("")).forEach(namespace -> objects.addAll(optional(type, namespace)));
         }
         warnOfUnread();
-        return Snapshot.of(objects).withSetAside(List.copyOf(setAside));
+        changes.templates().stream()
+                .filter(template -> template.gvk().equals(Kinds.NAMESPACE.gvk()))
+                .forEach(namespace -> objects.addAll(ifAllowed(() -> worksOfNamespace(namespace.id()))));
+        Set<String> listed = types.stream().filter(type -> !unread.contains(type)).map(type -> type.gvk().groupKind()).collect(Collectors.toSet());
+        return snapshotOf(objects, id -> listed.contains(id.gvk().groupKind()));
     }
 
     @Override

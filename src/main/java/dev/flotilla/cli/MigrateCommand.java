@@ -1,4 +1,6 @@
 package dev.flotilla.cli;
+import dev.flotilla.plan.Proposal;
+import java.util.Set;
 
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Kinds;
@@ -131,7 +133,7 @@ final class MigrateCommand implements Callable<Integer> {
                 new Scope(skippedApis, Objects.requireNonNullElse(skippedNamespaces, Scope.DEFAULT_SKIPPED_NAMESPACES));
         Snapshot snapshot;
         try (var reader = new HubReader(kubeconfig, spec.commandLine().getErr())) {
-            snapshot = reader.affectedBy(Snapshot.EMPTY, true, scope)
+            snapshot = reader.affectedBy(Proposal.applying(Snapshot.EMPTY), Set.of(""), scope)
                     .withWorks(hub.list(Kinds.WORK, "").stream()
                             .map(work -> Json.read(work, Work.class))
                             .toList());

@@ -1,4 +1,11 @@
 package dev.flotilla.cli;
+import java.util.stream.Collectors;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.plan.Mistake;
+import dev.flotilla.plan.Mistakes;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.plan.Proposal;
+import dev.flotilla.api.core.ResourceType;
 
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.plan.Difference;
@@ -36,7 +43,7 @@ import picocli.CommandLine.Spec;
             "0:done",
             "1:a file or the hub could not be read",
             "2:wrong usage",
-            "3:with --strict, something is unplaced or invalid"
+            "3:with --strict, something is unplaced, invalid or a mistake"
         })
 final class PlanCommand implements Callable<Integer> {
     private static final int FINDINGS = 3;
@@ -61,7 +68,13 @@ final class PlanCommand implements Callable<Integer> {
             description = "Take this cluster as lost. May be repeated.")
     Set<String> withoutClusters = new TreeSet<>();
 
-    @Option(names = "--strict", description = "Fail if something is unplaced or invalid, or would trip the brake.")
+    @Option(names = "--drain", paramLabel = "NAME", description = "With --kubeconfig: drain this cluster. May be repeated.")
+    Set<String> drained = new TreeSet<>();
+
+    @Option(names = "--delete", paramLabel = "KIND/NAME", converter = Reference.Converter.class, description = "With --kubeconfig: delete this object. May be repeated.")
+    List<Reference> deleted = new ArrayList<>();
+
+    @Option(names = "--strict", description = "Fail if something is unplaced, invalid or a mistake, or would trip the brake.")
     boolean strict;
 
     @Mixin
@@ -72,6 +85,9 @@ final class PlanCommand implements Callable<Integer> {
         if (files.isEmpty() && kubeconfig == null) {
             throw new ParameterException(spec.commandLine(), "Give -f FILE, or --kubeconfig");
         }
+        if (kubeconfig == null && !(deleted.isEmpty() && drained.isEmpty())) {
+            throw new ParameterException(spec.commandLine(), "--delete and --drain need --kubeconfig");
+        }
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();
         boolean clean = kubeconfig == null ? planFiles(out, err) : compareWithHub(kubeconfig, out, err);
@@ -80,48 +96,60 @@ final class PlanCommand implements Callable<Integer> {
 
     private boolean planFiles(PrintWriter out, PrintWriter err) {
         Inputs inputs = options.read(files, null, err);
-        Snapshot snapshot = WhatIf.without(Overlay.apply(Snapshot.EMPTY, inputs.snapshot()), withoutClusters);
+        Instant now = Instant.now();
+        Snapshot snapshot = Proposal.applying(inputs.snapshot()).withLost(withoutClusters).appliedTo(Snapshot.EMPTY, now);
         if (snapshot.templates().isEmpty()) {
             err.println("warning: the input holds nothing to place");
         }
         noteOtherVersions(snapshot, err);
         try (Interpreters interpreter = Interpreters.offline(snapshot.customizations())) {
-            Plan plan = options.planner(interpreter).plan(snapshot, Instant.now());
+            Plan plan = options.planner(interpreter).plan(snapshot, now);
             boolean placed = options.format == PlanOptions.Format.TABLE
                     ? PlanReport.table(plan, out)
                     : PlanReport.list(plan, options.format, out, err);
-            return placed && inputs.problems().isEmpty();
+            List<Mistake> mistakes = new Mistakes(plan.settled().withClusters(inputs.snapshot().clusters())).all();
+            report(mistakes, err);
+            return placed && inputs.problems().isEmpty() && !Mistake.anyError(mistakes);
         }
     }
 
     private boolean compareWithHub(Path hubConfig, PrintWriter out, PrintWriter err) {
         try (var hub = new HubReader(hubConfig, err)) {
             Inputs inputs = options.read(files, hub, err);
-            Snapshot changes = inputs.snapshot();
-            if (files.isEmpty() && withoutClusters.isEmpty()) {
-                List<String> found = OtherVersions.in(hub.affectedBy(changes, true, options.scope()));
+            var proposal = new Proposal(inputs.snapshot(), deleted.stream().map(reference -> idOf(reference, hub)).collect(Collectors.toSet()), withoutClusters, drained);
+            if (files.isEmpty() && proposal.namespaces().isEmpty()) {
+                List<String> found = OtherVersions.in(hub.affectedBy(proposal, Set.of(""), options.scope()));
                 (found.isEmpty() ? List.of("No policy selects an object by another API version.") : found)
                         .forEach(line -> out.println(Table.plain(line)));
                 return true;
             }
-            Snapshot present = hub.affectedBy(changes, !withoutClusters.isEmpty(), options.scope());
-            noteOtherVersions(Overlay.apply(present, changes), err);
+            Snapshot present = hub.affectedBy(proposal, proposal.namespaces(), options.scope());
+            Instant now = Instant.now();
+            Snapshot future = proposal.appliedTo(present, now);
+            noteOtherVersions(future, err);
             try (Interpreters before = Interpreters.offline(present.customizations());
-                    Interpreters after =
-                            Interpreters.offline(Overlay.apply(present, changes).customizations())) {
-                Difference difference = new WhatIf(options.planner(before), options.planner(after))
-                        .predict(present, changes, withoutClusters, Instant.now());
+                    Interpreters after = Interpreters.offline(future.customizations())) {
+                Difference difference = new WhatIf(options.planner(before), options.planner(after)).predict(present, proposal, now);
                 if (options.format == PlanOptions.Format.TABLE) {
                     PlanReport.difference(difference, out);
                 } else {
                     options.print(difference, out);
                 }
-                return inputs.problems().isEmpty()
-                        && difference.brakes().isEmpty()
+                report(difference.mistakes(), err);
+                return inputs.problems().isEmpty() && !Mistake.anyError(difference.mistakes()) && difference.brakes().isEmpty()
                         && difference.effects().stream()
                                 .allMatch(effect -> effect.problem().isEmpty());
             }
         }
+    }
+
+    private ObjectId idOf(Reference reference, HubReader hub) {
+        ResourceType type = hub.resolve(reference.kind());
+        return ObjectId.of(type.gvk(), new Key(type.namespaced() ? options.namespace(hub) : "", reference.name()));
+    }
+
+    private static void report(List<Mistake> mistakes, PrintWriter err) {
+        mistakes.forEach(mistake -> err.println(Table.plain(mistake.toString())));
     }
 
     private static void noteOtherVersions(Snapshot snapshot, PrintWriter err) {

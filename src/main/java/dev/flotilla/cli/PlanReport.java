@@ -1,4 +1,10 @@
 package dev.flotilla.cli;
+import dev.flotilla.api.work.BindingStatus;
+import java.time.temporal.ChronoUnit;
+import dev.flotilla.api.core.Condition;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
 import dev.flotilla.api.core.ApiObject;
 import dev.flotilla.api.core.Kinds;
@@ -95,7 +101,7 @@ final class PlanReport {
             for (Difference.CopyChange copy : effect.copies()) {
                 String action = copy.action() == Difference.Action.DELETE
                         ? "DELETE"
-                        : copy.action().name().toLowerCase(Locale.ROOT);
+                        : copy.action().name().toLowerCase(Locale.ROOT).replace('_', ' ');
                 lines.add(action + " in " + copy.cluster()
                         + (copy.replicasBefore() == copy.replicasAfter()
                                 ? ""
@@ -108,13 +114,14 @@ final class PlanReport {
             out.println();
         }
         long released = difference.count(Difference.Action.RELEASE);
+ long taken = difference.count(Difference.Action.TAKE_OVER);
         out.println(
                 difference.effects().isEmpty()
                         ? "Nothing would change in the members."
                         : "Copies: " + difference.count(Difference.Action.CREATE) + " created, "
                                 + difference.count(Difference.Action.CHANGE) + " changed, "
                                 + difference.count(Difference.Action.DELETE) + " deleted"
-                                + (released == 0 ? "." : ", " + released + " released."));
+                                + (taken == 0 ? "" : ", " + taken + " taken over") + (released == 0 ? "." : ", " + released + " released."));
         difference.brakes().forEach(brake -> out.println(Table.plain(brake)));
     }
 
@@ -122,17 +129,25 @@ final class PlanReport {
         var items = new ArrayList<ObjectNode>();
         Binding binding = delivery.outcome().binding();
         if (binding != null) {
-            items.add(typed(binding.type(), binding));
+            items.add(typed(binding.type(), undated(binding, plan.now())));
         }
         plan.works(delivery).forEach(work -> items.add(typed(Kinds.WORK, work)));
         return items;
     }
 
+    /** With its keys in order, so that the same input gives the same bytes. */
     private static ObjectNode typed(ResourceType type, ApiObject object) {
-        return Json.object()
-                .put("apiVersion", type.gvk().apiVersion())
-                .put("kind", type.gvk().kind())
-                .setAll(Json.tree(object));
+        return Json.parse(Json.canonical(Json.tree(type.gvk()).setAll(Json.tree(object))));
+    }
+
+    /** What the plan has dated is given the start of 1970, for the same reason. */
+    private static Binding undated(Binding binding, Instant now) {
+        UnaryOperator<@Nullable Instant> undate = time -> time == null || time.isBefore(now.truncatedTo(ChronoUnit.SECONDS)) ? time : Instant.EPOCH;
+        BindingStatus status = binding.status();
+        return binding.withStatus(status.withLastScheduledTime(undate.apply(status.lastScheduledTime()))
+                .withConditions(status.conditions().stream()
+                        .map(each -> new Condition(each.type(), each.status(), each.reason(), each.message(), undate.apply(each.lastTransitionTime()), each.observedGeneration()))
+                        .toList()));
     }
 
     /** A PropagationPolicy shows with its namespace, and a ClusterPropagationPolicy without. */

@@ -28,10 +28,14 @@ final class TemplateOptions {
 
     /** @param usualNamespace the kubeconfig's */
     Template resolve(ApiServer hub, String usualNamespace) {
+        return resolve(hub, reference, Objects.requireNonNullElse(namespace, usualNamespace));
+    }
+
+    static Template resolve(ApiServer hub, Reference reference, String namespace) {
         ResourceType type = KindNames.resolve(Discovery.read(hub).preferred().values(), reference.kind())
                 .orElseThrow(() -> new IllegalArgumentException("the hub serves no kind called " + reference.kind()));
         var key = new Key(
-                type.namespaced() ? Objects.requireNonNullElse(namespace, usualNamespace) : "", reference.name());
+                type.namespaced() ? namespace : "", reference.name());
         return new Template(type, ObjectId.of(type.gvk(), key));
     }
 }

@@ -1,4 +1,5 @@
 package dev.flotilla.crd;
+import dev.flotilla.api.cluster.Taint;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterStatus;
@@ -26,6 +27,8 @@ final class Shells {
                             Column.text("Version", ".status.kubernetesVersion"),
                             Column.text("Mode", ".spec.syncMode"),
                             Column.condition("Ready", ClusterStatus.READY),
+                            Column.text("Cordon", ".spec.taints[?(@.key==\"" + Taint.UNSCHEDULABLE + "\")].effect"),
+                            Column.text("Drain", ".spec.taints[?(@.effect==\"" + Taint.NO_EXECUTE + "\")].effect"),
                             Column.age("Age")),
             policy(Kinds.POLICY, "pp", "Places templates of its own namespace on member clusters."),
             policy(Kinds.CLUSTER_POLICY, "cpp", "Places templates of any namespace, or of none, on member clusters."),

@@ -78,8 +78,7 @@ sealed interface Sync {
                 && !MemberObjects.wasLeftBehind(work, observed)
                 && !MemberObjects.mayOverwrite(item.manifest().tree())) {
             return new Refuse(
-                    "the cluster already has an object of that name that this hub does not manage;"
-                            + " set conflictResolution: Overwrite to take it over",
+                    Work.NAME_TAKEN + "; set conflictResolution: Overwrite to take it over",
                     null);
         }
         if (observed.metadata().terminating()

@@ -35,6 +35,11 @@ public final class Claims {
         return detection;
     }
 
+    /** The templates that carry any claim. */
+    List<ObjectId> all() {
+        return claimed.all();
+    }
+
     /** The templates that carry the policy's claim. */
     List<ObjectId> of(Key policy) {
         return claimed.get(policy);

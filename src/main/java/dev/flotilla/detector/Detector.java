@@ -1,4 +1,7 @@
 package dev.flotilla.detector;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.core.Condition;
+import java.time.InstantSource;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
@@ -52,6 +55,7 @@ public final class Detector implements Controller {
     private final ConfigManager configManager;
     private final Scheduler scheduler;
     private final Events events;
+ private final InstantSource clock;
     private final OlderNeeds olderNeeds;
     private final Detection detection;
     private final BindingFactory factory;
@@ -73,8 +77,9 @@ public final class Detector implements Controller {
             ConfigManager configManager,
             Scheduler scheduler,
             Events events,
-            Dispatcher dispatcher) {
-        this.templates = templates;
+            Dispatcher dispatcher, InstantSource clock) {
+ this.clock = clock;
+ this.templates = templates;
         this.policies = policies;
         this.bindings = bindings;
         this.works = works;
@@ -164,6 +169,9 @@ public final class Detector implements Controller {
             bind(claim(template, existing, run), existing, run);
         } catch (RefusedException refused) {
             events.warning(Subject.of(template), refused.reason(), refused.getMessage());
+            if (existing != null) {
+                bindings.report(existing, BindingStatus.UPDATE_REFUSED, Optional.of(Condition.of(BindingStatus.UPDATE_REFUSED, true, refused.reason(), String.valueOf(refused.getMessage()), clock.instant())));
+            }
             throw refused;
         } catch (ApiException failure) {
             if (!failure.conflict() && !failure.notFound() && !failure.serverTrouble()) {
@@ -227,6 +235,9 @@ public final class Detector implements Controller {
         if (!wanted.equals(current)) {
             written = scheduler.write(current, wanted, run);
             BindingEvents.announce(events, detected, current, written, needs);
+        }
+        if (current != null && Condition.holds(current.status().conditions(), BindingStatus.UPDATE_REFUSED)) {
+            bindings.report(written, BindingStatus.UPDATE_REFUSED, Optional.empty());
         }
         if (wanted.spec().placement() == null && !needs.disagreements().isEmpty()) {
             events.warning(

@@ -150,8 +150,7 @@ public final class Comparison {
         var drift = new Drift(
                 place.pointer(),
                 author.map(Place.Owner::manager).orElse(""),
-                ShownValues.of(kind, wanted),
-                ShownValues.of(kind, found));
+                ShownValues.of(kind, wanted, found), ShownValues.of(kind, found, wanted));
         boolean ignored = rules.ignores(place.path());
         if (place.isOurMark() || !(ignored || (delivered && rules.onlyReports()))) {
             reverted.add(drift);

@@ -203,17 +203,18 @@ public final class Interpreters implements Interpreter, AutoCloseable {
             return List.of(builtInAnswer.get());
         }
         route.called();
-        if (!route.steps().isEmpty()) {
-            return route.steps().stream()
-                    .map(step -> ask(route, step, question, read))
-                    .toList();
-        }
+        List<T> answers = route.steps().isEmpty()
+                ? List.of(askBuiltIn(route, question, builtInAnswer))
+                : route.steps().stream().map(step -> ask(route, step, question, read)).toList();
+        route.answered();
+        return answers;
+    }
+
+    private <T> T askBuiltIn(Route route, Question question, Supplier<T> answer) {
         try {
-            return List.of(builtInAnswer.get());
+            return answer.get();
         } catch (InterpreterException failure) {
-            report(
-                    route,
-                    new Failure(route.source(), kind, question.operation(), String.valueOf(failure.getMessage())));
+            report(route, new Failure(route.source(), Gvk.of(question.object()), question.operation(), String.valueOf(failure.getMessage())));
             throw failure;
         }
     }

@@ -1,4 +1,6 @@
 package dev.flotilla.interpreter;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 import dev.flotilla.api.core.Gvk;
 import java.util.List;
@@ -10,11 +12,13 @@ final class Route {
     /** A rule under the name by which users know it. */
     record Step(Source source, Rule rule) {}
 
-    private final Source source;
+    private record Setback(String message, Instant time) {}
+
+ private final Source source;
     private final List<Step> steps;
     private final LongAdder calls = new LongAdder();
     private final LongAdder errors = new LongAdder();
-    private volatile String lastError = "";
+    private volatile @Nullable Setback last;
 
     private Route(Source source, List<Step> steps) {
         this.source = source;
@@ -49,11 +53,19 @@ final class Route {
     }
 
     void failed(String message) {
-        lastError = message;
+        last = new Setback(message, Instant.now());
         errors.increment();
     }
 
+    void answered() {
+        // Read first, so that the threads of a busy route do not all write to one field.
+        if (last != null) {
+            last = null;
+        }
+    }
+
     Usage usage(Gvk kind, Operation operation) {
-        return new Usage(kind, operation, source, calls.sum(), errors.sum(), lastError);
+        Setback setback = last;
+        return new Usage(kind, operation, source, calls.sum(), errors.sum(), setback == null ? "" : setback.message(), setback == null ? null : setback.time());
     }
 }

@@ -1,10 +1,13 @@
 package dev.flotilla.interpreter;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 import dev.flotilla.api.core.Gvk;
 
 /**
  * Who answers one operation for one kind, and how that has gone since this source came into force.
  *
- * @param lastError empty if there has been none
+ * @param lastError empty unless the latest call failed
+ * @param failedAt when it did
  */
-public record Usage(Gvk kind, Operation operation, Source source, long calls, long errors, String lastError) {}
+public record Usage(Gvk kind, Operation operation, Source source, long calls, long errors, String lastError, @Nullable Instant failedAt) {}

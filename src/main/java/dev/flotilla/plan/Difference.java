@@ -11,7 +11,7 @@ import java.util.List;
  * @param brakes a sentence for each deletion budget that would hold some of the deletions
  */
 public record Difference(
-        @JsonInclude(JsonInclude.Include.ALWAYS) List<Effect> effects, List<String> brakes) {
+        @JsonInclude(JsonInclude.Include.ALWAYS) List<Effect> effects, List<String> brakes, List<Mistake> mistakes) {
     /**
      * What happens to one template.
      *
@@ -29,6 +29,8 @@ public record Difference(
 
     public enum Action {
         CREATE,
+        /** An object of the member's own is overwritten, and managed from then on. */
+        TAKE_OVER,
         CHANGE,
         DELETE,
         /** The object stays in the member, no longer managed. */

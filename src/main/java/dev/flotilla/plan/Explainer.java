@@ -1,4 +1,6 @@
 package dev.flotilla.plan;
+import dev.flotilla.state.Assessment;
+import dev.flotilla.state.CopyState;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Condition;
@@ -14,7 +16,7 @@ import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.interpreter.Operation;
-import dev.flotilla.plan.Explanation.ApplyState;
+import dev.flotilla.state.Cause;
 import dev.flotilla.plan.Explanation.Member;
 import dev.flotilla.render.AppliedOverride;
 import dev.flotilla.scheduler.Account;
@@ -31,9 +33,15 @@ import org.jspecify.annotations.Nullable;
 /** Gives one template's {@link Explanation}. It reports the decisions that the stages make, and makes none. */
 public final class Explainer {
     private final Planner planner;
+    private final Sight sight;
 
     public Explainer(Planner planner) {
+        this(planner, Sight.HUB);
+    }
+
+    Explainer(Planner planner, Sight sight) {
         this.planner = planner;
+        this.sight = sight;
     }
 
     /**
@@ -48,15 +56,21 @@ public final class Explainer {
         List<Unstructured> needed = snapshot.templates().stream()
                 .filter(each -> each.id().equals(template) || each.gvk().equals(Kinds.PRIORITY_CLASS.gvk()))
                 .toList();
-        return explain(planner.plan(snapshot.withTemplates(needed), now), template);
+        return explain(planner.plan(snapshot.withTemplates(needed), now), snapshot, template);
     }
 
     /** Explains one template of a whole plan, which is needed where the other bindings do not exist yet. */
     public Optional<Explanation> explain(Plan plan, ObjectId template) {
-        return plan.outcome(template).map(outcome -> explain(plan, outcome));
+        return new Explainer(planner, Sight.FILES).explain(plan, plan.snapshot(), template);
     }
 
-    private Explanation explain(Plan plan, Outcome outcome) {
+    /** @param around also holds the templates beside it that were not planned */
+    Optional<Explanation> explain(Plan plan, Snapshot around, ObjectId template) {
+        return plan.outcome(template)
+                .map(outcome -> explain(plan, outcome, new Mistakes(around.withBindings(plan.settled().bindings())).about(outcome.template())));
+    }
+
+    private Explanation explain(Plan plan, Outcome outcome, List<Mistake> mistakes) {
         Unstructured template = outcome.template();
         Binding binding = outcome.binding();
         Decision decision = outcome.decision();
@@ -67,18 +81,18 @@ public final class Explainer {
             account.clusters().forEach(entry -> entries.put(entry.cluster(), entry));
         }
         Delivery delivery = plan.delivery(outcome);
+        Optional<Assessment> assessment = sight.evidenceOf(plan, delivery, planner.interpreter()).map(Assessment::of);
         List<Member> members = plan.fleet().clusters().stream()
                 .map(Cluster::name)
-                .map(name -> member(plan, delivery, entries.getOrDefault(name, unscheduled(outcome, name))))
+                .map(name -> member(plan, delivery, entries.getOrDefault(name, unscheduled(outcome, name)), assessment.flatMap(found -> found.copyIn(name))))
                 .toList();
         List<Explanation.PolicyVerdict> policies = PolicyVerdicts.of(
                 outcome.detected().verdict(), template, plan.snapshot().policies());
-        Diagnosis diagnosis = Diagnosis.of(plan, delivery, members, policies);
-        return new Explanation(
-                template.id(),
-                diagnosis.state(),
-                diagnosis.summary(),
-                diagnosis.next(),
+        List<Cause> causes = assessment
+                .map(found -> found.causes().stream().map(cause -> Advice.sharpened(cause, outcome, members, policies)).toList())
+                .orElseGet(() -> List.of(Advice.ofUnbound(outcome, policies)));
+        Cause first = causes.get(0);
+        return new Explanation(template.id(), first.state(), first.text(), first.next(), causes, mistakes,
                 outcome.policy(),
                 policies,
                 binding == null ? null : binding.key(),
@@ -113,9 +127,9 @@ public final class Explainer {
                 : new Account.Entry(cluster, Account.Verdict.PASSED_OVER, null, 0, "nothing sends the template there");
     }
 
-    private static Member member(Plan plan, Delivery delivery, Account.Entry scheduled) {
-        String cluster = scheduled.cluster();
-        Outcome outcome = delivery.outcome();
+    private static Member member(Plan plan, Delivery delivery, Account.Entry scheduled, Optional<CopyState> copy) {
+ String cluster = scheduled.cluster();
+ Outcome outcome = delivery.outcome();
         Binding binding = outcome.binding();
         Fate fate = delivery.fates().get(cluster);
         boolean holds = fate != null && fate.hasCopy();
@@ -138,7 +152,7 @@ public final class Explainer {
                 entry.detail() + (startsEmpty ? "; " + delivery.emptyDisks() : ""),
                 overrides,
                 problem,
-                copy(plan, outcome, cluster, holds),
+                copy.map(Explanation.Copy::of).orElse(null),
                 fate == null ? null : Explanation.CopyFate.of(fate),
                 binding == null ? null : binding.spec().evictionFrom(cluster).orElse(null));
     }
@@ -169,49 +183,7 @@ public final class Explainer {
         return new Explanation.OverrideEffect(type.gvk().kind(), applied.policy(), applied.rule(), applied.changes());
     }
 
-    private static Explanation.@Nullable Copy copy(Plan plan, Outcome outcome, String cluster, boolean wanted) {
-        Optional<Work> work = plan.storedWork(outcome, cluster);
-        if (work.isPresent()) {
-            return copy(work.get(), wanted);
-        }
-        if (!wanted) {
-            return null;
-        }
-        // A reader who may not see Works still has the binding's summary of them.
-        List<MemberStatus> reported = outcome.binding() == null
-                ? List.of()
-                : outcome.binding().status().aggregatedStatus();
-        return reported.stream()
-                .filter(status -> status.clusterName().equals(cluster))
-                .findFirst()
-                .map(status -> new Explanation.Copy(
-                        status.applied()
-                                ? ApplyState.APPLIED
-                                : status.appliedMessage().isEmpty() ? ApplyState.PENDING : ApplyState.FAILED,
-                        Objects.requireNonNullElse(status.health(), Health.UNKNOWN),
-                        status.appliedMessage()))
-                .orElse(new Explanation.Copy(ApplyState.PENDING, Health.UNKNOWN, ""));
-    }
-
-    private static Explanation.Copy copy(Work work, boolean wanted) {
-        Health health = work.status().manifestStatuses().stream()
-                .map(Work.ManifestStatus::health)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(Health.UNKNOWN);
-        if (work.spec().suspendDispatching() && !work.metadata().terminating()) {
-            return new Explanation.Copy(ApplyState.SUSPENDED, health, "");
-        }
-        if (work.metadata().terminating() || !wanted) {
-            return new Explanation.Copy(ApplyState.DELETING, health, "");
-        }
-        Optional<Condition> applied = Condition.find(work.status().conditions(), Work.APPLIED);
-        if (applied.isPresent() && !applied.get().holds()) {
-            return new Explanation.Copy(ApplyState.FAILED, health, applied.get().message());
-        }
-        return new Explanation.Copy(
-                work.upToDate() ? ApplyState.APPLIED : ApplyState.PENDING, health, "", work.drift());
-    }
+    
 
     private List<Explanation.Answerer> answerers(Gvk kind) {
         return Stream.of(Operation.values())

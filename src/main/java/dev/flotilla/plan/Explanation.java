@@ -1,4 +1,10 @@
 package dev.flotilla.plan;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.state.CopyState;
+import java.time.Instant;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import dev.flotilla.state.State;
+import dev.flotilla.state.Cause;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.flotilla.api.core.Key;
@@ -20,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param summary the state in one sentence
  * @param next what to do about it; empty if nothing is stuck
+ * @param causes all that is true of it, of which the first gives the three above
  * @param policy the policy that claims the template, as "Kind namespace/name"; empty if none does
  * @param policies the winner, the policies that lost to it, and those that nearly match
  * @param binding null if there is none
@@ -31,11 +38,8 @@ import org.jspecify.annotations.Nullable;
  * @param driftPolicy the one that governs its copies, as "Kind namespace/name"; empty if none does
  * @param rollout null unless its changes are staged
  */
-public record Explanation(
-        ObjectId template,
-        State state,
-        String summary,
-        String next,
+@RecordBuilder
+public record Explanation(ObjectId template, State state, String summary, String next, List<Cause> causes, List<Mistake> mistakes,
         String policy,
         List<PolicyVerdict> policies,
         @Nullable Key binding,
@@ -45,21 +49,7 @@ public record Explanation(
         List<Answerer> interpreters,
         List<String> failback,
         String driftPolicy,
-        @Nullable Rollout rollout) {
-    public enum State {
-        /** Its API or namespace is never propagated. */
-        SKIPPED,
-        /** No policy has given it a binding. */
-        WAITING,
-        /** It has a binding, which could not be scheduled as asked. */
-        UNPLACED,
-        /** An interpreter, an override or a member refuses it. */
-        FAILING,
-        /** Some copy is not yet applied, not healthy, or on its way out. */
-        PROGRESSING,
-        /** Every copy is applied, and none is unhealthy. */
-        SETTLED
-    }
+        @Nullable Rollout rollout) implements ExplanationBuilder.With {
 
     public enum Standing {
         WON,
@@ -88,7 +78,8 @@ public record Explanation(
      * @param copy null if it neither has nor needs one
      * @param fate null likewise
      */
-    public record Member(
+    @RecordBuilder
+ public record Member(
             String name,
             Account.Verdict verdict,
             @Nullable Filter filter,
@@ -98,7 +89,7 @@ public record Explanation(
             String problem,
             @Nullable Copy copy,
             @Nullable CopyFate fate,
-            @Nullable EvictionTask eviction) {}
+            @Nullable EvictionTask eviction) implements ExplanationMemberBuilder.With {}
 
     /**
      * What becomes of a copy.
@@ -148,19 +139,29 @@ public record Explanation(
             @JsonInclude(JsonInclude.Include.ALWAYS) int rule,
             List<FieldChange> changes) {}
 
-    public enum ApplyState {
-        /** There is no Work yet, or its latest version has not been applied. */
-        PENDING,
-        APPLIED,
-        FAILED,
-        SUSPENDED,
-        DELETING
-    }
+    /**
+     * A {@link CopyState}, written out.
+     *
+     * @param judged whether its kind has a notion of health
+     * @param readiness as "2 of 3 ready"; empty for a kind that counts no pods
+     * @param reasons what the member names as wrong with it
+     * @param away whether its cluster is not ready, so that the rest is old
+     */
+    @RecordBuilder
+    public record Copy(
+            CopyState.Phase state,
+            Health health,
+            @JsonInclude(JsonInclude.Include.ALWAYS) boolean judged,
+            String message,
+            String readiness,
+            List<String> reasons,
+            boolean away,
+            @Nullable Instant awaySince,
+            List<Drift> drift) implements ExplanationCopyBuilder.With {
 
-    /** {@code drift} is what is left in place under a drift policy, or until a repair is due. */
-    public record Copy(ApplyState state, Health health, String message, List<Drift> drift) {
-        Copy(ApplyState state, Health health, String message) {
-            this(state, health, message, List.of());
+        public static Copy of(CopyState copy) {
+            Condition away = copy.away();
+            return new Copy(copy.phase(), copy.health(), copy.report().judged(), copy.phase() == CopyState.Phase.FAILED ? copy.message() : "", copy.readiness(), copy.report().reasons(), away != null, away == null ? null : away.lastTransitionTime(), copy.report().drift());
         }
     }
 

@@ -194,10 +194,18 @@ final class Forecast {
         SortedMap<String, Fate> fates = Fates.settled(new Situation(
                 outcome.template(),
                 outcome.binding(),
-                everywhere,
-                existing.apply(outcome.template().id()),
-                new Facts(outcome)));
+                everywhere, copiesBefore(outcome), new Facts(outcome)));
         return Marks.over(fates, braked.getOrDefault(outcome.template().id().identity(), List.of()));
+    }
+
+    /** The Works of a Namespace are deleted along with it. */
+    private List<Copy> copiesBefore(Outcome outcome) {
+        List<Copy> copies = existing.apply(outcome.template().id());
+        return !outcome.template().metadata().terminating()
+                ? copies
+                : copies.stream()
+                        .map(copy -> copy.bound() ? copy : new Copy(copy.object(), copy.cluster(), copy.share(), true, copy.preserved(), false, copy.content(), copy.seen(), null, null))
+                        .toList();
     }
 
     /** @param outcome null for an object that is not planned, whose copies stay as they are */

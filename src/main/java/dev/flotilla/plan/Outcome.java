@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param decision null unless Flotilla's scheduler places the binding
  * @param objection a quota's, for which it keeps the clusters that it had; empty if there is none
  * @param refusal why the binding cannot be written as the policy asks; empty if it can
+ * @param blocked why an eviction could not start; empty unless a what-if has tried one in vain
  * @param everywhere whether it is a Namespace that goes to every cluster without a policy
  */
 public record Outcome(
@@ -28,8 +29,7 @@ public record Outcome(
         @Nullable Binding binding,
         @Nullable Decision decision,
         String objection,
-        String refusal,
-        boolean everywhere) {
+        String refusal, String blocked, boolean everywhere) {
     public Unstructured template() {
         return detected.template();
     }
@@ -68,14 +68,17 @@ public record Outcome(
         if (decision != null && !decision.placed()) {
             return decision.reason() + ": " + decision.message();
         }
-        if (governed() || skipped()) {
+        if (!blocked.isEmpty()) {
+            return "its eviction is blocked. " + blocked;
+        }
+        if (governed() || skipped() || template().metadata().terminating() || (binding != null && binding.isFormerDependency())) {
             return "";
         }
         if (detected.activation() == Verdict.Activation.DEFERRED) {
             return "its policy is lazy, and waits for the template's next change";
         }
         boolean hasCopies = binding != null && !binding.spec().clusters().isEmpty();
-        return "no policy selects it" + (hasCopies ? "; its copies stay as they are" : "");
+        return "no policy selects it" + (hasCopies ? "; its copies stay as they are, and edits go nowhere" : "");
     }
 
     /** Its replicas in one cluster; zero if it has none there, or none to count. */
@@ -86,10 +89,14 @@ public record Outcome(
     }
 
     Outcome with(@Nullable Binding changed) {
-        return new Outcome(detected, changed, decision, objection, refusal, everywhere);
+        return new Outcome(detected, changed, decision, objection, refusal, blocked, everywhere);
+    }
+
+    Outcome blockedBy(String why) {
+        return new Outcome(detected, binding, decision, objection, refusal, why, everywhere);
     }
 
     Outcome refused(@Nullable Binding kept, RefusedException why) {
-        return new Outcome(detected, kept, decision, objection, why.reason() + ": " + why.getMessage(), everywhere);
+        return new Outcome(detected, kept, decision, objection, why.reason() + ": " + why.getMessage(), blocked, everywhere);
     }
 }

@@ -77,8 +77,7 @@ public final class Overlay {
                         RebalancePolicy::key,
                         (old, changed) -> changed),
                 hub.setAside().stream()
-                        .filter(odd -> !replaced.contains(odd.id()))
-                        .toList());
+                        .filter(odd -> !replaced.contains(odd.id())).toList(), hub.horizon());
     }
 
     private static <T> List<T> lay(

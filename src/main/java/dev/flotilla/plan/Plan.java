@@ -1,4 +1,6 @@
 package dev.flotilla.plan;
+import java.time.Instant;
+import dev.flotilla.render.OverrideIndex;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Names;
@@ -32,12 +34,14 @@ public final class Plan {
     private final Map<ObjectId, Outcome> outcomes;
     private final Forecast forecast;
     private final StagedChanges staged;
+ private final Instant now;
     private final Map<Slot, Work> storedWorks = new HashMap<>();
 
     /** For each usual Work name, the identity of the first object to want it. */
     private final Map<String, String> nameHolders = new HashMap<>();
 
-    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Forecast forecast, StagedChanges staged) {
+    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Forecast forecast, StagedChanges staged, Instant now) {
+ this.now = now;
         this.staged = staged;
         this.snapshot = snapshot;
         this.fleet = fleet;
@@ -127,6 +131,15 @@ public final class Plan {
         return staged.digestOf(outcome.template(), forecast.overrides());
     }
 
+    /** The time at which it was made. */
+    public Instant now() {
+        return now;
+    }
+
+    OverrideIndex overrides() {
+        return forecast.overrides();
+    }
+
     StagedChanges staged() {
         return staged;
     }
@@ -145,7 +158,7 @@ public final class Plan {
     }
 
     /** The snapshot once this plan's claims and bindings are written. */
-    Snapshot settled() {
+    public Snapshot settled() {
         var bindings = new LinkedHashMap<Key, Binding>();
         Stream.concat(
                         snapshot.bindings().stream(),

@@ -1,4 +1,6 @@
 package dev.flotilla.plan;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.feature.failover.Evictions;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -55,17 +57,21 @@ public final class Planner {
 
     /** A binding whose template is not in the snapshot counts as it stands, as a peer and as a parent. */
     public Plan plan(Snapshot snapshot, Instant now) {
-        return plan(snapshot, Forecast.copiesIn(snapshot), now);
+        return new Pass(snapshot, Forecast.copiesIn(snapshot), false, now).plan();
     }
 
-    /** @param existing the copies that each object has before the plan */
-    Plan plan(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
-        return new Pass(snapshot, existing, now).plan();
+    /**
+     * Also carries out the evictions that the clusters' taints call for.
+     *
+     * @param existing the copies that each object has before the plan
+     */
+    Plan planWithEvictions(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
+        return new Pass(snapshot, existing, true, now).plan();
     }
 
     /** Takes every binding as it stands, for a reader who cannot see what it was decided from. */
     Plan asRecorded(Snapshot snapshot, Instant now) {
-        return new Pass(snapshot, Forecast.copiesIn(snapshot), now).asRecorded();
+        return new Pass(snapshot, Forecast.copiesIn(snapshot), false, now).asRecorded();
     }
 
     FailbackForecast failbacks(Plan plan) {
@@ -78,7 +84,8 @@ public final class Planner {
 
     private final class Pass implements Dependencies.Surroundings {
         private final Snapshot snapshot;
-        private final Instant now;
+        private final boolean evicts;
+ private final Instant now;
         private final Fleet fleet;
         private final Detection detection;
         private final BindingFactory factory;
@@ -92,7 +99,8 @@ public final class Planner {
         private final Map<String, List<Binding>> parentsByReference = new HashMap<>();
         private final Map<ObjectId, Outcome> outcomes = new TreeMap<>();
 
-        Pass(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
+        Pass(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, boolean evicts, Instant now) {
+ this.evicts = evicts;
             this.snapshot = snapshot;
             this.now = now;
             this.fleet = Fleet.assumingApis(snapshot.clusters());
@@ -129,7 +137,7 @@ public final class Planner {
 
         Plan asRecorded() {
             snapshot.templates().forEach(template -> store(detected(template)));
-            return new Plan(snapshot, fleet, outcomes, forecast, staged);
+            return new Plan(snapshot, fleet, outcomes, forecast, staged, now);
         }
 
         Plan plan() {
@@ -161,7 +169,7 @@ public final class Planner {
                     bind(outcome, needs);
                 }
             }
-            return new Plan(snapshot, fleet, outcomes, forecast, staged);
+            return new Plan(snapshot, fleet, outcomes, forecast, staged, now);
         }
 
         @Override
@@ -209,8 +217,8 @@ public final class Planner {
             } else if (!uid.isEmpty() && !uid.equals(written.metadata().uid())) {
                 existing = null;
             }
-            boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk()) && scope.propagatesByItself(template);
-            return new Outcome(detection.decide(template, existing), existing, null, "", "", everywhere);
+            boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk()) && !template.metadata().terminating() && scope.propagatesByItself(template);
+            return new Outcome(detection.decide(template, existing), existing, null, "", "", "", everywhere);
         }
 
         private void bind(Outcome outcome, Needs needs) {
@@ -228,6 +236,28 @@ public final class Planner {
         }
 
         private Outcome scheduled(Outcome outcome) {
+            Outcome placed = placed(outcome);
+            Binding binding = placed.binding();
+            List<Cluster> left = !evicts || binding == null ? List.of() : binding.spec().clusters().stream()
+                    .flatMap(target -> fleet.cluster(target.name()).stream())
+                    .filter(cluster -> Evictions.threatens(binding, cluster))
+                    .toList();
+            return binding == null || left.isEmpty() ? placed : evicted(placed, binding, left);
+        }
+
+        /** As things stand once the eviction is over. */
+        private Outcome evicted(Outcome placed, Binding binding, List<Cluster> left) {
+            Evictions.Attempt attempt = Evictions.forTaints(binding, left, now,
+                    evicted -> Optional.of(placed(placed.with(evicted)).obstacle()).filter(why -> !why.isEmpty()));
+            if (!attempt.obstacle().isEmpty()) {
+                return placed.blockedBy(attempt.obstacle());
+            }
+            Outcome moved = placed(placed.with(attempt.evicted()));
+            Binding result = Objects.requireNonNull(moved.binding());
+            return moved.with(result.withSpec(result.spec().withGracefulEvictionTasks(binding.spec().gracefulEvictionTasks())));
+        }
+
+        private Outcome placed(Outcome outcome) {
             Binding binding = Objects.requireNonNull(outcome.binding());
             Collection<Binding> peers = binding.spec().workloadAffinityGroups() == null
                     ? List.of()
@@ -248,8 +278,7 @@ public final class Planner {
                         placed,
                         result.decision(),
                         result.objection(),
-                        outcome.refusal(),
-                        outcome.everywhere());
+                        outcome.refusal(), "", outcome.everywhere());
             } catch (RefusedException refused) {
                 return outcome.refused(storedOf(outcome), refused);
             }

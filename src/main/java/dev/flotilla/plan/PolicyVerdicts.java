@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Says why a policy won a template, why others lost, and which ones were probably meant to select it. */
-final class PolicyVerdicts {
+public final class PolicyVerdicts {
     private static final int MOST_NEAR_MISSES = 10;
 
     /** The one way in which a selector fails. {@code distance} orders them, likeliest mistake first. */
@@ -28,15 +28,7 @@ final class PolicyVerdicts {
     static List<PolicyVerdict> of(Verdict verdict, Unstructured template, List<Policy> policies) {
         var verdicts = new ArrayList<PolicyVerdict>();
         if (verdict.outcome() == Verdict.Outcome.NO_POLICY) {
-            policies.stream()
-                    .flatMap(policy -> policy.spec().resourceSelectors().stream()
-                            .flatMap(selector -> miss(policy, selector, template).stream())
-                            .min(Comparator.comparingInt(Miss::distance))
-                            .stream())
-                    .sorted(Comparator.comparingInt(Miss::distance)
-                            .thenComparing(miss -> miss.policy().key()))
-                    .limit(MOST_NEAR_MISSES)
-                    .forEach(miss -> verdicts.add(verdict(miss.policy(), Standing.NEAR_MISS, miss.reason())));
+            verdicts.addAll(nearMisses(template, policies));
         }
         List<PolicyIndex.Match> ranked = verdict.candidates();
         if (ranked.isEmpty()) {
@@ -57,6 +49,19 @@ final class PolicyVerdicts {
             }
         }
         return verdicts;
+    }
+
+    /** The policies that fail to select a template in one way only, the likeliest mistake first. */
+    public static List<PolicyVerdict> nearMisses(Unstructured template, List<Policy> policies) {
+        return policies.stream()
+                .flatMap(policy -> policy.spec().resourceSelectors().stream()
+                        .flatMap(selector -> miss(policy, selector, template).stream())
+                        .min(Comparator.comparingInt(Miss::distance))
+                        .stream())
+                .sorted(Comparator.comparingInt(Miss::distance).thenComparing(miss -> miss.policy().key()))
+                .limit(MOST_NEAR_MISSES)
+                .map(miss -> verdict(miss.policy(), Standing.NEAR_MISS, miss.reason()))
+                .toList();
     }
 
     private static PolicyVerdict verdict(Policy policy, Standing standing, String reason) {
@@ -94,7 +99,9 @@ final class PolicyVerdicts {
 
     private static Optional<Miss> miss(Policy policy, ResourceSelector selector, Unstructured template) {
         ObjectId id = template.id();
-        if (!selector.kind().equalsIgnoreCase(id.kind())) {
+        // A policy of another namespace is somebody else's, however well it would fit.
+        boolean foreign = policy.key().namespaced() && id.key().namespaced() && !policy.key().namespace().equals(id.namespace());
+        if (foreign || !Spelling.meansKind(selector.kind(), id.kind())) {
             return Optional.empty();
         }
         var misses = new ArrayList<Miss>();
@@ -111,7 +118,7 @@ final class PolicyVerdicts {
         }
         LabelSelector labels = selector.labelSelector();
         if (!selector.name().isEmpty() && !selector.name().equals(id.name())) {
-            if (!alike(selector.name(), id.name())) {
+            if (!Spelling.alike(selector.name(), id.name())) {
                 return Optional.empty();
             }
             misses.add(new Miss(policy, 2, "it selects the name " + selector.name()));
@@ -124,17 +131,5 @@ final class PolicyVerdicts {
         return misses.size() == 1 ? Optional.of(misses.get(0)) : Optional.empty();
     }
 
-    /** Whether the names differ in no more than one stretch of two characters, as after a slip of the finger. */
-    private static boolean alike(String one, String other) {
-        int shorter = Math.min(one.length(), other.length());
-        int start = 0;
-        while (start < shorter && one.charAt(start) == other.charAt(start)) {
-            start++;
-        }
-        int end = 0;
-        while (start + end < shorter && one.charAt(one.length() - 1 - end) == other.charAt(other.length() - 1 - end)) {
-            end++;
-        }
-        return start + end > 0 && Math.max(one.length(), other.length()) - start - end <= 2;
-    }
+    
 }

@@ -42,8 +42,7 @@ public record Snapshot(
         List<RolloutRecord> rollouts,
         List<DeletionBudget> budgets,
         List<RebalancePolicy> rebalancePolicies,
-        List<Unreadable> setAside)
-        implements SnapshotBuilder.With {
+        List<Unreadable> setAside, Horizon horizon) implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
 
     /** Sorts objects by their kind. */
@@ -61,8 +60,13 @@ public record Snapshot(
                 only(RolloutPolicy.class, objects),
                 only(RolloutRecord.class, objects),
                 only(DeletionBudget.class, objects),
-                only(RebalancePolicy.class, objects),
-                List.of());
+                only(RebalancePolicy.class, objects), List.of(), Horizon.FILES);
+    }
+
+    /** Every object that could be read. */
+    public Stream<ApiObject> objects() {
+        return Stream.<List<? extends ApiObject>>of(clusters, policies, overrides, customizations, templates, bindings, works, quotas, driftPolicies, rolloutPolicies, rollouts, budgets, rebalancePolicies)
+                .flatMap(List::stream);
     }
 
     List<Unreadable> setAside(ResourceType... types) {

@@ -1,4 +1,5 @@
 package dev.flotilla.plan;
+import java.util.Collections;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
@@ -19,7 +20,7 @@ import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.MemberStatus;
-import dev.flotilla.plan.Explanation.State;
+import dev.flotilla.state.Cause;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * made again, so the account is then the one that the hub has recorded.
  */
 public final class TenantExplainer {
-    private static final String SEE_EVENTS = "If this lasts, look at the template's events.";
+    /** Without any of these, a Work cannot be told to be current. */
+    private static final Set<ResourceType> BEHIND_WORKS = Set.of(Kinds.WORK, Kinds.CLUSTER, Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE);
 
     private final Planner planner;
     private final Set<ResourceType> unread;
@@ -53,7 +55,7 @@ public final class TenantExplainer {
         Optional<Key> hiddenPolicy = Claim.on(template.metadata())
                 .map(Claim::policy)
                 .filter(policy -> !policy.namespaced() && unread.contains(Kinds.CLUSTER_POLICY));
-        var explainer = new Explainer(planner);
+        var explainer = new Explainer(planner, new Sight(true, Collections.disjoint(unread, BEHIND_WORKS), hiddenPolicy.isEmpty()));
         if (hiddenPolicy.isEmpty() && !unread.contains(Kinds.CLUSTER)) {
             return explainer.explain(snapshot, id, now).orElseThrow();
         }
@@ -64,31 +66,18 @@ public final class TenantExplainer {
                         .withPolicies(hiddenPolicy.isPresent() ? List.of() : known.policies()),
                 now);
         Outcome outcome = plan.outcome(id).orElseThrow();
-        Explanation seen = explainer.explain(plan, id).orElseThrow();
-        Diagnosis diagnosis =
-                recorded(template, outcome).orElse(new Diagnosis(seen.state(), seen.summary(), seen.next()));
+        Explanation seen = explainer.explain(plan, snapshot, id).orElseThrow().withScheduling(scheduling(outcome.binding()));
+        return hiddenPolicy.map(policy -> heldBy(policy, seen, template)).orElse(seen);
+    }
+
+    private static Explanation heldBy(Key policy, Explanation seen, Unstructured template) {
         String kind = Kinds.CLUSTER_POLICY.gvk().kind();
-        return new Explanation(
-                id,
-                diagnosis.state(),
-                diagnosis.summary(),
-                diagnosis.next(),
-                hiddenPolicy.map(policy -> kind + " " + policy).orElse(seen.policy()),
-                hiddenPolicy
-                        .map(policy -> List.of(new Explanation.PolicyVerdict(
-                                kind,
-                                policy,
-                                Explanation.Standing.WON,
-                                "it has claimed the template; you may not read it")))
-                        .orElse(seen.policies()),
-                seen.binding(),
-                seen.requiredBy(),
-                scheduling(outcome.binding()),
-                seen.clusters(),
-                seen.interpreters(),
-                seen.failback(),
-                seen.driftPolicy(),
-                seen.rollout());
+        Explanation held = seen.withPolicy(kind + " " + policy)
+                .withPolicies(List.of(new Explanation.PolicyVerdict(kind, policy, Explanation.Standing.WON, "it has claimed the template; you may not read it")));
+        Cause unbound = Advice.ofClaimed(template);
+        return seen.binding() != null
+                ? held
+                : held.withState(unbound.state()).withSummary(unbound.text()).withNext(unbound.next()).withCauses(List.of(unbound));
     }
 
     /** The clusters that the binding names, and the overrides that can be judged by a name. */
@@ -118,41 +107,7 @@ public final class TenantExplainer {
         return target == null || (target.labelSelector() == null && target.fieldSelector() == null);
     }
 
-    /** What is stuck before delivery, which a full explanation learns by deciding again. */
-    private static Optional<Diagnosis> recorded(Unstructured template, Outcome outcome) {
-        Binding binding = outcome.binding();
-        if (outcome.skipped()
-                || !outcome.detected().verdict().missingOverrides().isEmpty()) {
-            return Optional.empty();
-        }
-        if (binding == null || !outcome.governed()) {
-            if (!template.metadata().annotation(Annotations.DEFERRED_DIGEST).isEmpty()) {
-                return stuck(
-                        State.WAITING,
-                        "its policy is lazy, and waits for the template's next change",
-                        "Edit the template.");
-            }
-            return Claim.on(template.metadata()).isPresent()
-                            || !outcome.policy().isEmpty()
-                    ? stuck(State.WAITING, "its policy has not been applied to it yet", SEE_EVENTS)
-                    : Optional.empty();
-        }
-        if (!binding.follows(template)) {
-            return stuck(State.PROGRESSING, "its latest change has not reached its binding yet", SEE_EVENTS);
-        }
-        if (!binding.oursToSchedule()) {
-            return Optional.empty();
-        }
-        if (binding.status().schedulerObservedGeneration() < binding.metadata().generation()) {
-            return stuck(State.PROGRESSING, "its binding has not been scheduled yet", SEE_EVENTS);
-        }
-        return Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED)
-                .filter(scheduled -> !scheduled.holds())
-                .flatMap(refused -> stuck(
-                        State.UNPLACED,
-                        refused.reason() + ": " + refused.message(),
-                        "Ask for less, widen the placement, or ask someone who may read the fleet to explain it."));
-    }
+    
 
     private Explanation.@Nullable Scheduling scheduling(@Nullable Binding binding) {
         Placement placement = binding == null ? null : binding.spec().placement();
@@ -174,7 +129,5 @@ public final class TenantExplainer {
                 List.of());
     }
 
-    private static Optional<Diagnosis> stuck(State state, String summary, String next) {
-        return Optional.of(new Diagnosis(state, summary, next));
-    }
+    
 }

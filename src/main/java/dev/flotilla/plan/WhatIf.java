@@ -1,4 +1,16 @@
 package dev.flotilla.plan;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.cluster.Cluster;
+import java.util.stream.Collectors;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.policy.ConflictResolution;
+import dev.flotilla.feature.failover.Evictions;
+import dev.flotilla.api.work.MemberStatus;
+import dev.flotilla.api.core.ObjectId;
+import java.util.stream.Stream;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.detector.Verdict;
 
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Fate;
@@ -45,19 +57,18 @@ public final class WhatIf {
     /**
      * Work that the hub has yet to do anyway is not part of the difference.
      *
-     * @param changes objects to apply, from {@link Inputs}
-     * @param withoutClusters clusters to take as lost, with all their copies
-     * @throws IllegalArgumentException if one of those does not exist
+     * @throws IllegalArgumentException as {@link Proposal#appliedTo} does
      */
-    public Difference predict(Snapshot hub, Snapshot changes, Set<String> withoutClusters, Instant now) {
-        Plan before = present.plan(hub, now);
-        Plan after = future.plan(
-                without(Overlay.apply(before.settled(), changes), withoutClusters), before::copiesAfter, now);
+    public Difference predict(Snapshot hub, Proposal proposal, Instant now) {
+        Plan before = present.planWithEvictions(hub, Forecast.copiesIn(hub), now);
+        Plan after = future.planWithEvictions(proposal.appliedTo(before.settled(), now), before::copiesAfter, now);
+        Snapshot changes = proposal.applied();
         boolean sameRules = changes.overrides().isEmpty()
                 && changes.driftPolicies().isEmpty()
                 && changes.rolloutPolicies().isEmpty()
                 && changes.customizations().isEmpty()
-                && changes.clusters().isEmpty();
+                && changes.clusters().isEmpty()
+                && proposal.deleted().isEmpty();
         var effects = new ArrayList<Difference.Effect>();
         FailbackForecast failbacksBefore = present.failbacks(before);
         FailbackForecast failbacks = future.failbacks(after);
@@ -72,24 +83,31 @@ public final class WhatIf {
                     && earlier != null
                     && earlier.outcome().template().equals(outcome.template())
                     && Objects.equals(earlier.outcome().binding(), outcome.binding())
+                    && earlier.outcome().blocked().equals(outcome.blocked())
                     && earlier.fates().equals(later.fates());
             if (!untouched) {
                 new Comparison(before, earlier, after, later).effect(failback).ifPresent(effects::add);
             }
         }
-        return new Difference(effects, BrakeForecast.of(before, after, effects, now));
+        return new Difference(effects, BrakeForecast.of(before, after, effects, now), mistakes(before, after, changes));
     }
 
-    /** The snapshot less those clusters. */
-    public static Snapshot without(Snapshot snapshot, Set<String> clusters) {
-        for (String name : clusters) {
-            if (snapshot.clusters().stream().noneMatch(cluster -> cluster.name().equals(name))) {
-                throw new IllegalArgumentException("there is no cluster named " + name);
-            }
-        }
-        return snapshot.withClusters(snapshot.clusters().stream()
-                .filter(cluster -> !clusters.contains(cluster.name()))
-                .toList());
+    /** What a drain of the cluster would do to each workload in it. */
+    public DrainForecast drain(Snapshot hub, String cluster, Instant now) {
+        Plan before = present.plan(hub, now);
+        Proposal proposal = Proposal.applying(Snapshot.EMPTY).withDrained(Set.of(cluster));
+        return DrainForecast.of(before, future.planWithEvictions(proposal.appliedTo(before.settled(), now), before::copiesAfter, now), cluster);
+    }
+
+    /** Those that are new, and those of the objects that are applied. A cluster that is only taken as lost keeps its name. */
+    private static List<Mistake> mistakes(Plan before, Plan after, Snapshot changes) {
+        Set<Mistake> old = Set.copyOf(new Mistakes(before.settled()).all());
+        Set<ObjectId> applied = Stream.concat(Naming.in(changes).map(Naming::subject), changes.templates().stream().map(Unstructured::id))
+                .collect(Collectors.toSet());
+        List<Cluster> named = Overlay.apply(Snapshot.EMPTY.withClusters(before.snapshot().clusters()), Snapshot.EMPTY.withClusters(changes.clusters())).clusters();
+        return new Mistakes(after.settled().withClusters(named)).all().stream()
+                .filter(mistake -> !old.contains(mistake) || applied.contains(mistake.subject()))
+                .toList();
     }
 
     /** One template, before and after. */
@@ -104,6 +122,9 @@ public final class WhatIf {
                         && STAYS.contains(hold.reason())
                         && !fateBefore(cluster).equals(Optional.of(fate))) {
                     notes.add("the copy in " + cluster + " " + fate.describe());
+                }
+                if (fate.leaves() && isEvictedFrom(cluster)) {
+                    notes.add("it is evicted from " + cluster);
                 }
                 boolean newlyHeld = fate.isHeldFor(Fate.Reason.SUSPENDED_DEPARTURE)
                         && !fateBefore(cluster).equals(Optional.of(fate));
@@ -132,6 +153,7 @@ public final class WhatIf {
                                 : driftPolicy + " governs its drift");
             }
             aboutStages().ifPresent(notes::add);
+            notes.addAll(aboutTakeovers(copies));
             boolean same = copies.isEmpty()
                     && notes.isEmpty()
                     && policyBefore.equals(outcome.policy())
@@ -145,6 +167,47 @@ public final class WhatIf {
                             String.join("; ", problems),
                             copies,
                             notes));
+        }
+
+        private boolean isEvictedFrom(String cluster) {
+            Binding binding = earlier == null ? null : earlier.outcome().binding();
+            return binding != null
+                    && binding.spec().target(cluster).isPresent()
+                    && after.fleet().cluster(cluster).filter(found -> Evictions.threatens(binding, found)).isPresent();
+        }
+
+        /** The hub learns of a member's own object only by running into it. */
+        private List<String> aboutTakeovers(List<CopyChange> copies) {
+            Outcome outcome = later.outcome();
+            var notes = new ArrayList<String>();
+            if (outcome.detected().verdict().outcome() == Verdict.Outcome.PREEMPTED) {
+                notes.add(outcome.policy() + " would take over from the policy that holds it");
+            }
+            List<String> created = copies.stream()
+                    .filter(copy -> copy.action() == Action.CREATE)
+                    .map(CopyChange::cluster)
+                    .filter(cluster -> after.render(later, cluster).filter(rendered -> overwrites(rendered.work())).isPresent())
+                    .toList();
+            if (!created.isEmpty()) {
+                notes.add("it would take over any object of its name in " + String.join(", ", created));
+            }
+            return notes;
+        }
+
+        private static boolean overwrites(Work work) {
+            return work.manifests().get(0).tree().at("/metadata/annotations").path(Annotations.CONFLICT_RESOLUTION).asString("")
+                    .equals(ConflictResolution.OVERWRITE.annotationValue());
+        }
+
+        /** Whether the member is known to have an object of its own by the template's name. */
+        private boolean isNameTakenIn(String cluster) {
+            Outcome outcome = later.outcome();
+            Stream<String> ofWork = after.storedWork(outcome, cluster).stream().flatMap(work -> work.status().conditions().stream()).map(Condition::message);
+            Stream<String> ofBinding = Stream.ofNullable(outcome.binding())
+                    .flatMap(binding -> binding.status().aggregatedStatus().stream())
+                    .filter(report -> report.clusterName().equals(cluster))
+                    .map(MemberStatus::appliedMessage);
+            return Stream.concat(ofWork, ofBinding).anyMatch(message -> message.contains(Work.NAME_TAKEN));
         }
 
         private Optional<String> aboutStages() {
@@ -183,6 +246,9 @@ public final class WhatIf {
         private Optional<CopyChange> update(String cluster, Work wanted) {
             int share = later.outcome().share(cluster);
             Optional<Work> old = oldWork(cluster);
+            if (isNameTakenIn(cluster) && overwrites(wanted) && old.filter(Comparison::overwrites).isEmpty()) {
+                return Optional.of(new CopyChange(cluster, Action.TAKE_OVER, 0, share, List.of()));
+            }
             if (old.isEmpty()) {
                 return Optional.of(new CopyChange(cluster, Action.CREATE, 0, share, List.of()));
             }

@@ -42,7 +42,7 @@ final class FateWriter {
         retire(existing, binding, fates, fate -> !fate.isRendered() && !fate.leaves(), run);
         var failures = new ArrayList<RuntimeException>();
         var written = new ArrayList<String>();
-        var sizes = new SizeStatus();
+        var refusals = new RefusalStatus();
         fates.forEach((cluster, fate) -> {
             try {
                 if (write(binding, cluster, fate, rendering, run)) {
@@ -50,11 +50,11 @@ final class FateWriter {
                 }
             } catch (RenderException | ApiException failure) {
                 report(binding, cluster, failure);
-                sizes.note(cluster, rendering.work(cluster), failure);
+                refusals.note(cluster, rendering.work(cluster), failure);
                 failures.add(failure);
             }
         });
-        sizes.report(bindings, binding, Timestamps.now(clock));
+        refusals.report(bindings, binding, Timestamps.now(clock));
         if (!written.isEmpty()) {
             events.normal(binding, "SyncWorkSucceed", "wrote the Works for " + String.join(", ", written));
             if (fates.values().stream().anyMatch(fate -> fate.isHeldFor(Fate.Reason.AWAITS_REPLACEMENT))) {

@@ -32,17 +32,18 @@ public record FieldChange(String operation, String path, String from, String to)
                 JsonDiff.asJson(RawJson.of(before).tree(), RawJson.of(after).tree(), flags)) {
             String operation = step.path(JsonDiff.OP).asString();
             boolean removal = operation.equals("remove");
-            changes.add(new FieldChange(
-                    operation,
-                    step.path(JsonDiff.PATH).asString(),
-                    ShownValues.of(kind, step.get(removal ? JsonDiff.VALUE : JsonDiff.FROM_VALUE)),
-                    removal ? "" : ShownValues.of(kind, step.get(JsonDiff.VALUE))));
+            JsonNode from = step.get(removal ? JsonDiff.VALUE : JsonDiff.FROM_VALUE);
+            JsonNode to = removal ? null : step.get(JsonDiff.VALUE);
+            changes.add(new FieldChange(operation, step.path(JsonDiff.PATH).asString(), ShownValues.of(kind, from, to), ShownValues.of(kind, to, from)));
         }
         return changes;
     }
 
-    @Override
-    public String toString() {
+    public FieldChange withoutValues() {
+        return new FieldChange(operation, path, ShownValues.hidden(from), ShownValues.hidden(to));
+    }
+
+    @Override public String toString() {
         return path + ": " + ShownValues.change(from, to);
     }
 }

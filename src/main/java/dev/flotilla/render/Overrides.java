@@ -112,12 +112,8 @@ final class Overrides {
     }
 
     private void run(OverridePolicy policy, Cluster cluster) {
-        List<OverridePolicy.Rule> rules = policy.spec().overrideRules();
-        Overriders topLevel = policy.spec().overriders();
-        boolean listed = !rules.isEmpty();
-        if (!listed && topLevel != null) {
-            rules = List.of(new OverridePolicy.Rule(policy.spec().targetCluster(), topLevel));
-        }
+        List<OverridePolicy.Rule> rules = policy.rules();
+        boolean listed = !policy.spec().overrideRules().isEmpty();
         for (int index = 0; index < rules.size(); index++) {
             OverridePolicy.Rule rule = rules.get(index);
             if (ClusterAffinities.matches(rule.targetCluster(), cluster)) {

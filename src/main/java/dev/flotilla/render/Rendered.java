@@ -21,7 +21,7 @@ public record Rendered(Work work, List<AppliedOverride> overrides) {
             Annotations.HUB_ALLOCATED,
             Annotations.DRIFT,
             Annotations.REVISION,
-            Annotations.HANDOVER,
+            Annotations.HANDOVER, Annotations.SOURCE,
             Annotations.KEPT);
 
     public Rendered under(Optional<DriftPolicy> policy) {

@@ -15,7 +15,8 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** One reconcile's Works of one template, each rendered when its fate is first asked for. */
 final class Rendering {
-    private record Ready(WorkWriter.Slot slot, Rendered rendered) {}
+    /** {@code source} is empty for a staged revision, which its number tells apart. */
+    private record Ready(WorkWriter.Slot slot, Rendered rendered, String source) {}
 
     private final Unstructured template;
     private final Function<Cluster, Revision> revisions;
@@ -49,7 +50,7 @@ final class Rendering {
                     // made.
                     .filter(slot -> !cluster.hasForeignAgent() || slot.existing() != null || slot.previous() == null)
                     .ifPresent(slot ->
-                            byCluster.put(cluster.name(), new Ready(slot, renderer.apply(content, slot.in(cluster)))));
+                            byCluster.put(cluster.name(), new Ready(slot, renderer.apply(content, slot.in(cluster)), content.number() > 0 ? "" : content.sourceFor(cluster))));
             return Optional.empty();
         } catch (RenderException failure) {
             return Optional.of(String.valueOf(failure.getMessage()));
@@ -87,7 +88,7 @@ final class Rendering {
             return Optional.empty();
         }
         Work work = ready.rendered().work();
-        Work marked = work.withMetadata(work.metadata().withAnnotation(Annotations.KEPT, fate.keptAs()));
+        Work marked = work.withMetadata(work.metadata().withAnnotation(Annotations.KEPT, fate.keptAs()).withAnnotation(Annotations.SOURCE, ready.source()));
         return writer.write(ready.slot(), marked, run) ? Optional.of(ready.rendered()) : Optional.empty();
     }
 }

@@ -1,4 +1,9 @@
 package dev.flotilla.render;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.ArrayNode;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.matching.ClusterAffinities;
+import dev.flotilla.api.json.Json;
 
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
@@ -42,5 +47,30 @@ public record Revision(Unstructured template, List<OverridePolicy> overrides, in
                 .filter(policy -> policy.key().namespace().equals(namespace) && specificity.applyAsInt(policy) > 0)
                 .sorted(Comparator.comparingInt(specificity).thenComparing(OverridePolicy::name))
                 .toList();
+    }
+
+
+    /** Changes whenever one cluster's content may. By this, a Work is known to be current without rendering it again. */
+    public String sourceFor(Cluster cluster) {
+        if (overrides.isEmpty()) {
+            return template.digest();
+        }
+        ArrayNode parts = Json.array().add(template.digest());
+        for (OverridePolicy policy : overrides) {
+            policy.rules().stream()
+                    .filter(rule -> ClusterAffinities.matches(rule.targetCluster(), cluster))
+                    .forEach(rule -> parts.add(policy.key().toString()).add(Json.tree(rule.overriders())));
+        }
+        return parts.size() == 1 ? template.digest() : Json.digest(parts);
+    }
+
+
+    /**
+     * The template after a cluster's overrides.
+     *
+     * @throws RenderException if one of them fails
+     */
+    public ObjectNode overriddenFor(Cluster cluster) {
+        return new Overrides(this, template.tree(), cluster).manifest();
     }
 }

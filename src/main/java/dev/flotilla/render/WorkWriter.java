@@ -1,4 +1,6 @@
 package dev.flotilla.render;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.json.Json;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Finalizers;
@@ -87,13 +89,25 @@ final class WorkWriter {
         annotations.keySet().removeAll(Rendered.OPTIONAL_ANNOTATIONS);
         annotations.putAll(wanted.metadata().annotations());
         Meta merged = Marks.erased(existing.metadata().withLabels(labels).withAnnotations(annotations))
-                .withFinalizer(Finalizers.WORK);
-        if (merged.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
+                .withAnnotation(Annotations.HELD_BACK, heldBack(existing, wanted)).withFinalizer(Finalizers.WORK);
+        // A Work that Karmada or an earlier release wrote is not written again only to name its source.
+        Meta compared = existing.source().isEmpty() ? merged.withAnnotation(Annotations.SOURCE, "") : merged;
+        if (compared.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
             return false;
         }
         // Replaced, because a merge patch would drop the nulls in a manifest.
         works.replace(new Work(merged, wanted.spec(), existing.status()), run);
         return true;
+    }
+
+    /** A hash of what was dispatched before a suspension, for as long as something else is wanted; otherwise empty. */
+    private static String heldBack(Work existing, Work wanted) {
+        if (!wanted.spec().suspendDispatching()) {
+            return "";
+        }
+        String noted = existing.spec().suspendDispatching() ? existing.metadata().annotation(Annotations.HELD_BACK) : "";
+        String dispatched = noted.isEmpty() ? Json.digest(Json.tree(existing.spec().workload())) : noted;
+        return dispatched.equals(Json.digest(Json.tree(wanted.spec().workload()))) ? "" : dispatched;
     }
 
     /** As opposed to written by hand or by another controller. */

@@ -1,4 +1,5 @@
 package dev.flotilla.server;
+import dev.flotilla.state.WorkloadStates;
 
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Scope;
@@ -72,6 +73,7 @@ import org.springframework.context.annotation.Import;
     WorkRetirer.class,
     NamespaceWorks.class,
     WaitingList.class,
+    WorkloadStates.class,
     // The pipeline.
     Detector.class,
     PolicyController.class,

@@ -1,4 +1,7 @@
 package dev.flotilla.cli;
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -121,5 +124,34 @@ class PlanCommandTest {
     private Invocation plan(String option, String... documents) throws IOException {
         Path file = Files.writeString(folder.resolve("input.yaml"), String.join("\n---\n", documents));
         return Invocation.of("plan", option, "-f", file.toString());
+    }
+
+
+    @Test
+    void aMistakeFailsStrictAndAWarningDoesNot() throws IOException {
+        Invocation misspelt = plan("--strict", CLUSTER, WEB, POLICY.formatted("placement: {clusterAffinity: {clusterNames: [east, eats]}}"));
+        Invocation repeated = plan("--strict", CLUSTER, CLUSTER.replace("east", "west"),
+                WEB.replace("apps/v1", "batch/v1").replace("Deployment", "CronJob"),
+                POLICY.formatted("").replace("apps/v1", "batch/v1").replace("Deployment", "CronJob"));
+
+        assertThat(misspelt.status()).isEqualTo(3);
+        assertThat(misspelt.err()).isEqualTo("mistake: PropagationPolicy default/all names the cluster eats, but no Cluster has that name; did you mean east?\n");
+        assertThat(repeated.status()).isZero();
+        assertThat(repeated.err()).startsWith("warning: CronJob default/web runs in each of east, west");
+    }
+
+    /** In another JVM, since each orders its hashed collections differently. */
+    @Test
+    void theSameFilesGiveTheSameBytes() throws Exception {
+        Path fleet = Files.writeString(folder.resolve("fleet.yaml"), Stream.of("member1", "member2", "member3")
+                .map(name -> CLUSTER.replace("east", name + ", labels: {env: staging, a: b, c: d, e: f}"))
+                .collect(Collectors.joining("\n---\n")));
+        List<String> arguments = List.of("plan", "-o=json", "-f", fleet.toString(), "config/samples/nginx.yaml", "config/samples/nginx-override.yaml");
+        var other = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Flotilla.class.getName());
+        other.command().addAll(arguments);
+
+        String here = Invocation.of(arguments.toArray(String[]::new)).out();
+
+        assertThat(here).contains("applied-overrides", "1970-01-01T00:00:00Z").isEqualTo(dev.flotilla.testing.Outcome.of(other).success());
     }
 }

@@ -129,7 +129,9 @@ class InterpretersTest {
             String message =
                     "customization a, InterpretReplica: the replica count must be a number, but is of type nil";
             assertThat(failures).containsExactly(new Failure(source, WIDGET, Operation.REPLICAS, message));
-            assertThat(live.usage()).contains(new Usage(WIDGET, Operation.REPLICAS, source, 2, 1, message));
+            assertThat(live.usage())
+                    .usingRecursiveFieldByFieldElementComparatorIgnoringFields("failedAt")
+                    .contains(new Usage(WIDGET, Operation.REPLICAS, source, 2, 1, message, null));
             assertThat(meters.get("flotilla.interpreter.calls")
                             .tags("source", "lua", "outcome", "error")
                             .timer()

@@ -21,7 +21,7 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.plan.Explanation.State;
+import dev.flotilla.state.State;
 import dev.flotilla.scheduler.Account;
 import dev.flotilla.scheduler.Placer;
 import java.io.IOException;
@@ -93,7 +93,7 @@ class ExplainerTest {
             placement: {clusterAffinity: {clusterNames: [north]}}       | UNPLACED    | Correct the policy's cluster affinity
             placement: {spreadConstraints: [{minGroups: 2}]}            | UNPLACED    | Loosen the spread constraints
             placement: {replicaScheduling: {replicaDivisionPreference: Aggregated}} | UNPLACED | Lower the replicas
-            suspension: {dispatching: true}                             | PROGRESSING | Remove the suspension
+            suspension: {dispatching: true}                             | HELD        | Remove the suspension
             schedulePriority: {priorityClassSource: KubePriorityClass, priorityClassName: absent} | FAILING | Correct what the message names
             """)
     void namesTheNextThingToDo(String spec, State state, String next) {
@@ -104,9 +104,9 @@ class ExplainerTest {
 
     @ParameterizedTest
     @CsvSource({
-        "True, Healthy, SETTLED, every copy is applied",
-        "True, Unhealthy, PROGRESSING, the copy in east is not healthy",
-        "False, Unknown, FAILING, 'east refuses the copy: no room'"
+        "True, Healthy, SETTLED, every copy is applied and healthy",
+        "True, Unhealthy, UNHEALTHY, it is unhealthy in east",
+        "False, Unknown, FAILING, 'its copy is refused in east, where older content runs: no room'"
     })
     void reportsWhatTheMemberSays(String applied, String health, State state, String summary) {
         Snapshot hub = settled(EAST, WEB, policy(""));

@@ -42,7 +42,7 @@ class SafeChangeForecastTest {
                 settled(EAST, WEST, WEB, BUDGET.formatted("maxDeletions: " + most), policy(placement.formatted(from)));
 
         Difference difference =
-                new WhatIf(PLANNER).predict(hub, snapshot(policy(placement.formatted("[east]"))), Set.of(), NOW);
+                new WhatIf(PLANNER).predict(hub, Proposal.applying(snapshot(policy(placement.formatted("[east]")))), NOW);
 
         assertThat(difference.count(Difference.Action.DELETE)).isEqualTo(1);
         assertThat(difference.brakes())
@@ -63,7 +63,7 @@ class SafeChangeForecastTest {
                 List.of(Json.read(ready, Cluster.class), away.clusters().get(0)));
 
         Difference difference =
-                new WhatIf(PLANNER).predict(hub, snapshot(REBALANCE.formatted("failback: {}")), Set.of(), NOW);
+                new WhatIf(PLANNER).predict(hub, Proposal.applying(snapshot(REBALANCE.formatted("failback: {}"))), NOW);
 
         assertThat(difference.effects())
                 .flatExtracting(Difference.Effect::notes)

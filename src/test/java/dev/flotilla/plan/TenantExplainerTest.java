@@ -16,7 +16,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
-import dev.flotilla.plan.Explanation.State;
+import dev.flotilla.state.State;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -69,19 +69,17 @@ class TenantExplainerTest {
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
-            one that names the cluster is run  | clusterNames: [east] | FAILING
-            one that names another is not      | clusterNames: [west] | SETTLED
-            labels out of sight are not guessed | labelSelector: {matchExpressions: [{key: env, operator: DoesNotExist}]} | SETTLED
+            one that names the cluster is run  | clusterNames: [east] | true
+            one that names another is not      | clusterNames: [west] | false
+            labels out of sight are not guessed | labelSelector: {matchExpressions: [{key: env, operator: DoesNotExist}]} | false
             """)
-    void anOverrideIsJudgedOnlyByNames(String rule, String target, State state) {
+    void anOverrideIsJudgedOnlyByNames(String rule, String target, boolean fails) {
         String broken = policy(
                 "OverridePolicy",
                 "broken",
                 "overrideRules: [{targetCluster: {" + target
                         + "}, overriders: {plaintext: [{path: /absent, operator: remove}]}}]");
-        assertThat(explain(applied(settled(EAST, WEB, policy(PRODUCTION), broken)))
-                        .state())
-                .isEqualTo(state);
+        assertThat(explain(applied(settled(EAST, WEB, policy(PRODUCTION), broken))).clusters().get(0).problem().contains("shop/broken")).isEqualTo(fails);
     }
 
     private static Snapshot applied(Snapshot hub) {

@@ -1,4 +1,12 @@
 package dev.flotilla.plan;
+import dev.flotilla.api.work.Binding;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.function.Function;
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.flotilla.api.work.Work;
 
 import static dev.flotilla.plan.Hubs.EAST;
 import static dev.flotilla.plan.Hubs.NOW;
@@ -25,7 +33,9 @@ class WhatIfTest {
             "propagateDeps: true, placement: {replicaScheduling: {}, clusterAffinity: %s}";
     private static final String IN_PROD = policy(DIVIDED.formatted("{labelSelector: {matchLabels: {env: prod}}}"));
 
-    private final Snapshot hub = settled(EAST, WEST, WEB, SECRET, IN_PROD);
+    private static final Proposal NOTHING = Proposal.applying(Snapshot.EMPTY);
+
+ private final Snapshot hub = settled(EAST, WEST, WEB, SECRET, IN_PROD);
 
     @Test
     void applyingWhatIsThereChangesNothing() {
@@ -66,9 +76,9 @@ class WhatIfTest {
 
     @Test
     void aLostClustersReplicasGoElsewhere() {
-        assertThat(moves(new WhatIf(PLANNER).predict(hub, Snapshot.EMPTY, Set.of("east"), NOW)))
+        assertThat(moves(new WhatIf(PLANNER).predict(hub, NOTHING.withLost(Set.of("east")), NOW)))
                 .containsExactly("web DELETE east 3>0", "web CHANGE west 3>6", "key DELETE east 0>0");
-        assertThatThrownBy(() -> new WhatIf(PLANNER).predict(hub, Snapshot.EMPTY, Set.of("north"), NOW))
+        assertThatThrownBy(() -> new WhatIf(PLANNER).predict(hub, NOTHING.withLost(Set.of("north")), NOW))
                 .hasMessage("there is no cluster named north");
     }
 
@@ -152,7 +162,7 @@ class WhatIfTest {
     }
 
     private static Difference predict(Snapshot hub, String... changes) {
-        return new WhatIf(PLANNER).predict(hub, snapshot(changes), Set.of(), NOW);
+        return new WhatIf(PLANNER).predict(hub, Proposal.applying(snapshot(changes)), NOW);
     }
 
     private static List<String> moves(Difference difference) {
@@ -206,5 +216,100 @@ class WhatIfTest {
                 .extracting(Difference.Effect::problem)
                 .asString()
                 .contains("bring the namespace to 6");
+    }
+
+
+    @Test
+    void aDeletedWorkloadTakesItsDependencyAlongUnlessItIsPreserved() {
+        Proposal deletion = NOTHING.withDeleted(Set.of(Hubs.WEB_ID));
+        Snapshot preserving = settled(EAST, WEB, policy("preserveResourcesOnDeletion: true"));
+
+        Difference difference = new WhatIf(PLANNER).predict(hub, deletion, NOW);
+
+        assertThat(moves(difference)).containsExactly("web DELETE east 3>0", "web DELETE west 3>0", "key DELETE east 0>0", "key DELETE west 0>0");
+        assertThat(difference.effects()).extracting(Difference.Effect::problem).containsOnly("");
+        assertThat(moves(new WhatIf(PLANNER).predict(preserving, deletion, NOW))).containsExactly("web RELEASE east 6>0");
+    }
+
+    @Test
+    void aDeletedPolicyLeavesTheCopiesAndADeletedNamespaceTakesThem() {
+        Snapshot whole = settled(EAST, WEB, policy(""), "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
+        Function<ObjectId, Difference> without = id -> new WhatIf(PLANNER).predict(whole, NOTHING.withDeleted(Set.of(id)), NOW);
+
+        assertThat(without.apply(ObjectId.of(Kinds.POLICY.gvk(), new Key("shop", "main"))).effects()).singleElement().satisfies(effect -> {
+            assertThat(effect.problem()).contains("edits go nowhere");
+            assertThat(effect.copies()).isEmpty();
+        });
+        assertThat(moves(without.apply(ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped("shop"))))).containsExactly("web DELETE east 6>0", "shop DELETE east 0>0");
+        assertThatThrownBy(() -> without.apply(new ObjectId("v1", "Secret", "shop", "absent"))).hasMessage("there is no Secret shop/absent to delete");
+    }
+
+    @Test
+    void deletingWhatAWorkloadNeedsIsAMistake() {
+        Proposal deletion = NOTHING.withDeleted(Set.of(new ObjectId("v1", "Secret", "shop", "key")));
+
+        assertThat(new WhatIf(PLANNER).predict(hub, deletion, NOW).mistakes()).extracting(Mistake::message).containsExactly("depends on Secret shop/key, which does not exist");
+    }
+
+    @Test
+    void aMisspeltClusterIsAMistakeAndALostOneIsNot() {
+        String both = policy(DIVIDED.formatted("{clusterNames: [east, west]}"));
+        Snapshot named = settled(EAST, WEST, WEB, SECRET, both);
+
+        assertThat(predict(named, both.replace("west", "wset")).mistakes()).extracting(Mistake::cluster).containsExactly("west");
+        assertThat(new WhatIf(PLANNER).predict(named, NOTHING.withLost(Set.of("west")), NOW).mistakes()).isEmpty();
+    }
+
+    @Test
+    void aTaintEvictsOrIsBlocked() {
+        String tainted = WEST.replaceFirst("}$", ", spec: {taints: [{key: fire, effect: NoExecute}]}}");
+        Snapshot pinned = settled(EAST, WEST, WEB, policy("placement: {clusterAffinity: {clusterNames: [west]}}"));
+
+        Difference evicted = predict(hub, tainted);
+
+        assertThat(moves(evicted)).containsExactly("web CHANGE east 3>6", "web DELETE west 3>0", "key DELETE west 0>0");
+        assertThat(evicted.effects().get(0).notes()).containsExactly("it is evicted from west");
+        assertThat(predict(pinned, tainted).effects()).singleElement().satisfies(effect -> {
+            assertThat(effect.problem()).contains("its eviction is blocked", "nowhere else");
+            assertThat(effect.copies()).isEmpty();
+        });
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+        a share moves          | replicaScheduling: {}                   | move | to east (+3)
+        a duplicate goes       | clusterAffinity: {}                     | go   | its copies in east remain
+        a pinned one stays     | clusterAffinity: {clusterNames: [west]} | stay | nowhere else for it to go
+        a tolerant one stays   | clusterTolerations: [{operator: Exists}] | stay | it tolerates
+        """)
+    void aDrainSaysWhatMovesStaysAndGoes(String rule, String placement, String list, String detail) {
+        DrainForecast forecast = new WhatIf(PLANNER).drain(settled(EAST, WEST, WEB, policy("placement: {" + placement + "}")), "west", NOW);
+
+        assertThat(Json.tree(forecast).propertyNames()).containsExactly(list);
+        assertThat(Json.tree(forecast).at("/" + list + "/0/detail").asString()).contains(detail);
+    }
+
+    @Test
+    void overwritingAMembersOwnObjectIsATakeover() {
+        Snapshot placed = settled(EAST, WEB, policy(""));
+        Binding binding = placed.bindings().get(0);
+        var refused = new MemberStatus("east", null, false, "Deployment shop/web: " + Work.NAME_TAKEN, null);
+        Snapshot taken = placed.withBindings(List.of(binding.withStatus(binding.status().withAggregatedStatus(List.of(refused)))));
+
+        Difference difference = predict(taken, WEST, policy("conflictResolution: Overwrite"));
+
+        assertThat(moves(difference)).containsExactly("web TAKE_OVER east 0>6", "web CREATE west 0>6");
+        assertThat(difference.effects().get(0).notes()).containsExactly("it would take over any object of its name in west");
+    }
+
+    @Test
+    void aLongValueIsShownWhereItDiffers() {
+        String start = "web:" + "x".repeat(500);
+        Snapshot placed = settled(EAST, WEB.replace("web:1", start + "old"), policy(""));
+
+        FieldChange change = predict(placed, WEB.replace("web:1", start + "new")).effects().get(0).copies().get(0).fields().get(0);
+
+        assertThat(change.from()).startsWith("...x").endsWith("old\"").hasSizeLessThan(100);
+        assertThat(change.to()).endsWith("new\"");
     }
 }

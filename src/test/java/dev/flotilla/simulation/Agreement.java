@@ -60,9 +60,7 @@ final class Agreement {
 
     /** A plan of the hub as it stands must change nothing. */
     static void checkPlan(World world) {
-        Snapshot hub = Snapshot.of(objectsOf(
-                world.hub,
-                Stream.concat(OWN_KINDS.stream(), Manifests.SERVED.stream()).toList()));
+        Snapshot hub = snapshotOf(world);
         Plan plan = new Planner(new BuiltinInterpreter(), Scope.DEFAULT, new Placer(false)).plan(hub, world.instant());
         for (Outcome outcome : plan.outcomes()) {
             ObjectId id = outcome.template().id();
@@ -94,6 +92,10 @@ final class Agreement {
                     "plan changes a Work: " + delivery.fates(),
                     id);
         }
+    }
+
+    static Snapshot snapshotOf(World world) {
+        return Snapshot.of(objectsOf(world.hub, Stream.concat(OWN_KINDS.stream(), Manifests.SERVED.stream()).toList()));
     }
 
     private static List<Object> placement(Binding binding) {

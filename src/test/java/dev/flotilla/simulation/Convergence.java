@@ -38,6 +38,7 @@ final class Convergence {
         Manifests.TEMPLATES.forEach(type -> world.hub.all(type).forEach(convergence::checkTemplate));
         convergence.checkNamespaces();
         convergence.checkNoOrphans();
+ Truth.check(world);
     }
 
     private void checkNothingLingers() {
@@ -302,7 +303,7 @@ final class Convergence {
                         works.get(0));
                 if (Intent.isCopy(copy)) {
                     if (!isShrinking(template, binding, cluster, copy)) {
-                        checkContent(template, binding, cluster, copy);
+                        checkContent(hub, template, binding, cluster, copy);
                     }
                     ready += copy.at("/status/readyReplicas").asInt(0);
                 }
@@ -328,7 +329,7 @@ final class Convergence {
                 && awaitsHealth(template, binding, Trees.name(cluster));
     }
 
-    private void checkContent(ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
+    static void checkContent(ObjectStore hub, ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
         require(
                 Intent.templateUid(copy).equals(Trees.uid(template))
                         && Trees.annotation(copy, Manifests.EDITION)

@@ -28,6 +28,7 @@ class FaultTest {
         System.out.printf("%d histories from seed %d passed; %d deletions were judged%n", histories, first, deletions);
         if (histories >= USUAL_HISTORIES) {
             assertThat(deletions).as("deletions that the oracle judged").isGreaterThan(histories / 2);
+ assertThat(Truth.JUDGED.sum()).as("workloads that were called settled").isGreaterThan(histories);
         }
     }
 

@@ -105,6 +105,7 @@ final class History {
             }
             disturb();
             simulation.run(dice.below(dice.percent(60) ? 12 : 80));
+ Truth.checkMeanwhile(world, simulation.replicas);
         }
         simulation.heal();
         simulation.settle();
@@ -115,6 +116,7 @@ final class History {
         Convergence.check(world);
         Agreement.checkCaches(world, simulation.replicas);
         Agreement.checkPlan(world);
+ Truth.checkRemembered(world, simulation.replicas);
 
         long writes = simulation.network.writes;
         simulation.interleaving = 0;

@@ -50,6 +50,7 @@ final class RolloutHistory extends Story {
         edit();
         for (int round = 4 + dice.below(16); round > 0; round--) {
             simulation.run(dice.below(150));
+ Truth.checkMeanwhile(world, simulation.replicas);
             dice.pick(dice.percent(55) ? edits() : faults()).run();
         }
         simulation.heal();
@@ -70,6 +71,7 @@ final class RolloutHistory extends Story {
         assertThat(world.hub.all(Kinds.TEMPLATE_REVISION)).hasSizeLessThanOrEqualTo(10 + order.size());
         Convergence.check(world);
         Agreement.checkPlan(world);
+ Truth.checkRemembered(world, simulation.replicas);
 
         failOnce();
         simulation.requireQuietRestart();

@@ -315,6 +315,7 @@ final class Users {
 
     private void change(ObjectStore store, ResourceType type, Consumer<ObjectNode> edit) {
         dice.any(store.all(type)).map(ObjectNode::deepCopy).ifPresent(object -> {
+ world.meddledWith.add(store.name());
             edit.accept(object);
             attempt(
                     () -> "edits in " + store.name() + " " + type.plural() + " " + Trees.key(object) + " "
@@ -328,6 +329,7 @@ final class Users {
     }
 
     private void delete(ObjectStore store, ResourceType type, Key key) {
+ world.meddledWith.add(store.name());
         attempt(
                 () -> "deletes from " + store.name() + " " + type.plural() + " " + key,
                 () -> new MemoryServer(store).delete(type, key, ""));

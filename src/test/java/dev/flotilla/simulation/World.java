@@ -37,6 +37,9 @@ final class World implements InstantSource {
     /** Whether the hub has been taken back in time, so that members may be ahead of it. */
     boolean restored;
 
+    /** The members in which their own users have changed or deleted something. */
+    final Set<String> meddledWith = new HashSet<>();
+
     /** The UIDs of the objects that members made themselves. */
     final Set<String> membersOwn = new HashSet<>();
 

@@ -1,4 +1,11 @@
 package dev.flotilla.admin.actuator;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.flotilla.api.config.Customization;
+import java.time.Duration;
+import java.time.InstantSource;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.api.core.Timestamps;
 
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.interpreter.Source;
@@ -14,38 +21,24 @@ import org.springframework.stereotype.Component;
 final class CustomizationsEndpoint {
     record Report(boolean synced, List<Answerer> operations) {}
 
-    record Answerer(
-            String apiVersion,
-            String kind,
-            String operation,
-            Source.Origin source,
-            String name,
-            long calls,
-            long errors,
-            String lastError) {
-        static Answerer of(Usage usage) {
-            return new Answerer(
-                    usage.kind().apiVersion(),
-                    usage.kind().kind(),
-                    usage.operation().wireName(),
-                    usage.source().origin(),
-                    usage.source().name(),
-                    usage.calls(),
-                    usage.errors(),
-                    usage.lastError());
-        }
-    }
-
     private final Interpreters interpreters;
+    private final Store<Customization> customizations;
 
-    CustomizationsEndpoint(Interpreters interpreters) {
+    /** By identity, so that an edit is compiled at once. They expire, since the Lua process may have been at fault. */
+    private final LoadingCache<Customization, Answerer.Compiled> compiled;
+
+    CustomizationsEndpoint(Interpreters interpreters, Store<Customization> customizations, InstantSource clock) {
         this.interpreters = interpreters;
+        this.customizations = customizations;
+        compiled = Caffeine.newBuilder()
+                .weakKeys()
+                .expireAfterWrite(Duration.ofMinutes(10))
+                .executor(Runnable::run)
+                .build(customization -> new Answerer.Compiled(customization, interpreters.compileErrors(customization), Timestamps.now(clock)));
     }
 
     @ReadOperation
     Report customizations() {
-        return new Report(
-                interpreters.synced(),
-                interpreters.usage().stream().map(Answerer::of).toList());
+        return new Report(interpreters.synced(), Answerer.all(interpreters.usage(), customizations.cached().stream().map(compiled::get).toList()));
     }
 }

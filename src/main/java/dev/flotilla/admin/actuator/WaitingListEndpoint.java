@@ -1,4 +1,7 @@
 package dev.flotilla.admin.actuator;
+import java.util.function.Function;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.kube.cache.Store;
 
 import dev.flotilla.admin.rest.Page;
 import dev.flotilla.admin.rest.Waiting;
@@ -17,13 +20,17 @@ final class WaitingListEndpoint {
 
     private final WaitingList list;
 
-    WaitingListEndpoint(WaitingList list) {
+    private final Store<Policy> policies;
+
+    WaitingListEndpoint(WaitingList list, Store<Policy> policies) {
         this.list = list;
+        this.policies = policies;
     }
 
     @ReadOperation
     Report waiting(@Nullable Integer offset, @Nullable Integer limit) {
-        Page<Waiting> page = new Page.Window(offset, limit).of(list.templates(), id -> Waiting.of(id, list));
+        Function<String, List<Policy>> near = Waiting.byNamespace(policies.cached().stream());
+ Page<Waiting> page = new Page.Window(offset, limit).of(list.templates(), id -> Waiting.of(id, list, near));
         return new Report(page.total(), page.offset(), page.limit(), page.items());
     }
 }

@@ -1,4 +1,9 @@
 package dev.flotilla.admin.rest;
+import dev.flotilla.matching.ClusterAffinities;
+import dev.flotilla.api.policy.ClusterSelection;
+import org.jspecify.annotations.Nullable;
+import dev.flotilla.api.policy.Placement;
+import dev.flotilla.matching.Shares;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.flotilla.api.cluster.Cluster;
@@ -87,6 +92,46 @@ public final class Actions {
             return Json.object().put("rescheduleTriggeredAt", asked.toString());
         });
         return new Result("reschedule", template.toString(), changed, template + " will be rescheduled.");
+    }
+
+    /**
+     * Has many bindings placed afresh.
+     *
+     * @param cluster null for all of them; otherwise only those whose shares it could have a part in
+     * @param namespace the one that they are all in; empty if they are of any
+     */
+    public Result rescheduleAll(List<Binding> bindings, @Nullable Cluster cluster, String namespace) {
+        int count = 0;
+        for (Binding binding : bindings) {
+            if (binding.claimed() && binding.oursToSchedule() && (cluster == null || mayMoveToOrFrom(binding, cluster))) {
+                try {
+                    reschedule(binding);
+                    count++;
+                } catch (ApiException failure) {
+                    if (!failure.notFound()) {
+                        throw new ApiException(failure.code(), failure.reason(), "stopped at " + binding.templateId() + ", after " + count + " others: " + failure.getMessage());
+                    }
+                }
+            }
+        }
+        String which = (namespace.isEmpty() ? "" : " in " + namespace) + (cluster == null ? "" : " that may use " + cluster.name());
+        return new Result("reschedule", "workloads" + which, count > 0, count == 0
+                ? "No workload" + which + " needs rescheduling."
+                : count + (count == 1 ? " workload" : " workloads") + which + " will be rescheduled.");
+    }
+
+    /** One that is copied to every cluster that fits follows the fleet by itself. */
+    static boolean mayMoveToOrFrom(Binding binding, Cluster cluster) {
+        Placement placement = Objects.requireNonNullElse(binding.spec().placement(), Placement.ANYWHERE);
+        boolean chooses = (placement.divided() && Shares.counted(binding.spec()))
+                || !placement.spreadConstraints().isEmpty()
+                || !placement.clusterAffinities().isEmpty();
+        boolean admits = placement.clusterAffinities().isEmpty()
+                ? ClusterAffinities.matches(placement.clusterAffinity(), cluster)
+                : placement.clusterAffinities().stream()
+                        .<ClusterSelection>flatMap(term -> Stream.concat(Stream.of(term), term.overflowAffinities().stream()))
+                        .anyMatch(selection -> ClusterAffinities.matches(selection, cluster));
+        return chooses && (admits || binding.spec().target(cluster.name()).isPresent());
     }
 
     /** With the caller's own rights. */

@@ -1,4 +1,9 @@
 package dev.flotilla.admin.rest;
+import java.time.Instant;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
+import java.util.Optional;
+import dev.flotilla.admin.security.Right;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
@@ -13,13 +18,15 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A member's health and room. It leaves out how the member is reached, which can hold credentials. */
+/** A member's health and room. It leaves out how the member is reached, which can hold credentials.
+ *
+ * @param since when it last turned ready, or ceased to be
+ * @param mayChange whether the caller may cordon and drain it
+ */
 public record ClusterSummary(
         String name,
         boolean ready,
-        String message,
-        boolean cordoned,
-        boolean draining,
+        String message, @Nullable Instant since, boolean cordoned, boolean draining, boolean removing, String syncMode,
         String kubernetesVersion,
         String provider,
         String region,
@@ -28,23 +35,23 @@ public record ClusterSummary(
         List<String> taints,
         int nodes,
         int readyNodes,
-        Map<String, Room> capacity) {
+        Map<String, Room> capacity, List<Condition> conditions, Occupancy holds, boolean mayChange) {
 
     /** In cores, bytes or pieces. */
     record Room(double allocatable, double allocated) {}
 
-    static ClusterSummary of(Cluster cluster) {
+    static ClusterSummary of(Cluster cluster, Occupancy.Census census, View view) {
+        boolean mayChange = view.may(Right.on("patch", Kinds.CLUSTER, cluster.key()));
+        Optional<Condition> ready = Condition.find(cluster.status().conditions(), ClusterStatus.READY);
         ClusterSpec spec = cluster.spec();
         ClusterStatus status = cluster.status();
         var nodes = Objects.requireNonNullElse(status.nodeSummary(), new ClusterStatus.NodeSummary(0, 0));
         return new ClusterSummary(
                 cluster.name(),
                 cluster.ready(),
-                Condition.find(status.conditions(), ClusterStatus.READY)
-                        .map(Condition::message)
-                        .orElse("it has not been probed yet"),
+                ready.map(Condition::message).orElse("it has not been probed yet"), ready.map(Condition::lastTransitionTime).orElse(null),
                 Actions.has(spec.taints(), Taint.NO_SCHEDULE),
-                Actions.has(spec.taints(), Taint.NO_EXECUTE),
+                Actions.has(spec.taints(), Taint.NO_EXECUTE), cluster.metadata().terminating(), spec.syncMode(),
                 status.kubernetesVersion(),
                 spec.provider(),
                 spec.region(),
@@ -53,7 +60,7 @@ public record ClusterSummary(
                 spec.taints().stream().map(Taint::toString).toList(),
                 nodes.totalNum(),
                 nodes.readyNum(),
-                capacity(status.resourceSummary()));
+                capacity(status.resourceSummary()), status.conditions(), census.of(cluster, mayChange || view.may(Right.list(Kinds.WORK, Names.executionNamespace(cluster.name())))), mayChange);
     }
 
     private static Map<String, Room> capacity(ClusterStatus.@Nullable ResourceSummary summary) {

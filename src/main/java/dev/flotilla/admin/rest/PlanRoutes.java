@@ -1,4 +1,8 @@
 package dev.flotilla.admin.rest;
+import java.time.Instant;
+import dev.flotilla.plan.KnownKinds;
+import dev.flotilla.plan.Proposal;
+import org.springframework.util.StringUtils;
 
 import dev.flotilla.admin.security.BodyLimitFilter;
 import dev.flotilla.admin.security.Right;
@@ -49,32 +53,17 @@ final class PlanRoutes {
     /** More than a mebibyte of ordinary manifests has, and a fifth of what a crafted one can. */
     private static final int MOST_VALUES = 100_000;
 
-    private static final Map<String, ResourceType> OWN_KINDS = Stream.of(
-                    Kinds.CLUSTER,
-                    Kinds.POLICY,
-                    Kinds.CLUSTER_POLICY,
-                    Kinds.OVERRIDE,
-                    Kinds.CLUSTER_OVERRIDE,
-                    Kinds.QUOTA,
-                    Kinds.ROLLOUT_POLICY,
-                    Kinds.CLUSTER_ROLLOUT_POLICY,
-                    Kinds.DELETION_BUDGET,
-                    Kinds.REBALANCE_POLICY,
-                    Kinds.CLUSTER_REBALANCE_POLICY,
-                    Kinds.DRIFT_POLICY,
-                    Kinds.CLUSTER_DRIFT_POLICY)
-            .collect(Collectors.toMap(type -> type.gvk().groupKind(), type -> type));
 
     private final Templates templates;
-    private final Clusters clusters;
+    
     private final InstantSource clock;
 
     private final Snapshots snapshots;
     private final DryRuns dryRuns;
 
-    PlanRoutes(Templates templates, Clusters clusters, InstantSource clock, Snapshots snapshots, DryRuns dryRuns) {
+    PlanRoutes(Templates templates, InstantSource clock, Snapshots snapshots, DryRuns dryRuns) {
         this.templates = templates;
-        this.clusters = clusters;
+        
         this.clock = clock;
         this.snapshots = snapshots;
         this.dryRuns = dryRuns;
@@ -111,42 +100,47 @@ final class PlanRoutes {
     Difference plan(
             View view,
             @RequestParam(defaultValue = "default") String namespace,
-            @RequestParam(defaultValue = "") Set<String> withoutCluster,
+            @RequestParam(defaultValue = "") Set<String> withoutCluster, @RequestParam(defaultValue = "") Set<String> drain, @RequestParam(defaultValue = "") Set<String> delete,
             @RequestHeader(name = "Content-Type", required = false) @Nullable MediaType format,
             HttpServletRequest request)
             throws IOException, InterruptedException {
         view.requirePlacements("");
         List<ObjectText.Entry> objects =
                 objectsIn(BodyLimitFilter.read(request), MediaType.APPLICATION_JSON.isCompatibleWith(format));
-        if (objects.isEmpty() && withoutCluster.isEmpty()) {
-            throw refusal("Send objects in the body, or name a cluster in withoutCluster.");
+        var proposal = new Proposal(admit(objects, namespace, view), delete.stream().map(reference -> idOf(reference, namespace, view)).collect(Collectors.toSet()), withoutCluster, drain);
+        Set<String> touched = proposal.namespaces();
+        if (touched.isEmpty()) {
+            throw refusal("Send objects in the body, or name something in delete, drain or withoutCluster.");
         }
-        Snapshot changes = admit(objects, namespace);
-        var touched = new HashSet<String>();
-        for (ObjectText.Entry entry : objects) {
-            ObjectId id = ObjectId.of(entry.object());
-            // The difference tells what the hub holds under that name.
-            view.require(Right.list(typeOf(id.gvk()), id.namespace()));
-            touched.add(id.namespace());
-        }
-        for (String cluster : withoutCluster) {
+        // The difference tells what the hub holds under that name.
+        Stream.concat(objects.stream().map(entry -> ObjectId.of(entry.object())), proposal.deleted().stream())
+                .forEach(id -> view.require(Right.list(typeOf(id.gvk(), view), id.namespace())));
+        if (!withoutCluster.isEmpty() || !drain.isEmpty()) {
             view.require(Right.list(Kinds.CLUSTER, ""));
-            if (clusters.find(Key.clusterScoped(cluster)).isEmpty()) {
-                throw refusal("There is no cluster named " + cluster + ".");
-            }
-            touched.add("");
         }
         touched.stream().filter(each -> !each.isEmpty()).forEach(view::requirePlacements);
-        Snapshot present =
-                snapshots.of(each -> (touched.contains("") || touched.contains(each)) && view.seesPlacements(each));
-        Difference difference = dryRuns.run(
-                planner -> new WhatIf(planner).predict(present, changes, withoutCluster, Timestamps.now(clock)));
-        return Redaction.of(difference, present.overrides(), view);
+        Snapshot present = snapshots.of(each -> (touched.contains("") || touched.contains(each)) && view.seesPlacements(each), view);
+        Instant now = Timestamps.now(clock);
+        try {
+            proposal.appliedTo(present, now);
+        } catch (IllegalArgumentException impossible) {
+            throw refusal(StringUtils.capitalize(String.valueOf(impossible.getMessage())) + ".");
+        }
+        return Redaction.of(dryRuns.run(planner -> new WhatIf(planner).predict(present, proposal, now)), present.overrides(), view);
+    }
+
+    private static ObjectId idOf(String reference, String namespace, View view) {
+        String[] parts = reference.split("/", 2);
+        if (parts.length < 2 || parts[1].isEmpty()) {
+            throw refusal("Name what to delete as KIND/NAME, such as deployment/web.");
+        }
+        ResourceType type = view.resolve(parts[0]).orElseThrow(() -> refusal("The hub serves no kind called " + parts[0] + " that a what-if can delete."));
+        return ObjectId.of(type.gvk(), new Key(type.namespaced() ? namespace : "", parts[1]));
     }
 
     /** Also gives each object its namespace. An answer about only the valid part would mislead, so there is none. */
-    private Snapshot admit(List<ObjectText.Entry> objects, String namespace) {
-        var inputs = new Inputs(kind -> typeOf(kind).namespaced(), namespace);
+    private Snapshot admit(List<ObjectText.Entry> objects, String namespace, View view) {
+        var inputs = new Inputs(kind -> typeOf(kind, view).namespaced(), namespace);
         objects.forEach(entry -> inputs.add(entry.origin(), entry.object()));
         if (!inputs.problems().isEmpty()) {
             throw refusal(inputs.problems().stream().limit(MOST_PROBLEMS).collect(Collectors.joining("; ")));
@@ -154,11 +148,9 @@ final class PlanRoutes {
         return inputs.snapshot();
     }
 
-    private ResourceType typeOf(Gvk kind) {
-        return Optional.ofNullable(OWN_KINDS.get(kind.groupKind()))
-                .or(() -> templates.served(kind).map(Discovery.Served::type))
-                .orElseThrow(() -> refusal(
-                        kind + " is not a template kind of this hub, a policy, an override, a quota or a Cluster."));
+    private ResourceType typeOf(Gvk kind, View view) {
+        return view.typeOf(kind).orElseThrow(() -> refusal(kind + " is not a template kind of this hub, a policy, an override, a quota or a Cluster."
+                + new KnownKinds(snapshots.served(), List.of()).meantBy(kind).filter(meant -> !meant.equals(kind)).map(meant -> " Did you mean " + meant + "?").orElse("")));
     }
 
     static List<ObjectText.Entry> objectsIn(byte[] body, boolean json) {

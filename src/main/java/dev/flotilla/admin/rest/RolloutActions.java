@@ -68,11 +68,7 @@ public final class RolloutActions {
         var clusters = new TreeMap<String, Integer>();
         binding.ifPresent(found -> found.spec().deliveredTo().forEach(name -> clusters.put(name, state.stable())));
         state.clusters().forEach(assignment -> clusters.put(assignment.name(), assignment.revision()));
-        // The condition follows the record a moment later.
-        String message = binding.flatMap(found -> Condition.find(found.status().conditions(), BindingStatus.ROLLED_OUT))
-                .filter(condition -> condition.reason().equals(state.reason()))
-                .map(Condition::message)
-                .orElse(state.failure());
+        String message = RolloutSummary.of(state, binding).message();
         return new Status(
                 template,
                 state.reason(),

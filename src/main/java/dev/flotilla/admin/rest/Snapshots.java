@@ -1,4 +1,11 @@
 package dev.flotilla.admin.rest;
+import dev.flotilla.plan.DisruptionBudgets;
+import java.util.function.Function;
+import dev.flotilla.api.core.Gvk;
+import dev.flotilla.plan.Horizon;
+import dev.flotilla.plan.Mistakes;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.work.Work;
 
 import dev.flotilla.admin.security.Right;
 import dev.flotilla.api.cluster.Cluster;
@@ -87,9 +94,7 @@ final class Snapshots {
                 .collect(Collectors.toSet());
         Optional<Key> claimant = Claim.on(template.metadata()).map(Claim::policy);
         var selecting = new PolicyIndex();
-        List<Policy> reaching = policies.readable().stream()
-                .filter(policy -> reaches(policy, namespace::equals) || view.may(Right.list(Kinds.POLICY, "")))
-                .toList();
+        List<Policy> reaching = reaching(policies, namespace::equals);
         reaching.stream().filter(policy -> !Redaction.mayRead(view, policy)).forEach(selecting::put);
         Set<Key> deciding = Stream.concat(
                         selecting.ranked(template).stream()
@@ -97,9 +102,17 @@ final class Snapshots {
                         claimant.stream())
                 .collect(Collectors.toSet());
         List<Quota> limits = quotasIn(namespace::equals);
+        List<ObjectId> dependencies = own.map(Mistakes::dependenciesOf).orElse(List.of());
+        List<Gvk> counterparts = DisruptionBudgets.counterpartsOf(template.gvk());
+        ObjectId itsNamespace = ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(namespace));
+        // What its mistakes are judged by.
+        Stream<Unstructured> neighbours = Stream.concat(
+                        Stream.concat(dependencies.stream(), Stream.of(itsNamespace)).flatMap(id -> templates.peek(id).stream()),
+                        counterparts.stream().flatMap(kind -> templates.candidates(new ResourceSelector(kind.apiVersion(), kind.kind(), namespace, "", null), namespace).stream()))
+                .filter(each -> view.mayList(each.id()));
         boolean draining = clusters.readable().stream().anyMatch(Cluster::draining);
         Predicate<Binding> bearsOnIt = binding -> binding.templateId().equals(template.id())
-                || parents.contains(binding.key())
+                || parents.contains(binding.key()) || counterparts.contains(binding.templateId().gvk())
                 || binding.spec().workloadAffinityGroups() != null
                 || !limits.isEmpty()
                 || draining
@@ -114,23 +127,22 @@ final class Snapshots {
                         .toList(),
                 reaching(overrides, namespace::equals),
                 List.of(),
-                Stream.concat(Stream.of(template), priorityClasses()).distinct().toList(),
+                Stream.of(Stream.of(template), priorityClasses(), neighbours).flatMap(Function.identity()).distinct().toList(),
                 bindings.readable().stream()
                         .filter(binding -> content.test(binding.templateId())
                                 || (binding.key().namespace().equals(namespace) && bearsOnIt.test(binding)))
                         .toList(),
-                works.holding(template.id()),
-                limits,
+                Stream.of(template.id(), itsNamespace).flatMap(id -> works.holding(id).stream()).toList(), limits,
                 reaching(driftPolicies, namespace::equals),
                 reaching(rollouts.policies(), namespace::equals),
                 rollouts.recordOf(template.id()).stream().toList(),
                 List.of(),
                 reaching(rebalancePolicies, namespace::equals),
-                setAside(namespace::equals));
+                setAside(namespace::equals), horizon(id -> dependencies.contains(id) && view.mayList(id)));
     }
 
     /** @param namespaces those to take in; the empty one stands for cluster-scoped templates */
-    Snapshot of(Predicate<String> namespaces) {
+    Snapshot of(Predicate<String> namespaces, View view) {
         Stream<Unstructured> within = templates.cached().stream()
                 .filter(template -> namespaces.test(template.key().namespace()));
         return new Snapshot(
@@ -143,9 +155,7 @@ final class Snapshots {
                         : Stream.concat(within, priorityClasses()).toList(),
                 bindings.readable().stream()
                         .filter(binding -> namespaces.test(binding.key().namespace()))
-                        .toList(),
-                List.of(),
-                quotasIn(namespaces),
+                        .toList(), namespaces.test("") ? worksOfRefusedNamespaces() : List.of(), quotasIn(namespaces),
                 reaching(driftPolicies, namespaces),
                 reaching(rollouts.policies(), namespaces),
                 rollouts.records().readable().stream()
@@ -154,7 +164,25 @@ final class Snapshots {
                         .toList(),
                 brake.budgets().readable(),
                 reaching(rebalancePolicies, namespaces),
-                setAside(namespaces));
+                setAside(namespaces), horizon(view::mayList));
+    }
+
+    Set<Gvk> served() {
+        return templates.kinds().stream().map(served -> served.type().gvk()).collect(Collectors.toSet());
+    }
+
+    /** Whether a dependency exists is told only to those who could look. Anyone can try a cluster's name. */
+    private Horizon horizon(Predicate<ObjectId> told) {
+        return new Horizon(served(), id -> id.gvk().equals(Kinds.CLUSTER.gvk()) || told.test(id));
+    }
+
+    /** A Namespace has no binding to say that a member refuses it. */
+    private List<Work> worksOfRefusedNamespaces() {
+        return templates.cached(Kinds.NAMESPACE.gvk()).stream()
+                .map(namespace -> works.holding(namespace.id()))
+                .filter(own -> own.stream().anyMatch(Work::refused))
+                .flatMap(List::stream)
+                .toList();
     }
 
     private List<Quota> quotasIn(Predicate<String> namespaces) {

@@ -1,4 +1,10 @@
 package dev.flotilla.admin.rest;
+import java.util.stream.Collectors;
+import dev.flotilla.kube.client.Discovery;
+import dev.flotilla.api.core.Gvk;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 import dev.flotilla.admin.security.Right;
 import dev.flotilla.api.core.Key;
@@ -19,10 +25,27 @@ import org.springframework.web.server.ResponseStatusException;
  * what exists.
  */
 public final class View {
-    private final Templates templates;
+        private static final Map<String, ResourceType> OWN_KINDS = Stream.of(
+                    Kinds.CLUSTER,
+                    Kinds.POLICY,
+                    Kinds.CLUSTER_POLICY,
+                    Kinds.OVERRIDE,
+                    Kinds.CLUSTER_OVERRIDE,
+                    Kinds.QUOTA,
+                    Kinds.ROLLOUT_POLICY,
+                    Kinds.CLUSTER_ROLLOUT_POLICY,
+                    Kinds.DELETION_BUDGET,
+                    Kinds.REBALANCE_POLICY,
+                    Kinds.CLUSTER_REBALANCE_POLICY,
+                    Kinds.DRIFT_POLICY,
+                    Kinds.CLUSTER_DRIFT_POLICY)
+            .collect(Collectors.toMap(type -> type.gvk().groupKind(), type -> type));
+
+ private final Templates templates;
 
     private final Predicate<Right> review;
     private final Map<Right, Boolean> answers = new HashMap<>();
+ private final Map<ObjectId, Boolean> seen = new HashMap<>();
 
     View(Templates templates, Predicate<Right> review) {
         this.templates = templates;
@@ -32,6 +55,9 @@ public final class View {
 
     /** Asks about all namespaces first, which settles every later question for an administrator. */
     boolean may(Right right) {
+        if (right.type() == null) {
+            return answers.computeIfAbsent(right, review::test);
+        }
         var everywhere = new Right(right.verb(), right.type(), "", "");
         return answers.computeIfAbsent(everywhere, review::test) || answers.computeIfAbsent(right, review::test);
     }
@@ -49,11 +75,29 @@ public final class View {
 
     /** Whether a template may appear in a list, a count or a what-if. */
     boolean sees(ObjectId template) {
-        return seesPlacements(template.namespace())
-                && templates
-                        .served(template.gvk())
-                        .filter(served -> may(Right.list(served.type(), template.namespace())))
-                        .isPresent();
+        return seen.computeIfAbsent(new ObjectId(template.apiVersion(), template.kind(), template.namespace(), ""),
+                id -> seesPlacements(id.namespace()) && mayList(id));
+    }
+
+    /** Whether they may list the objects of that one's kind in its namespace. */
+    boolean mayList(ObjectId object) {
+        return typeOf(object.gvk()).filter(type -> may(Right.list(type, object.namespace()))).isPresent();
+    }
+
+    /** Empty unless it is a kind of template, or one of Flotilla's own that a what-if takes. */
+    Optional<ResourceType> typeOf(Gvk kind) {
+        return Optional.ofNullable(OWN_KINDS.get(kind.groupKind())).or(() -> templates.served(kind).map(Discovery.Served::type));
+    }
+
+    /** The same, by any name that kubectl takes, but for the short names of Flotilla's own kinds. */
+    Optional<ResourceType> resolve(String kind) {
+        return KindNames.resolve(templates.kinds(), kind)
+                .or(() -> KindNames.resolve(OWN_KINDS.values().stream().map(type -> new Discovery.Served(type, true, false, List.of())).toList(), kind));
+    }
+
+    boolean mayListAnywhere(ResourceType type) {
+        return may(Right.list(type, ""))
+                || templates.store(Kinds.NAMESPACE.gvk()).readable().stream().anyMatch(namespace -> may(Right.list(type, namespace.name())));
     }
 
     /** @param namespace empty to ask for any at all */
@@ -92,12 +136,8 @@ public final class View {
         return namespace.isEmpty() ? Kinds.CLUSTER_BINDING : Kinds.BINDING;
     }
 
-    private boolean seesAnyPlacements() {
-        return may(Right.list(Kinds.BINDING, ""))
-                || seesPlacements("")
-                || templates.store(Kinds.NAMESPACE.gvk()).readable().stream()
-                        .map(Unstructured::name)
-                        .anyMatch(this::seesPlacements);
+    boolean seesAnyPlacements() {
+        return may(Right.list(Kinds.BINDING, "")) || seesPlacements("") || mayListAnywhere(Kinds.BINDING);
     }
 
     private static ResponseStatusException forbidden(String what) {

@@ -1,4 +1,6 @@
 package dev.flotilla.admin.rest;
+import dev.flotilla.state.State;
+import dev.flotilla.state.Workload;
 
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.plan.Explanation;
@@ -13,37 +15,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A page of workloads. The counts are over all pages, and each ignores its own filter, to show what else there is. */
-public record WorkloadPage(
-        int total,
-        int offset,
-        int limit,
-        List<WorkloadSummary> items,
-        Map<Explanation.State, Integer> byState,
-        Map<String, Integer> byCluster) {
-
-    private static final Comparator<Binding> ORDER = Comparator.comparing(Binding::key);
+public record WorkloadPage(int total, int offset, int limit, List<WorkloadSummary> items, Map<State, Integer> byState, Map<String, Integer> byCluster) {
 
     /** @param cluster empty for any */
-    static WorkloadPage of(
-            Stream<Binding> bindings, String cluster, Explanation.@Nullable State state, Page.Window window) {
-        var byState = new EnumMap<Explanation.State, Integer>(Explanation.State.class);
+    static WorkloadPage of(Stream<Workload> workloads, String cluster, @Nullable State state, Page.Window window) {
+        var byState = new EnumMap<State, Integer>(State.class);
         var byCluster = new TreeMap<String, Integer>();
-        var matching = new ArrayList<Binding>();
-        bindings.forEach(binding -> {
-            Set<String> holders = binding.spec().holders();
-            Explanation.State actual = WorkloadSummary.stateOf(binding);
-            boolean inCluster = cluster.isEmpty() || holders.contains(cluster);
+        var matching = new ArrayList<Workload>();
+        workloads.forEach(workload -> {
+            boolean inCluster = cluster.isEmpty() || workload.assessment().copyIn(cluster).isPresent();
             if (inCluster) {
-                byState.merge(actual, 1, Integer::sum);
+                byState.merge(workload.state(), 1, Integer::sum);
             }
-            if (state == null || state == actual) {
-                holders.forEach(holder -> byCluster.merge(holder, 1, Integer::sum));
+            if (state == null || state == workload.state()) {
+                workload.assessment().copies().forEach(copy -> byCluster.merge(copy.cluster(), 1, Integer::sum));
                 if (inCluster) {
-                    matching.add(binding);
+                    matching.add(workload);
                 }
             }
         });
-        matching.sort(ORDER);
         Page<WorkloadSummary> page = window.of(matching, WorkloadSummary::of);
         return new WorkloadPage(page.total(), page.offset(), page.limit(), page.items(), byState, byCluster);
     }

@@ -1,4 +1,8 @@
 package dev.flotilla.admin.rest;
+import dev.flotilla.state.Assessment;
+import dev.flotilla.state.CopyState;
+import dev.flotilla.state.State;
+import dev.flotilla.state.Workload;
 
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Kinds;
@@ -18,83 +22,35 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A template with a binding, as that binding reports it. */
+/**
+ * A template with a binding, as a list shows it.
+ *
+ * @param cause the first, which gives it its state
+ * @param furtherCauses how many more its explanation has
+ * @param policy as "namespace/name", or only the name for a cluster policy; empty for a mere dependency
+ */
 public record WorkloadSummary(
         String apiVersion,
         String kind,
         String namespace,
         String name,
-        Explanation.State state,
+        State state,
+        String cause,
+        int furtherCauses,
         String policy,
         int replicas,
         List<Share> clusters) {
 
-    record Share(String name, int replicas, boolean applied, Health health, boolean evicting) {}
+    record Share(String name, int replicas, CopyState.Phase state, boolean applied, Health health, boolean away, boolean evicting) {}
 
-    static WorkloadSummary of(Binding binding) {
-        ObjectId id = binding.templateId();
-        BindingSpec spec = binding.spec();
-        Map<String, MemberStatus> reports = new HashMap<>();
-        binding.status().aggregatedStatus().forEach(report -> reports.put(report.clusterName(), report));
-        List<Share> shares = spec.holders().stream()
-                .map(cluster -> {
-                    Optional<MemberStatus> report = Optional.ofNullable(reports.get(cluster));
-                    return new Share(
-                            cluster,
-                            spec.target(cluster).map(TargetCluster::replicas).orElse(0),
-                            report.filter(MemberStatus::applied).isPresent(),
-                            report.map(MemberStatus::health).orElse(Health.UNKNOWN),
-                            spec.evictionFrom(cluster).isPresent());
-                })
+    static WorkloadSummary of(Workload workload) {
+        ObjectId id = workload.template();
+        Binding binding = workload.binding();
+        Assessment assessment = workload.assessment();
+        List<Share> shares = assessment.copies().stream()
+                .map(copy -> new Share(copy.cluster(), copy.share(), copy.phase(), copy.applied(), copy.health(), copy.away() != null, binding.spec().evictionFrom(copy.cluster()).isPresent()))
                 .toList();
-        return new WorkloadSummary(
-                id.apiVersion(),
-                id.kind(),
-                id.namespace(),
-                id.name(),
-                stateOf(binding),
-                policyOf(binding),
-                spec.replicas(),
-                shares);
-    }
-
-    /** From the binding alone, which is cheap enough to do for all of them. An explanation looks further. */
-    static Explanation.State stateOf(Binding binding) {
-        BindingSpec spec = binding.spec();
-        List<MemberStatus> reports = binding.status().aggregatedStatus();
-        if (!binding.claimed() && spec.requiredBy().isEmpty()) {
-            return Explanation.State.WAITING;
-        }
-        Optional<Condition> scheduled = Condition.find(binding.status().conditions(), BindingStatus.SCHEDULED);
-        if (scheduled
-                .map(condition -> !condition.holds())
-                .orElseGet(() -> spec.holders().isEmpty())) {
-            return Explanation.State.UNPLACED;
-        }
-        if (Condition.holds(binding.status().conditions(), BindingStatus.WORK_TOO_LARGE)
-                || reports.stream()
-                        .anyMatch(report ->
-                                !report.applied() && !report.appliedMessage().isEmpty())) {
-            return Explanation.State.FAILING;
-        }
-        Set<String> well = reports.stream()
-                .filter(report -> report.applied() && report.health() != Health.UNHEALTHY)
-                .map(MemberStatus::clusterName)
-                .collect(Collectors.toSet());
-        // A Job has no copy in a cluster for which no work is left.
-        boolean everywhere = binding.templateId().gvk().equals(Kinds.JOB.gvk())
-                ? Condition.holds(binding.status().conditions(), BindingStatus.FULLY_APPLIED)
-                        && well.size() == reports.size()
-                : well.containsAll(spec.deliveredTo());
-        return spec.gracefulEvictionTasks().isEmpty() && everywhere
-                ? Explanation.State.SETTLED
-                : Explanation.State.PROGRESSING;
-    }
-
-    /** As "namespace/name", or only the name for a cluster policy; empty for a mere dependency. */
-    static String policyOf(Binding binding) {
-        return Claim.on(binding.metadata())
-                .map(claim -> claim.policy().toString())
-                .orElse("");
+        return new WorkloadSummary(id.apiVersion(), id.kind(), id.namespace(), id.name(), assessment.state(), assessment.first().text(), assessment.causes().size() - 1,
+                Claim.on(binding.metadata()).map(claim -> claim.policy().toString()).orElse(""), binding.spec().replicas(), shares);
     }
 }

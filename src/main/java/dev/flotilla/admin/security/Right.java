@@ -26,7 +26,7 @@ public record Right(String verb, @Nullable ResourceType type, String namespace, 
         return new Right(verb, type, key.namespace(), key.name());
     }
 
-    static Right url(String path) {
+    public static Right url(String path) {
         return new Right("get", null, "", path);
     }
 

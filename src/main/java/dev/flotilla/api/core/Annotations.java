@@ -40,6 +40,12 @@ public final class Annotations {
     /** On a binding's Work: the replicas assigned to its cluster when it was rendered, "0" included. */
     public static final String SHARE = "flotilla.dev/share";
 
+    /** On a binding's Work that is not staged: a hash of the template and the override rules that it was rendered from. */
+    public static final String SOURCE = "flotilla.dev/source";
+
+    /** On a suspended Work whose manifest has changed meanwhile: a hash of the manifest from before. */
+    public static final String HELD_BACK = "flotilla.dev/held-back";
+
     /** On a binding: its policy's {@code gracePeriodSeconds}, if a user wrote one. The spec's may be the default. */
     public static final String GRACE_PERIOD = "flotilla.dev/grace-period";
 

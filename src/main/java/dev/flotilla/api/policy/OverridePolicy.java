@@ -59,6 +59,14 @@ public record OverridePolicy(
             @Required
             Overriders overriders) {}
 
+    /** Its rules, in whichever of the two forms they are written. */
+    public List<Rule> rules() {
+        Overriders topLevel = spec.overriders();
+        return spec.overrideRules().isEmpty() && topLevel != null
+                ? List.of(new Rule(spec.targetCluster(), topLevel))
+                : spec.overrideRules();
+    }
+
     public ResourceType type() {
         return key().namespaced() ? Kinds.OVERRIDE : Kinds.CLUSTER_OVERRIDE;
     }

@@ -106,6 +106,11 @@ public record Binding(
         return digest.isEmpty() ? Claim.on(metadata).isEmpty() : digest.equals(template.digest());
     }
 
+    /** Whether workloads made it for a dependency, and none needs that any more. */
+    public boolean isFormerDependency() {
+        return spec.placement() == null && !claimed() && spec.holders().isEmpty();
+    }
+
     /** Whether it is for that very template. One that was written by hand may name no UID. */
     public boolean isFor(String templateUid) {
         return spec.resource().uid().isEmpty() || spec.resource().uid().equals(templateUid);

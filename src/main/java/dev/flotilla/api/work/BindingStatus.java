@@ -37,6 +37,12 @@ public record BindingStatus(
     /** Flotilla's own: which of the hub's limits a Work passes. */
     public static final String WORK_TOO_LARGE = "WorkTooLarge";
 
+    /** Flotilla's own: why a Work cannot be rendered, or what else the hub refuses it for. */
+    public static final String WORK_REFUSED = "WorkRefused";
+
+    /** Flotilla's own: why the binding cannot follow its template or its policy. */
+    public static final String UPDATE_REFUSED = "UpdateRefused";
+
     /** Flotilla's own: what a move waits for. */
     public static final String MOVE_WAITING = "MoveWaiting";
 

@@ -34,6 +34,9 @@ public record Work(
     public static final String APPLIED = "Applied";
     public static final String DISPATCHING = "Dispatching";
 
+    /** How the message of a refusal starts, if the member has an object of its own by that name. */
+    public static final String NAME_TAKEN = "the cluster already has an object of that name that this hub does not manage";
+
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
 
     public Work {
@@ -168,6 +171,11 @@ public record Work(
     public int share() {
         String share = metadata.annotation(Annotations.SHARE);
         return COUNT.matcher(share).matches() ? Integer.parseInt(share) : -1;
+    }
+
+    /** A hash of the template and the override rules that it was rendered from; empty if it does not say. */
+    public String source() {
+        return metadata.annotation(Annotations.SOURCE);
     }
 
     /** The revision of a staged rollout that it was rendered from; zero if there is none. */

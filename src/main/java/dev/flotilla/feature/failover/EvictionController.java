@@ -216,29 +216,15 @@ public final class EvictionController implements Controller {
             pacing.release(binding.key());
             return "";
         }
-        String stays = "The copy in " + due.stream().map(Cause::cluster).collect(Collectors.joining(", "))
-                + " stays, because ";
-        if (!binding.claimed() || binding.spec().schedulingSuspended()) {
-            return stays + (binding.claimed() ? "scheduling is suspended." : "no policy holds the template.");
-        }
-        // All at once, or the replicas of one failing cluster could be moved to the next.
-        Binding evicted = binding;
-        try {
-            for (Cause cause : due) {
-                evicted = Evictions.begin(evicted, cause, Timestamps.now(clock));
-            }
-        } catch (PreservedState.Missing missing) {
-            return stays + missing.getMessage() + ".";
-        }
-        Optional<String> obstacle = obstacle(binding, evicted);
-        if (obstacle.isPresent()) {
-            return stays + "there is nowhere else for it to go: " + obstacle.get();
+        Evictions.Attempt attempt = Evictions.attempt(binding, due, Timestamps.now(clock), evicted -> obstacle(binding, evicted));
+        if (!attempt.obstacle().isEmpty()) {
+            return attempt.obstacle();
         }
         if (due.stream().allMatch(cause -> cause.reason().equals(Evictions.TAINT))
                 && wakeAt(binding.key(), pacing.turnOf(binding.key(), clock.instant()))) {
             return "";
         }
-        scheduler.write(binding, evicted, run);
+        scheduler.write(binding, attempt.evicted(), run);
         pacing.release(binding.key());
         due.forEach(cause -> meters.counter("flotilla.evictions", "cluster", cause.cluster(), "reason", cause.reason())
                 .increment());

@@ -1,4 +1,6 @@
 package dev.flotilla.feature.failover;
+import java.util.stream.Collectors;
+import java.util.function.Function;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterStatus;
@@ -28,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when a workload begins to leave a cluster. Every clock is read off the hub's objects. */
-final class Evictions {
+public final class Evictions {
     static final String TAINT = "TaintUntolerated";
     static final String APPLICATION = EvictionTask.APPLICATION_FAILURE;
 
@@ -38,7 +40,43 @@ final class Evictions {
     /** An eviction that is or will be due, unless its cause goes away first. */
     record Cause(String cluster, String reason, String message, Instant dueAt) {}
 
+    /**
+     * What comes of evictions that are due.
+     *
+     * @param evicted the binding with their tasks begun
+     * @param obstacle why they cannot start; empty if they can
+     */
+    public record Attempt(Binding evicted, String obstacle) {}
+
     private Evictions() {}
+
+    /** Whether a taint of the cluster evicts the workload, now or once its toleration has run out. */
+    public static boolean threatens(Binding binding, Cluster cluster) {
+        return byTaint(binding, cluster).isPresent();
+    }
+
+    /** Leaves those clusters for their taints, as if every toleration had run out. */
+    public static Attempt forTaints(Binding binding, List<Cluster> left, Instant now, Function<Binding, Optional<String>> obstacleTo) {
+        return attempt(binding, left.stream().flatMap(cluster -> byTaint(binding, cluster).stream()).toList(), now, obstacleTo);
+    }
+
+    /** @param obstacleTo why the scheduler could not place a binding */
+    static Attempt attempt(Binding binding, List<Cause> due, Instant now, Function<Binding, Optional<String>> obstacleTo) {
+        String stays = "The copy in " + due.stream().map(Cause::cluster).collect(Collectors.joining(", ")) + " stays, because ";
+        if (!binding.claimed() || binding.spec().schedulingSuspended()) {
+            return new Attempt(binding, stays + (binding.claimed() ? "scheduling is suspended." : "no policy holds the template."));
+        }
+        // All at once, or the replicas of one failing cluster could be moved to the next.
+        Binding evicted = binding;
+        try {
+            for (Cause cause : due) {
+                evicted = begin(evicted, cause, now);
+            }
+        } catch (PreservedState.Missing missing) {
+            return new Attempt(binding, stays + missing.getMessage() + ".");
+        }
+        return new Attempt(evicted, obstacleTo.apply(evicted).map(why -> stays + "there is nowhere else for it to go: " + why).orElse(""));
+    }
 
     static Optional<Cause> byTaint(Binding binding, Cluster cluster) {
         Placement placement = Objects.requireNonNullElse(binding.spec().placement(), Placement.ANYWHERE);

@@ -53,9 +53,14 @@ public final class Contents {
 
     /** Equal for two revisions that give every cluster the same, but for the replica count. */
     public static String digestOf(TemplateRevision.Content content) {
-        ArrayNode parts = Json.array().add(essence(content.versions().get(0).tree(), content.counts()));
+        ArrayNode parts = Json.array().add(essenceOf(content));
         content.overrides().forEach(policy -> parts.add(policy.tree()));
         return Json.digest(parts);
+    }
+
+    /** A revision's template, less its replica count and all that no user wrote. */
+    public static ObjectNode essenceOf(TemplateRevision.Content content) {
+        return essence(content.versions().get(0).tree(), content.counts());
     }
 
     /** Whether the template is as the revision has it, whatever has become of the overrides. */
@@ -126,7 +131,7 @@ public final class Contents {
                 .map(FieldChange::path);
     }
 
-    private static JsonNode essence(ObjectNode template, List<String> counts) {
+    private static ObjectNode essence(ObjectNode template, List<String> counts) {
         Pruning.prune(template);
         for (String field : MARKS) {
             ObjectNode marks = template.withObjectProperty("metadata").withObjectProperty(field);

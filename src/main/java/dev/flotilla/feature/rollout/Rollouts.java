@@ -189,10 +189,14 @@ public final class Rollouts implements Staging, OlderNeeds {
         return record.map(RolloutRecord::spec);
     }
 
-    private TemplateRevision.Content contentOf(RolloutRecord.State state, int number) {
+    /** Empty if the revision is no longer kept. */
+    public Optional<TemplateRevision.Content> find(RolloutRecord.State state, int number) {
         return state.revision(number)
                 .flatMap(entry -> revisions.find(new Key(RolloutRecord.namespaceOf(state.template()), entry.name())))
-                .map(TemplateRevision::spec)
-                .orElseThrow(() -> new RenderException("its revision " + number + " has been deleted from the hub"));
+                .map(TemplateRevision::spec);
+    }
+
+    private TemplateRevision.Content contentOf(RolloutRecord.State state, int number) {
+        return find(state, number).orElseThrow(() -> new RenderException("its revision " + number + " has been deleted from the hub"));
     }
 }

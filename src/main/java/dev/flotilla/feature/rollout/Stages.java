@@ -1,4 +1,5 @@
 package dev.flotilla.feature.rollout;
+import java.util.SortedMap;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Gvk;
@@ -43,13 +44,18 @@ public final class Stages {
                 indexOf(state.passed(), cluster) < state.passed().size() ? state.target() : state.stable());
     }
 
+    /** The names of the clusters in each stage that has any, by its index in {@link RolloutPolicy#allStages}. */
+    public static SortedMap<Integer, List<String>> membersOf(RolloutPolicy policy, List<Cluster> clusters) {
+        List<RolloutPolicy.Stage> stages = policy.allStages();
+        var byStage = new TreeMap<Integer, List<String>>();
+        clusters.forEach(cluster -> byStage.computeIfAbsent(indexOf(stages, cluster), ignored -> new ArrayList<>()).add(cluster.name()));
+        return byStage;
+    }
+
     /** The stages that hold any of these clusters, in words. */
     public static List<String> describe(RolloutPolicy policy, List<Cluster> clusters) {
         List<RolloutPolicy.Stage> stages = policy.allStages();
-        var byStage = new TreeMap<Integer, List<String>>();
-        clusters.forEach(cluster -> byStage.computeIfAbsent(indexOf(stages, cluster), ignored -> new ArrayList<>())
-                .add(cluster.name()));
-        return byStage.entrySet().stream()
+        return membersOf(policy, clusters).entrySet().stream()
                 .map(each -> describe(stages.get(each.getKey()), each.getValue()))
                 .toList();
     }

@@ -50,6 +50,11 @@ public final class Index<T, V, K extends Comparable<K>> implements Consumer<Chan
         return List.copyOf(keys.getOrDefault(value, Set.of()));
     }
 
+    /** Those under any value, in no order. */
+    public synchronized List<K> all() {
+        return keys.values().stream().flatMap(Set::stream).toList();
+    }
+
     public synchronized int count(V value) {
         return keys.getOrDefault(value, Set.of()).size();
     }

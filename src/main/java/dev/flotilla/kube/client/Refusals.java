@@ -1,4 +1,6 @@
 package dev.flotilla.kube.client;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Gvk;
@@ -16,6 +18,13 @@ final class Refusals {
     static final int TOO_MANY_REQUESTS = 429;
 
     private static final int LONGEST_MESSAGE = 1000;
+
+    /** How the API server's own words start. They name who refuses, and nothing in them comes from the request's data. */
+    private static final Pattern REFUSER = Pattern.compile("(?:[a-z.]+ \"[^\"]*\" is forbidden: )?("
+            + "ValidatingAdmissionPolicy '[-.a-z0-9]+'(?: with binding '[-.a-z0-9]+')? denied request"
+            + "|admission webhook \"[-.a-z0-9]+\" denied the request"
+            + "|exceeded quota: [-.a-z0-9]+"
+            + "|etcdserver: request is too large)");
 
     private Refusals() {}
 
@@ -73,10 +82,12 @@ final class Refusals {
     private static String fieldsOnly(ObjectNode status) {
         String causes = status.at("/details/causes")
                 .valueStream()
-                .map(cause -> cause.path("field").asString("") + " ("
-                        + cause.path("reason").asString("") + ")")
+                .filter(cause -> cause.has("field"))
+                .map(cause -> cause.path("field").asString("") + " (" + cause.path("reason").asString("") + ")")
                 .collect(Collectors.joining(", "));
-        return (status.path("reason").asString("") + " " + causes).strip()
-                + "; the server's words are withheld, since they may quote a Secret";
+        Matcher refuser = REFUSER.matcher(status.path("message").asString(""));
+        return refuser.lookingAt()
+                ? refuser.group(1) + "; the rest is withheld, since it may quote a Secret"
+                : (status.path("reason").asString("") + " " + causes).strip() + "; the server's words are withheld, since they may quote a Secret";
     }
 }

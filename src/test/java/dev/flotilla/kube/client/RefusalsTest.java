@@ -1,4 +1,5 @@
 package dev.flotilla.kube.client;
+import tools.jackson.databind.node.ObjectNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -67,5 +68,19 @@ class RefusalsTest {
 
     private static ApiException refusal(Request request, int code, byte[] reply) {
         return Refusals.of(request, code, reply, Duration.ZERO);
+    }
+
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        secrets "a" is forbidden: ValidatingAdmissionPolicy 'keys' with binding 'all' denied request: aHVudGVyMg== | ValidatingAdmissionPolicy 'keys'
+        admission webhook "keys.example.com" denied the request: aHVudGVyMg==                                     | webhook "keys.example.com"
+        invalid value: admission webhook "hunter2" denied the request                                              | Invalid; the server's words
+        """)
+    void namesWhoRefusesASecret(String message, String shown) {
+        ObjectNode status = Json.object().put("reason", "Invalid").put("message", message);
+        status.withArray("/details/causes").addObject().put("message", message);
+
+        assertThat(refusal(write(Kinds.SECRET, "{data: {}}"), 422, Json.bytes(status)).getMessage()).contains(shown).doesNotContain("aHVudGVyMg", "hunter2", "()");
     }
 }

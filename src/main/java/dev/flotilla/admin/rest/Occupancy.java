@@ -1,0 +1,65 @@
+package dev.flotilla.admin.rest;
+import java.util.ArrayList;
+import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.state.CopyState;
+import dev.flotilla.feature.failover.Evictions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.flotilla.api.core.ObjectId;
+import java.util.Optional;
+import java.util.function.Predicate;
+import dev.flotilla.state.Workload;
+
+
+/**
+ * What a cluster holds, as far as one caller may know.
+ *
+ * @param workloads those that the caller may see
+ * @param copies those of all workloads; null for a caller who may neither drain the cluster nor list its Works
+ * @param blocked how many of the former cannot be evicted from it
+ * @param firstBlocked one of those, and why; null if there is none
+ */
+public record Occupancy(int workloads, @Nullable Integer copies, int blocked, @Nullable Blocked firstBlocked) {
+    record Blocked(ObjectId template, String message) {}
+
+    /** Counts in one pass for all clusters. */
+    static final class Census {
+        private final Map<String, Integer> seen = new HashMap<>();
+        private final Map<String, Integer> all = new HashMap<>();
+        private final List<Workload> blocked = new ArrayList<>();
+
+        Census(List<Workload> workloads, Predicate<ObjectId> visible) {
+            for (Workload workload : workloads) {
+                boolean shown = visible.test(workload.template());
+                for (CopyState copy : workload.assessment().copies()) {
+                    all.merge(copy.cluster(), 1, Integer::sum);
+                    seen.merge(copy.cluster(), shown ? 1 : 0, Integer::sum);
+                }
+                if (shown && obstacleOf(workload).isPresent()) {
+                    blocked.add(workload);
+                }
+            }
+        }
+
+        Occupancy of(Cluster cluster, boolean mayCountAll) {
+            String name = cluster.name();
+            List<Workload> stuck = blocked.stream()
+                    .filter(workload -> workload.binding().spec().evictionFrom(name).isPresent()
+                            || (workload.binding().spec().target(name).isPresent() && Evictions.threatens(workload.binding(), cluster)))
+                    .toList();
+            return new Occupancy(
+                    seen.getOrDefault(name, 0),
+                    mayCountAll ? all.getOrDefault(name, 0) : null,
+                    stuck.size(),
+                    stuck.stream().findFirst().map(first -> new Blocked(first.template(), obstacleOf(first).orElseThrow().message())).orElse(null));
+        }
+
+        private static Optional<Condition> obstacleOf(Workload workload) {
+            return Condition.find(workload.binding().status().conditions(), BindingStatus.EVICTION_BLOCKED);
+        }
+    }
+}
