@@ -1,56 +1,56 @@
-// The pages that are one table each.
+// The lists of templates.
 import { h } from './dom.js';
 import { get } from './api.js';
 import {
-  PAGE_SIZE, STATES, address, badge, count, empty, matches, pager, sentence, slice, stateBadge, table, templateLink, words,
+  COPIES, STATES, TEMPLATE_FIELDS, change, clusterLink, empty, facet, filtered, listQuery, mistakes, noMatch, pager, section, sentence,
+  stateBadge, table, templateLink, words,
 } from './parts.js';
 
 const MOST_SHARES = 6;
-const SEARCH = ['search', 'Search'];
-const TEMPLATE_FIELDS = [SEARCH, ['namespace', 'Namespace'], ['kind', 'Kind']];
-
-const filtered = parameters => Object.entries(parameters).some(([name, value]) => name !== 'offset' && value);
-const noMatch = () => empty('Nothing matches', 'Try fewer words, or clear a filter.');
 
 export const workloads = {
   title: () => 'Workloads',
+  needs: ['workloads'],
   fields: TEMPLATE_FIELDS,
-  load: parameters => get('api/v1/workloads', { ...parameters, limit: PAGE_SIZE }),
+  load: parameters => get('api/v1/workloads', listQuery(parameters)),
 
   draw(list, context) {
-    const { parameters } = context;
-    const states = Object.keys(STATES).filter(state => list.byState[state]).map(state => [state, list.byState[state]]);
+    const chosen = context.parameters.state?.toUpperCase();
+    const states = Object.keys(STATES).filter(state => list.byState[state] || state === chosen);
     return [
       h('div.facets', {},
-        facet('State', 'state', states, words, parameters),
-        facet('Cluster', 'cluster', Object.entries(list.byCluster), name => name, parameters)),
-      list.total
-        ? [table(['Name', 'Namespace', 'Kind', 'State', 'Clusters', 'Policy'], list.items.map(item => [
-          templateLink(item), item.namespace, item.kind, stateBadge(item.state), shares(item.clusters),
-          h('span.muted', {}, item.policy)])), pager(list, context)]
-        : filtered(parameters) ? noMatch()
+        facet('State', 'state', states.map(state => [state, words(state), list.byState[state] ?? 0]), context),
+        facet('Cluster', 'cluster', Object.entries(list.byCluster).map(([name, number]) => [name, name, number]), context)),
+      list.total ? [workloadTable(list.items), pager(list, context)]
+        : filtered(context.parameters) ? noMatch()
           : empty('No workloads yet', 'Apply an object and a PropagationPolicy that selects it to the hub.'),
     ];
   },
 };
 
-function facet(label, parameter, counts, show, parameters) {
-  const chosen = parameters[parameter] ?? '';
-  const option = (value, ...content) => h('a.chip', {
-    href: address('workloads', { ...parameters, [parameter]: value, offset: 0 }),
-    'aria-current': value === chosen && 'true',
-  }, content);
-  const options = chosen && !counts.some(([value]) => value === chosen) ? [...counts, [chosen, 0]] : counts;
-  return h('div.chips', { role: 'group', 'aria-label': label },
-    h('span.label', {}, label),
-    option('', 'All'),
-    options.map(([value, number]) => option(value, show(value), h('b', {}, count(number)))));
+export function workloadTable(items) {
+  return table(['Name', 'Namespace', 'Kind', 'State', 'Clusters', 'Policy'], items.map(item => [
+    templateLink(item),
+    item.namespace,
+    item.kind,
+    [stateBadge(item.state), item.state !== 'SETTLED' && h('p.cause', { title: item.cause }, sentence(item.cause)),
+      item.furtherCauses > 0 && h('p.cause', {}, `And ${item.furtherCauses} more.`)],
+    shares(item.clusters),
+    item.policy && h('span.muted', {}, item.policy)]));
 }
 
+function doubtAbout({ away, evicting, health, applied, state }) {
+  if (away) return 'away';
+  if (evicting) return 'leaving';
+  return applied ? health === 'Unhealthy' && 'unhealthy' : COPIES[state][0].toLowerCase();
+}
+
+/** Those in doubt come first, so that none is among the rest. */
 function shares(clusters) {
-  return h('div.chips', {},
-    clusters.slice(0, MOST_SHARES).map(share => {
-      const doubt = share.evicting ? 'leaving' : !share.applied ? 'not applied' : share.health === 'Unhealthy' && 'unhealthy';
+  const shown = clusters.length > MOST_SHARES ? clusters.toSorted((one, other) => !doubtAbout(one) - !doubtAbout(other)) : clusters;
+  return clusters.length > 0 && h('div.chips', {},
+    shown.slice(0, MOST_SHARES).map(share => {
+      const doubt = doubtAbout(share);
       return h(doubt ? 'span.chip.warn' : 'span.chip', {}, share.name, share.replicas > 0 && h('b', {}, share.replicas), doubt && ` · ${doubt}`);
     }),
     clusters.length > MOST_SHARES && h('span.muted', {}, `and ${clusters.length - MOST_SHARES} more`));
@@ -58,67 +58,44 @@ function shares(clusters) {
 
 export const waiting = {
   title: () => 'Waiting list',
-  lead: 'Objects on the hub that no policy holds. Open one to see which policies nearly select it.',
+  lead: 'Objects on the hub on which no policy acts. Open one to see which policies nearly select it.',
+  needs: ['workloads'],
   fields: TEMPLATE_FIELDS,
-  load: parameters => get('api/v1/waitinglist', { ...parameters, limit: PAGE_SIZE }),
+
+  load: ({ mistake, ...parameters }) => Promise.all([
+    get('api/v1/waitinglist', listQuery(parameters)),
+    get('api/v1/mistakes', listQuery({ ...parameters, offset: mistake })),
+  ]),
+
+  draw([list, found], context) {
+    return [
+      list.total
+        ? section(null, null, table(['Name', 'Namespace', 'Kind', 'Reason'],
+          list.items.map(item => [templateLink(item), item.namespace, item.kind, sentence(item.reason)])), pager(list, context))
+        : filtered(context.parameters) ? noMatch() : empty('Nothing is waiting', 'Every object that you may see has a policy.'),
+      found.total > 0 && section('Mistakes', 'What is valid, and very likely not what was meant.', mistakes(found.items), pager(found, context, 'mistake')),
+    ];
+  },
+};
+
+export const drift = {
+  title: () => 'Drift',
+  lead: 'Copies that a member has changed, where a drift policy only reports that or a repair has to wait.',
+  needs: ['workloads'],
+  fields: TEMPLATE_FIELDS,
+  load: parameters => get('api/v1/drift', listQuery(parameters)),
 
   draw(list, context) {
     if (!list.total) {
-      return filtered(context.parameters) ? noMatch() : empty('Nothing is waiting', 'Every object that you may see has a policy.');
+      return filtered(context.parameters) ? noMatch() : empty('Nothing has drifted', 'Drift that is put back at once is not listed.');
     }
     return [
-      table(['Name', 'Namespace', 'Kind', 'Reason'],
-        list.items.map(item => [templateLink(item), item.namespace, item.kind, sentence(item.reason)])),
+      table(['Name', 'Namespace', 'Kind', 'Cluster', 'Wanted, and found'], list.items.map(({ template, cluster, fields }) => [
+        templateLink(template), template.namespace, template.kind, clusterLink(cluster, context), fields.map(driftedField)])),
       pager(list, context)];
   },
 };
 
-export const informers = {
-  title: () => 'Informers',
-  lead: 'The caches that this replica keeps of the hub and the members. Those in trouble come first.',
-  fields: [SEARCH],
-  load: () => get('actuator/informers'),
-
-  draw(report, context) {
-    const well = informer => informer.synced && informer.watching && !informer.lastError;
-    const list = slice(report.informers
-      .filter(informer => matches(context.parameters.search, informer.cluster, informer.resource))
-      .sort((one, other) => well(one) - well(other)), context.parameters);
-    return !list.total ? noMatch() : [
-      table(['Cluster', 'Resource', 'State', 'Objects', 'Last error'], list.items.map(informer => [
-        informer.cluster,
-        informer.resource,
-        !informer.synced ? badge('Not synced', 'bad') : informer.watching ? badge('Watching', 'good') : badge('Stale', 'warn'),
-        count(informer.objects),
-        h('span.problem', {}, informer.lastError)])),
-      pager(list, context)];
-  },
-};
-
-export const customizations = {
-  title: () => 'Customizations',
-  lead: 'Which interpreter answers each question about a kind. Those with errors come first.',
-  fields: [SEARCH],
-  load: () => get('actuator/customizations'),
-
-  draw(report, context) {
-    if (!report.synced) {
-      return empty('Not synced yet', 'The customizations are still being read from the hub.');
-    }
-    if (!report.operations.length) {
-      return empty('No interpreter has been asked yet', 'A kind appears here once it is customized or propagated.');
-    }
-    const list = slice(report.operations
-      .filter(each => matches(context.parameters.search, each.kind, each.apiVersion, each.operation, each.name))
-      .sort((one, other) => other.errors - one.errors), context.parameters);
-    return !list.total ? noMatch() : [
-      table(['Kind', 'Operation', 'Source', 'Calls', 'Errors', 'Last error'], list.items.map(each => [
-        [each.kind, ' ', h('span.muted', {}, each.apiVersion)],
-        each.operation,
-        [badge(words(each.source), each.name ? 'busy' : 'plain'), ' ', each.name],
-        count(each.calls),
-        count(each.errors),
-        h('span.problem', {}, each.lastError)])),
-      pager(list, context)];
-  },
-};
+export function driftedField({ path, manager, wanted, found }) {
+  return path ? change(manager ? `${path}, by ${manager}` : path, wanted, found) : h('p.problem', {}, 'The copy has been deleted.');
+}

@@ -1,37 +1,46 @@
 // One template's explanation, drawn from its policy, through scheduling, to each member.
 import { h } from './dom.js';
 import { get } from './api.js';
-import { STATES, badge, counted, qualified, sentence, stateBadge, words } from './parts.js';
+import { act, action } from './actions.js';
+import { driftedField } from './lists.js';
+import {
+  STATES, address, badge, change, clusterLink, copyBadges, counted, facts, mistakes, qualified, sentence, stateBadge, time, words,
+} from './parts.js';
 
 const MOST_OTHER_CLUSTERS = 4;
 const STANDINGS = { WON: 'good', LOST: 'plain', NEAR_MISS: 'warn' };
-const COPIES = { APPLIED: 'good', PENDING: 'busy', FAILED: 'bad', SUSPENDED: 'warn', DELETING: 'warn' };
-const HEALTH = { Healthy: 'good', Unhealthy: 'bad' };
 
 export const workload = {
   section: 'workloads',
   title: ({ namespace, name = '' }) => qualified({ namespace, name }),
-  load: ({ kind, namespace, name }) => get('api/v1/explain', { kind, namespace, name }),
+  load: ({ kind, namespace, name }) => Promise.all(['explain', 'actions'].map(route => get(`api/v1/${route}`, { kind, namespace, name }))),
 
-  draw(explanation, { act, parameters }) {
-    const { template, state, summary, next, scheduling, clusters } = explanation;
+  draw([explanation, offer], context) {
+    const { template, state, summary, next, causes, clusters } = explanation;
+    const { kind, namespace, name } = context.parameters;
     const [holders, others] = [true, false].map(wanted => clusters.filter(member => Boolean(member.copy) === wanted));
     const replicas = holders.reduce((sum, member) => sum + member.replicas, 0);
     return [
       h('p.lead', {}, `${template.kind} · ${template.apiVersion}`),
       h(`section.card.verdict.${STATES[state] ?? 'plain'}`, {},
         stateBadge(state),
-        h('div', {}, h('strong', {}, sentence(summary)), next && h('p', {}, 'Next: ', next)),
-        scheduling && h('button', { type: 'button', onclick: () => act('api/v1/reschedule', parameters) }, 'Reschedule')),
+        h('div.headline', {},
+          h('strong', {}, sentence(summary)),
+          next && h('p', {}, 'Next: ', next),
+          causes.slice(1).map(cause => h('p.further', {}, stateBadge(cause.state), ' ', sentence(cause.text)))),
+        h('div.row', {},
+          explanation.rollout?.reason && offer.rollout && h('a.button', { href: address('rollout', { kind, namespace, name }) }, 'Rollout'),
+          offer.reschedule && action('Reschedule', 'Reschedule', () => act('api/v1/reschedule', { kind, namespace, name })))),
+      explanation.mistakes.length > 0 && mistakes(explanation.mistakes),
       h('div.flow', {},
         stage('Policy', policies(explanation)),
         stage('Scheduling', placement(explanation), interpreters(explanation.interpreters)),
         h('section.stage', {}, h('h2', {}, 'Members'), h('div.members', {},
-          holders.map(member => memberCard(member, replicas)),
+          holders.map(member => memberCard(member, replicas, context)),
           others.length > MOST_OTHER_CLUSTERS
             ? h('details.card.idle', {}, h('summary', {}, `${others.length} clusters without a copy`),
               others.map(member => h('p', {}, h('b', {}, member.name), ': ', member.detail)))
-            : others.map(member => memberCard(member, replicas)),
+            : others.map(member => memberCard(member, replicas, context)),
           !clusters.length && h('div.card.idle', {}, 'No cluster has a copy.')))),
     ];
   },
@@ -39,7 +48,7 @@ export const workload = {
 
 const stage = (title, ...cards) => h('section.stage.onward', {}, h('h2', {}, title), cards);
 
-function policies({ policies: verdicts, requiredBy }) {
+function policies({ policies: verdicts, requiredBy, failback, driftPolicy }) {
   const cards = verdicts.map(verdict => h(verdict.standing === 'WON' ? 'div.card' : 'div.card.idle', {},
     h('div.row', {}, h('h3', {}, qualified(verdict.policy)), badge(words(verdict.standing), STANDINGS[verdict.standing])),
     h('p.muted', {}, verdict.kind),
@@ -47,7 +56,10 @@ function policies({ policies: verdicts, requiredBy }) {
   if (requiredBy.length) {
     cards.push(h('div.card', {}, h('h3', {}, 'A dependency of'), requiredBy.map(parent => h('p', {}, qualified(parent)))));
   }
-  return cards.length ? cards : h('div.card.idle', {}, 'No policy selects it, and none comes close.');
+  return [
+    cards.length ? cards : h('div.card.idle', {}, 'No policy selects it, and none comes close.'),
+    (failback.length > 0 || driftPolicy) && h('div.card.idle', {}, facts([['Failback', failback.join('; ')], ['Drift', driftPolicy]])),
+  ];
 }
 
 function placement({ scheduling, binding }) {
@@ -71,23 +83,20 @@ function interpreters(answerers) {
     facts(answerers.map(each => [each.operation, `${words(each.origin)} ${each.name}`])));
 }
 
-function facts(pairs) {
-  return h('dl', {}, pairs.filter(([, value]) => value).map(([term, value]) => [h('dt', {}, term), h('dd', {}, value)]));
-}
-
-function memberCard({ name, verdict, filter, replicas, detail, overrides, problem, copy, fate, eviction }, allReplicas) {
-  return h(copy ? 'div.card' : 'div.card.idle', {},
+function memberCard({ name, verdict, filter, replicas, detail, overrides, problem, copy, fate, eviction }, allReplicas, context) {
+  const troubles = [problem, copy?.message, ...(copy?.reasons ?? []), eviction && `Being evicted: ${eviction.reason}`];
+  return h(copy ? (copy.away ? 'div.card.away' : 'div.card') : 'div.card.idle', {},
     h('div.row', {},
-      h('h3', {}, name),
-      replicas > 0 && h('strong', {}, counted(replicas, 'replica')),
-      copy ? badge(words(copy.state), COPIES[copy.state]) : badge(words(verdict) + (filter ? `: ${words(filter).toLowerCase()}` : '')),
-      HEALTH[copy?.health] && badge(copy.health, HEALTH[copy.health])),
+      h('h3', {}, clusterLink(name, context)),
+      (copy?.readiness || replicas > 0) && h('strong', {}, copy?.readiness || counted(replicas, 'replica')),
+      copy ? copyBadges(copy) : badge(words(verdict) + (filter ? `: ${words(filter).toLowerCase()}` : ''))),
     replicas > 0 && h('progress', { max: allReplicas, value: replicas, 'aria-label': `${name}'s share of the replicas` }),
     h('p.muted', {}, sentence(detail)),
+    copy?.away && h('p.caution', {}, `The cluster is away${copy.awaySince ? ` since ${time(copy.awaySince)}` : ''}, so its figures are old.`),
     fate && fate.action !== 'WRITE' && !problem && h('p.muted', {}, `The copy ${fate.message}.`),
-    [problem, copy?.message, eviction && `Being evicted: ${eviction.reason}`].filter(Boolean).map(text => h('p.problem', {}, text)),
+    troubles.filter(Boolean).map(text => h('p.problem', {}, text)),
+    copy?.drift.length > 0 && h('div.override', {}, h('p', {}, h('b', {}, 'Drift'), ': wanted, and found'), copy.drift.map(driftedField)),
     overrides.map(override => h('div.override', {},
-      h('p', {}, `${override.kind} `, h('b', {}, qualified(override.policy))),
-      override.changes.map(change => h('p.change', {},
-        h('span.muted', {}, change.path), change.from && h('del', {}, change.from), change.to && h('ins', {}, change.to))))));
+      h('p', {}, `${override.kind} `, h('b', {}, qualified(override.policy)), ' ', copy?.state !== 'APPLIED' && badge('Not confirmed by the member', 'warn')),
+      override.changes.map(({ path, from, to }) => change(path, from, to)))));
 }
