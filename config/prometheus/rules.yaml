@@ -69,6 +69,34 @@ groups:
         annotations:
           summary: One change in ten takes over 30 seconds to reach a member.
           description: The queue ages show which stage is behind.
+      - alert: FlotillaWorkloadsUnhealthy
+        expr: max by (job, state) (flotilla_workloads{state="unhealthy"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} workloads have a copy that does not work."
+          description: The Workloads page, filtered by that state, gives each cause.
+      - alert: FlotillaWorkloadsUnapplied
+        expr: max by (job, state) (flotilla_workloads{state="failing"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} workloads are refused, so members run older content or none."
+          description: The Workloads page, filtered by that state, gives each cause.
+      - alert: FlotillaWorkloadsUnplaced
+        expr: max by (job, state) (flotilla_workloads{state="unplaced"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} workloads cannot be scheduled as asked."
+          description: The Workloads page, filtered by that state, gives each cause.
+      - alert: FlotillaWorkloadsUnsettled
+        expr: max by (job, state) (flotilla_workloads{state=~"progressing|unknown|held|waiting"}) > 0
+        for: 2h
+        labels: {severity: info}
+        annotations:
+          summary: "Workloads have been in the state {{ $labels.state }} for two hours."
+          description: The Workloads page, filtered by that state, gives each cause.
       - alert: FlotillaRolloutFailed
         expr: max by (job, state) (flotilla_rollouts{state=~"RolledBack|Halted"}) > 0
         labels: {severity: warning}

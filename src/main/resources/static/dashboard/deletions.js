@@ -65,8 +65,12 @@ function leftoverTable(items, context) {
     object.kind,
     clusterLink(cluster, context),
     [Object.hasOwn(REASONS, reason) ? REASONS[reason] : reason, ' ', !managed && badge('Not managed')],
-    h('code', {}, ['flotilla leftovers delete --cluster', cluster, ...(object.namespace ? ['-n', quoted(object.namespace)] : []),
-      quoted(`${object.kind.toLowerCase()}/${object.name}`)].join(' '))]));
+    managed && reason === 'protected' ? 'Take the deletion-protected label off its template.' : h('code', {}, command(cluster, object))]));
+}
+
+function command(cluster, { kind, namespace, name }) {
+  const reference = `${kind.toLowerCase()}/${name}`;
+  return ['flotilla', 'leftovers', 'delete', '--cluster', cluster, ...(namespace ? ['-n', namespace] : []), reference].map(quoted).join(' ');
 }
 
 /** For a shell. The name of a role may hold any character. */

@@ -37,6 +37,7 @@ async function forecast({ name, ready, holds }, may) {
     group('Will move', 'busy', move),
     group('Will stay', 'warn', stay),
     group('Will go, with no replacement', 'bad', go),
+    move.total + go.total > 0 && h('p.muted', {}, 'A healthy copy leaves only once the copies that carry on are healthy.'),
     hidden > 0 && h('p.muted', {}, `It also holds ${counted(hidden, 'workload')} that you may not see.`),
   ];
 }

@@ -5,7 +5,7 @@ import { clusterActions } from './drain.js';
 import { searchButton } from './deletions.js';
 import { workloadTable } from './lists.js';
 import {
-  PAGE_SIZE, STATES, address, badge, count, counted, empty, facts, fullName, pager, section, sentence, table, templateLink, time, words,
+  PAGE_SIZE, STATES, address, badge, count, counted, empty, facts, fullName, pager, section, table, templateLink, time, words,
 } from './parts.js';
 
 const CLUSTERS_ON_A_PAGE = 24;
@@ -20,14 +20,18 @@ export const fleet = {
     may('clusters') && get('api/v1/clusters', { offset, limit: CLUSTERS_ON_A_PAGE }),
     may('workloads') && get('api/v1/workloads', { limit: 1 }),
     may('workloads') && get('api/v1/waitinglist', { limit: 1 }),
+    may('deletions') && get('api/v1/deletions', { limit: 1 }),
   ]),
 
-  draw([clusters, workloads, waiting], context) {
+  draw([clusters, workloads, waiting, held], context) {
     return [
       workloads && tiles(workloads, {}),
-      waiting?.total > 0 && h('p', {},
+      held.total > 0 && h('p', {},
+        h('a', { href: address('deletions') }, `${counted(held.total, 'deletion is', 'deletions are')} held`),
+        h('span.caution', {}, ', since a deletion budget has tripped.')),
+      waiting.total > 0 && h('p', {},
         h('a', { href: address('waiting') }, `${counted(waiting.total, 'object is', 'objects are')} on the waiting list`),
-        h('span.muted', {}, ', with no policy that acts on them.')),
+        h('span.muted', {}, ', for want of a policy.')),
       clusterCards(clusters, context),
     ];
   },
@@ -98,7 +102,7 @@ function card(member, context, heading) {
     h('div.row', {}, heading, restriction && badge(restriction, 'warn'), member.ready ? badge('Ready', 'good') : badge('Not ready', 'bad')),
     h('p.muted', {}, about.filter(Boolean).join(' · ')),
     h('div.gauges', {},
-      !member.ready && h('p.problem', {}, member.since ? `Away since ${time(member.since)}, so these figures are old. ` : '', sentence(member.message)),
+      !member.ready && h('div.problem', {}, member.since && h('p', {}, `Away since ${time(member.since)}, so these figures are old.`), member.message),
       occupancy(member, leaving),
       holds.firstBlocked && h('p.caution', {},
         `${counted(holds.blocked, 'eviction is', 'evictions are')} blocked. `,

@@ -65,7 +65,7 @@ export const clusterLink = (name, { may }) => (may('clusters') ? h('a', { href: 
 
 /** A copy's state and health. Neither is green while its cluster is away. */
 export function copyBadges({ state, health, away }) {
-  return away ? badge('Away', 'warn') : [badge(...COPIES[state]), health !== 'Unknown' && badge(health, health === 'Healthy' ? 'good' : 'bad')];
+  return away ? badge('Away', 'warn') : [state && badge(...COPIES[state]), health !== 'Unknown' && badge(health, health === 'Healthy' ? 'good' : 'bad')];
 }
 
 export function change(path, from, to) {

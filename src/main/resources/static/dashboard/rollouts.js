@@ -93,7 +93,8 @@ function stageCard({ name, standing, approval, soakSeconds, maxConcurrent, clust
     h('div.row', {}, h('h3', {}, name), badge(words(standing), STAGES[standing])),
     h('p.muted', {}, rules.filter(Boolean).join(' · ')),
     clusters.map(({ name: cluster, revision, copy }) => h('div.override', {},
-      h('div.row', {}, h('b', {}, clusterLink(cluster, context)), badge(`Revision ${revision}`, revision === target ? 'busy' : 'plain'), copy && copyBadges(copy)),
+      h('div.row', {}, h('b', {}, clusterLink(cluster, context)), badge(`Revision ${revision}`, revision === target ? 'busy' : 'plain'), 
+        copy && copyBadges(revision === target || copy.state !== 'PENDING' ? copy : { ...copy, state: null })),
       copy?.readiness && h('p.muted', {}, copy.readiness),
       copy?.reasons.map(reason => h('p.problem', {}, reason)))));
 }

@@ -92,7 +92,7 @@ function memberCard({ name, verdict, filter, replicas, detail, overrides, proble
       copy ? copyBadges(copy) : badge(words(verdict) + (filter ? `: ${words(filter).toLowerCase()}` : ''))),
     replicas > 0 && h('progress', { max: allReplicas, value: replicas, 'aria-label': `${name}'s share of the replicas` }),
     h('p.muted', {}, sentence(detail)),
-    copy?.away && h('p.caution', {}, `The cluster is away${copy.awaySince ? ` since ${time(copy.awaySince)}` : ''}, so its figures are old.`),
+    copy?.away && h('p.caution', {}, `${copy.awaySince ? `Away since ${time(copy.awaySince)}` : 'Away'}, so these figures are old.`),
     fate && fate.action !== 'WRITE' && !problem && h('p.muted', {}, `The copy ${fate.message}.`),
     troubles.filter(Boolean).map(text => h('p.problem', {}, text)),
     copy?.drift.length > 0 && h('div.override', {}, h('p', {}, h('b', {}, 'Drift'), ': wanted, and found'), copy.drift.map(driftedField)),

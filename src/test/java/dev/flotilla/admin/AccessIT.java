@@ -55,7 +55,7 @@ class AccessIT {
         for (Tenant tenant : List.of(shop, vault)) {
             tenant.create(Kinds.DEPLOYMENT, Samples.deployment(tenant.namespace, "idle", 1));
         }
-        // Its only near miss is the other namespace's policy.
+        // The other namespace's policy would select it, and is not blamed even to an administrator.
         shop.create(Kinds.DEPLOYMENT, Samples.deployment(shop.namespace, "lost", 1));
         shop.create(Kinds.POLICY, Samples.policy(shop.namespace, Kinds.SECRET, "", Tenant.FIRST));
         shop.create(Kinds.SECRET, secret(PASSWORD));
@@ -136,14 +136,14 @@ class AccessIT {
 
         for (String path : List.of(
                 "/api/v1/waitinglist",
-                "/api/v1/explain" + shop.query("deploy", "lost"),
                 "/api/v1/explain" + shop.query("deploy", "web"))) {
             assertThat(ok(shop.get(shop.admin, path + (path.contains("?") ? "" : "?search=access-")))
                             .toString())
                     .contains("vault");
             assertThat(ok(shop.get(reader, path)).toString()).doesNotContain("vault", "member2");
         }
-        for (String path : List.of("/api/v1/workloads", "/api/v1/waitinglist", "/api/v1/explain")) {
+        assertThat(ok(shop.get(shop.admin, "/api/v1/explain" + shop.query("deploy", "lost"))).toString()).doesNotContain("vault");
+        for (String path : List.of("/api/v1/workloads", "/api/v1/waitinglist", "/api/v1/explain", "/api/v1/mistakes", "/api/v1/drift", "/api/v1/actions", "/api/v1/rollout/overview", "/api/v1/rollout/diff")) {
             HttpResponse<String> real = shop.get(reader, path + "?kind=deployment&name=lost&namespace=access-vault");
             assertProblem(real, 403);
             assertThat(shop.get(reader, path + "?kind=deployment&name=lost&namespace=access-none")
@@ -169,7 +169,9 @@ class AccessIT {
                 .containsExactly("access-shop");
         assertProblem(shop.post(reader, "/api/v1/plan", policy), 403);
         assertProblem(shop.post(reader, "/api/v1/plan", Samples.deployment(vault.namespace, "lost", 2)), 403);
-        assertProblem(shop.post(reader, "/api/v1/plan?withoutCluster=member1", ""), 403);
+        for (String query : List.of("withoutCluster=member1", "drain=member1", "delete=deploy/lost&namespace=access-vault", "delete=secret/key&namespace=access-shop")) {
+            assertProblem(shop.post(reader, "/api/v1/plan?" + query, ""), 403);
+        }
     }
 
     @Test
@@ -214,6 +216,9 @@ class AccessIT {
             assertProblem(shop.get(shop.admin, "/api/v1/" + path), 400);
         }
         assertProblem(shop.get(shop.admin, "/api/v1/explain" + shop.query("deployment", "absent")), 404);
+        for (String path : List.of("plan?delete=web", "plan?delete=deploy/absent", "plan?drain=absent", "reschedule", "reschedule?namespace=access-shop&kind=deploy")) {
+            assertProblem(shop.post(shop.admin, "/api/v1/" + path, ""), 400);
+        }
         assertProblem(shop.post(shop.admin, "/api/v1/clusters/absent/drain", ""), 404);
         assertProblem(shop.post(shop.admin, "/api/v1/reschedule" + shop.query("deployment", "idle"), ""), 404);
     }

@@ -26,7 +26,10 @@ final class Browser implements AutoCloseable {
     static final String ENTER = "\uE007";
     static final String TAB = "\uE004";
 
-    private static final Pattern STARTED = Pattern.compile("started successfully on port (\\d+)");
+    private static final int PHONE_WIDTH = 390;
+ private static final int DESK_WIDTH = 1280;
+ private static final int HEIGHT = 900;
+ private static final Pattern STARTED = Pattern.compile("started successfully on port (\\d+)");
 
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -123,11 +126,53 @@ final class Browser implements AutoCloseable {
                 .toList();
     }
 
-    /** Saves it in {@code target/screenshots}. */
-    void screenshot(String name) throws IOException {
-        Files.write(
-                Files.createDirectories(Path.of("target", "screenshots")).resolve(name + ".png"),
-                Base64.getDecoder().decode(call("GET", "/screenshot", null).asString()));
+    /** The text of the first element that a selector finds; empty if it finds none. */
+    String text(String selector) {
+        return evaluate("document.querySelector(%s)?.innerText ?? ''".formatted(Json.text(selector))).asString();
+    }
+
+    /** Waits until an element is there, and clicks it. */
+    void press(String label) {
+        String selector = "[aria-label=" + Json.text(label) + "]:enabled";
+        soon().until(() -> !text(selector).isEmpty());
+        click(selector);
+    }
+
+    /** Makes every request whose address matches one of the patterns fail, until it is called with none. */
+    void block(String... patterns) {
+        devTools("Network.enable", Map.of());
+        devTools("Network.setBlockedURLs", Map.of("urls", patterns));
+    }
+
+    /**
+     * Checks that the page fits a phone. With {@code -Dflotilla.screenshots=true} it is also saved in {@code
+     * target/screenshots}: light and dark, wide and narrow.
+     */
+    void look(String name) throws IOException {
+        for (int width : List.of(PHONE_WIDTH, DESK_WIDTH)) {
+            resize(width, HEIGHT);
+            assertThat(evaluate("[document.documentElement, ...document.querySelectorAll('.scroll, dialog .body')].every(each => each.scrollWidth <= each.clientWidth)").asBoolean())
+                    .as("whether the page %s fits a width of %d", name, width)
+                    .isTrue();
+            if (Boolean.getBoolean("flotilla.screenshots")) {
+                resize(width, Math.min(2 * HEIGHT, evaluate("Math.max(document.body.scrollHeight, document.querySelector('dialog[open]') ? 700 : 0)").asInt()));
+                for (String theme : List.of("dark", "light")) {
+                    evaluate("document.documentElement.dataset.theme = '" + theme + "'");
+                    Files.write(
+                            Files.createDirectories(Path.of("target", "screenshots")).resolve(name + "-" + width + "-" + theme + ".png"),
+                            Base64.getDecoder().decode(call("GET", "/screenshot", null).asString()));
+                }
+                resize(width, HEIGHT);
+            }
+        }
+    }
+
+    private void resize(int width, int height) {
+        devTools("Emulation.setDeviceMetricsOverride", Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    private void devTools(String command, Map<String, Object> parameters) {
+        call("POST", "/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
     }
 
     @Override

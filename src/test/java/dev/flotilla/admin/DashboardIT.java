@@ -1,4 +1,6 @@
 package dev.flotilla.admin;
+import java.util.stream.IntStream;
+import dev.flotilla.api.json.Json;
 
 import static dev.flotilla.admin.Tenant.soon;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -55,7 +57,7 @@ class DashboardIT {
     @BeforeEach
     void signInByLink() {
         browser.open(shop.server.uri("/#token=" + shop.admin));
-        browser.awaitText("member3", "Without a policy");
+        browser.awaitText("member3", "Settled");
         assertThat(browser.evaluate("location.href").asString()).doesNotContain(shop.admin);
     }
 
@@ -66,23 +68,22 @@ class DashboardIT {
 
     @Test
     void theKeyboardLeadsFromSearchToAnExplanation() throws IOException {
-        browser.screenshot("fleet");
+        browser.look("fleet");
         browser.click("nav a[href='#/workloads']");
         browser.awaitText("Namespace", "Policy");
-        browser.screenshot("workloads");
+        browser.look("workloads");
         browser.type("/storefront ngi");
         browser.awaitText("1–1 of 1", "storefront/nginx");
         for (int presses = 0; presses < 20 && !focused().equals("nginx"); presses++) {
             browser.type(Browser.TAB);
         }
         browser.type(Browser.ENTER);
-        browser.awaitText("Every copy is applied", "Won", "Lost", "3 replicas", "nginx-staging", "1.29");
-        browser.screenshot("workload");
+        browser.awaitText("Every copy is applied", "Won", "Lost", "3 of 3 ready", "nginx-staging", "1.29");
+        browser.look("workload");
 
         String light = background();
         browser.click("#theme");
         assertThat(background()).isNotEqualTo(light);
-        browser.screenshot("workload-dark");
         browser.click("#theme");
     }
 
@@ -105,7 +106,7 @@ class DashboardIT {
         browser.click("tbody a");
         browser.awaitText("No policy selects it", "Next:");
         assertShownAsText();
-        browser.screenshot("waiting-workload");
+        browser.look("waiting-workload");
 
         shop.create(Kinds.OVERRIDE, Samples.yaml("""
                 metadata: {namespace: storefront, name: note}
@@ -130,10 +131,19 @@ class DashboardIT {
         }
         browser.open(shop.server.uri("/#/informers?search=deployments"));
         browser.awaitText("deployments.apps", "member1", "Watching");
-        browser.screenshot("informers");
+        browser.look("informers");
+        for (String name : List.of("storefront-a", "storefront-b")) {
+            shop.create(Kinds.CUSTOMIZATION, Samples.yaml("""
+                    metadata: {name: %s}
+                    spec:
+                      target: {apiVersion: storefront.example.com/v1, kind: Deployment}
+                      customizations: {healthInterpretation: {luaScript: "function InterpretHealth(o)\\n  return %s\\nend"}}
+                    """, name, name.endsWith("a") ? "o +* 1" : "true"));
+        }
         browser.open(shop.server.uri("/#/customizations?search=deployment"));
-        browser.awaitText("apps/v1", "Built in");
-        browser.screenshot("customizations");
+        browser.awaitText("apps/v1", "Built in", "Shadowed");
+        assertThat(browser.text("tbody tr")).contains("storefront-a", "Your script", "Does not compile", "Line 2", "return o +* 1");
+        browser.look("customizations");
         browser.open(shop.server.uri("/#/workloads?search=nothing-like-it"));
         browser.awaitText("Nothing matches");
     }
@@ -141,15 +151,50 @@ class DashboardIT {
     @Test
     void aPastedTokenShowsWhatItsRightsAllow() throws IOException {
         browser.click("#sign-out");
-        browser.type("forged" + Browser.ENTER);
+        browser.awaitText("You are signed out");
+        browser.type(" " + Browser.ENTER);
+        browser.awaitText("Paste a token first");
+        paste("x".repeat(9000));
+        browser.awaitText("too long for a token");
+        paste(shop.token("stranger", "", ""));
+        browser.awaitText("gives it no right to anything here");
+        paste("forged");
         browser.awaitText("The hub does not accept this token");
-        browser.screenshot("sign-in");
-        browser.evaluate("document.querySelector('input').value = ' %s '"
-                .formatted(shop.token("owner", "{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}", "")));
-        browser.type(Browser.ENTER);
+        browser.look("sign-in");
+        paste(" " + shop.token("owner", "{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}", "") + " ");
         browser.awaitText("You may not list clusters", "system:serviceaccount:storefront:owner", "Settled");
-        browser.click("nav a[href='#/informers']");
+        browser.open(shop.server.uri("/#/informers"));
         browser.awaitText("You may not see this", "/actuator/informers");
+    }
+
+    @Test
+    void filtersTakePartsAndAnyCase() {
+        browser.open(shop.server.uri("/#/workloads?namespace=Storef&kind=deploy&state=settled"));
+        browser.awaitText("checkout");
+        browser.open(shop.server.uri("/#/workloads?state=fine"));
+        browser.awaitText("There is no state called fine", "unhealthy");
+    }
+
+    @Test
+    void pagingAndGoingBackKeepThePlace() {
+        IntStream.range(100, 160).forEach(number -> shop.create(Tenant.CONFIG_MAP, Samples.configMap(shop.namespace, "many-" + number, "")));
+        browser.open(shop.server.uri("/#/waiting?search=many-"));
+        browser.awaitText("1–50 of 60");
+
+        browser.click("tbody tr:nth-child(40) a");
+        browser.awaitText("No policy selects it, and none");
+        browser.evaluate("history.back()");
+        soon().until(() -> focused().equals("many-139"));
+        assertThat(browser.evaluate("scrollY").asInt()).isGreaterThan(500);
+
+        browser.click("[data-key='Next offset']");
+        browser.awaitText("51–60 of 60");
+        assertThat(focused()).isEqualTo("Next");
+    }
+
+    private static void paste(String token) {
+        browser.evaluate("document.querySelector('input').value = " + Json.text(token));
+        browser.type(Browser.ENTER);
     }
 
     private static void assertShownAsText() {

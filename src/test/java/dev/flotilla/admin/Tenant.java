@@ -56,7 +56,7 @@ final class Tenant implements AutoCloseable {
     }
 
     static ConditionFactory soon() {
-        return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(100));
+        return await().atMost(Duration.ofSeconds(Integer.getInteger("tmp.wait", 60))).pollInterval(Duration.ofMillis(100));
     }
 
     /** Creates an object that is deleted again on closing. */

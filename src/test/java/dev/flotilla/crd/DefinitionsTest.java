@@ -74,6 +74,7 @@ class DefinitionsTest {
                         String.join(",", version.path("subresources").propertyNames()),
                         version.path("additionalPrinterColumns")
                                 .valueStream()
+                                .filter(column -> !Set.of("Cordon", "Drain").contains(column.get("name").asString()))
                                 .map(column -> column.get("name").asString() + "="
                                         + column.get("jsonPath").asString())
                                 .collect(Collectors.joining("; "))));

@@ -34,9 +34,12 @@ final class Truth {
 
     private Truth() {}
 
-    /** At any moment. The hub cannot yet know what members' own users have done, so those members are passed over. */
+    /**
+     * At any moment, as far as the hub can know. It has yet to hear of what members' own users do, of a restore, and of
+     * an older copy that a standby writes when it takes over with caches that are behind.
+     */
     static void checkMeanwhile(World world, List<Replica> replicas) {
-        if (!world.restored) {
+        if (!world.restored && replicas.size() == 1) {
             assess(world).forEach((template, assessment) -> check(world, template, assessment, world.meddledWith));
         }
         for (Replica replica : replicas) {

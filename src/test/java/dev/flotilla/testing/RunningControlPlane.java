@@ -1,4 +1,5 @@
 package dev.flotilla.testing;
+import java.util.TreeMap;
 
 import static org.awaitility.Awaitility.await;
 
@@ -21,15 +22,16 @@ public record RunningControlPlane(ConfigurableApplicationContext context, int po
         return start(hubKubeconfig, Map.of());
     }
 
-    static RunningControlPlane start(Path hubKubeconfig, Map<String, String> properties) {
-        var arguments = new ArrayList<>(List.of(
-                "--server.address=127.0.0.1",
-                "--server.port=0",
-                "--flotilla.leader-election.enabled=false",
-                "--flotilla.cluster-status-update-frequency=1s",
-                "--flotilla.cluster-failure-threshold=3s",
-                "--flotilla.cluster-success-threshold=1s"));
-        properties.forEach((name, value) -> arguments.add("--" + name + "=" + value));
+    public static RunningControlPlane start(Path hubKubeconfig, Map<String, String> properties) {
+        var all = new TreeMap<>(Map.of(
+                "server.address", "127.0.0.1",
+                "server.port", "0",
+                "flotilla.leader-election.enabled", "false",
+                "flotilla.cluster-status-update-frequency", "1s",
+                "flotilla.cluster-failure-threshold", "3s",
+                "flotilla.cluster-success-threshold", "1s"));
+        all.putAll(properties);
+        List<String> arguments = all.entrySet().stream().map(each -> "--" + each.getKey() + "=" + each.getValue()).toList();
         ConfigurableApplicationContext context = FlotillaServer.start(hubKubeconfig, arguments);
         var started = new RunningControlPlane(
                 context, context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));

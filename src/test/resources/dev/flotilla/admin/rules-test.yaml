@@ -53,3 +53,19 @@ tests:
         exp_samples:
           - {labels: '{alertname="FlotillaDeletionsHeld"}', value: 1}
           - {labels: '{alertname="FlotillaFailbackFailing"}', value: 1}
+  - name: workloads that stay unhealthy, refused or unplaced are noticed, and a passing state is not
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 1x20}
+      - {series: 'flotilla_workloads{job="f", instance="a", state="unhealthy"}', values: 2x20}
+      - {series: 'flotilla_workloads{job="f", instance="a", state="failing"}', values: 1x20}
+      - {series: 'flotilla_workloads{job="f", instance="a", state="unplaced"}', values: 1x20}
+      - {series: 'flotilla_workloads{job="f", instance="a", state="progressing"}', values: 9x20}
+      - {series: 'flotilla_workloads{job="g", instance="b", state="unhealthy"}', values: 0x10 1x10}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="FlotillaWorkloadsUnhealthy"}', value: 1}
+          - {labels: '{alertname="FlotillaWorkloadsUnapplied"}', value: 1}
+          - {labels: '{alertname="FlotillaWorkloadsUnplaced"}', value: 1}

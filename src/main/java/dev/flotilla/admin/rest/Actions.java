@@ -1,4 +1,5 @@
 package dev.flotilla.admin.rest;
+import java.util.function.Supplier;
 import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.api.policy.ClusterSelection;
 import org.jspecify.annotations.Nullable;
@@ -145,7 +146,7 @@ public final class Actions {
     /** Lets held deletions go: all of them, or else those that the filter names. */
     public Result approveDeletions(HeldDeletions.Filter filter, boolean all) {
         filter.requireDeliberate(all);
-        int copies = new HeldDeletions(hub).approve(filter);
+        int copies = writing(() -> new HeldDeletions(hub).approve(filter));
         return new Result(
                 "approve-deletions",
                 filter.toString(),
@@ -212,14 +213,23 @@ public final class Actions {
             }
             ObjectNode patch = Json.object().set("spec", spec);
             patch.putObject("metadata").set("resourceVersion", current.at("/metadata/resourceVersion"));
-            try {
-                hub.patch(type, key, patch);
-                return true;
-            } catch (ApiException failure) {
+            try { writing(() -> hub.patch(type, key, patch)); return true; } catch (ApiException failure) {
                 if (!failure.conflict() || attempt == ATTEMPTS) {
                     throw failure;
                 }
             }
+        }
+    }
+
+    /** A write that the hub did not answer, or gave up waiting for, can have landed. */
+    static <T> T writing(Supplier<T> write) {
+        try {
+            return write.get();
+        } catch (ApiException failure) {
+            if (!failure.serverTrouble() || failure.throttled()) {
+                throw failure;
+            }
+            throw new ApiException(failure.code(), failure.reason(), failure.getMessage() + "; the action may still happen, so look before you repeat it");
         }
     }
 

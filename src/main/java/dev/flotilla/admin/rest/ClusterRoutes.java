@@ -1,4 +1,5 @@
 package dev.flotilla.admin.rest;
+import dev.flotilla.kube.hub.Works;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.kube.hub.Clusters;
 import java.util.Comparator;
@@ -29,13 +30,15 @@ final class ClusterRoutes {
 
     private final Clusters clusters;
     private final WorkloadStates states;
+ private final Works works;
     private final Snapshots snapshots;
     private final DryRuns dryRuns;
     private final InstantSource clock;
 
-    ClusterRoutes(Clusters clusters, WorkloadStates states, Snapshots snapshots, DryRuns dryRuns, InstantSource clock) {
+    ClusterRoutes(Clusters clusters, WorkloadStates states, Works works, Snapshots snapshots, DryRuns dryRuns, InstantSource clock) {
         this.clusters = clusters;
         this.states = states;
+ this.works = works;
         this.snapshots = snapshots;
         this.dryRuns = dryRuns;
         this.clock = clock;
@@ -44,13 +47,13 @@ final class ClusterRoutes {
     @GetMapping
     Page<ClusterSummary> list(View view, Page.Window window) {
         view.require(Right.list(Kinds.CLUSTER, ""));
-        var census = new Occupancy.Census(states.all(), view::sees);
+        var census = new Occupancy.Census(states.all(), works, view::sees);
         return window.of(clusters.readable().stream().sorted(Comparator.comparing(Cluster::name)).toList(), cluster -> ClusterSummary.of(cluster, census, view));
     }
 
     @GetMapping("/{name}")
     ClusterSummary one(View view, @PathVariable String name) {
-        return ClusterSummary.of(named(clusters, view, name), new Occupancy.Census(states.all(), view::sees), view);
+        return ClusterSummary.of(named(clusters, view, name), new Occupancy.Census(states.all(), works, view::sees), view);
     }
 
     @GetMapping("/{name}/drain")

@@ -1,4 +1,5 @@
 package dev.flotilla.admin.rest;
+import dev.flotilla.kube.hub.Works;
 import java.util.ArrayList;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.cluster.Cluster;
@@ -32,7 +33,10 @@ public record Occupancy(int workloads, @Nullable Integer copies, int blocked, @N
         private final Map<String, Integer> all = new HashMap<>();
         private final List<Workload> blocked = new ArrayList<>();
 
-        Census(List<Workload> workloads, Predicate<ObjectId> visible) {
+        private final Works works;
+
+        Census(List<Workload> workloads, Works works, Predicate<ObjectId> visible) {
+            this.works = works;
             for (Workload workload : workloads) {
                 boolean shown = visible.test(workload.template());
                 for (CopyState copy : workload.assessment().copies()) {
@@ -53,9 +57,16 @@ public record Occupancy(int workloads, @Nullable Integer copies, int blocked, @N
                     .toList();
             return new Occupancy(
                     seen.getOrDefault(name, 0),
-                    mayCountAll ? all.getOrDefault(name, 0) : null,
+                    mayCountAll ? copiesIn(cluster) : null,
                     stuck.size(),
                     stuck.stream().findFirst().map(first -> new Blocked(first.template(), obstacleOf(first).orElseThrow().message())).orElse(null));
+        }
+
+        /** Where it matters whether any is left, the Works are counted: a held copy may have outlived its workload. */
+        private int copiesIn(Cluster cluster) {
+            return cluster.ready() && !cluster.draining()
+                    ? all.getOrDefault(cluster.name(), 0)
+                    : (int) works.on(cluster.name()).stream().filter(work -> work.binding().isPresent()).count();
         }
 
         private static Optional<Condition> obstacleOf(Workload workload) {

@@ -101,8 +101,8 @@ public final class RolloutActions {
                         record.metadata().uid(),
                         false,
                         false)));
-        hub.send(asCaller.apply(Request.of(
-                Request.Verb.POST, Kinds.ROLLOUT_REQUEST, new Key(record.key().namespace(), ""), object)));
+        Actions.writing(() -> hub.send(asCaller.apply(Request.of(
+                Request.Verb.POST, Kinds.ROLLOUT_REQUEST, new Key(record.key().namespace(), ""), object))));
         return new Actions.Result(
                 action.word(),
                 template.toString(),
@@ -133,7 +133,7 @@ public final class RolloutActions {
                     false,
                     template + " is as revision " + entry.number() + " has it. Overrides are not written back.");
         }
-        hub.send(asCaller.apply(Request.of(Request.Verb.PUT, type, key, Contents.restored(content, live))));
+        Actions.writing(() -> hub.send(asCaller.apply(Request.of(Request.Verb.PUT, type, key, Contents.restored(content, live)))));
         return new Actions.Result(
                 "undo",
                 template.toString(),
