@@ -31,6 +31,7 @@ public final class Plan {
 
     private final Snapshot snapshot;
     private final Fleet fleet;
+    private final PlannedRoom room;
     private final Map<ObjectId, Outcome> outcomes;
     private final Forecast forecast;
     private final StagedChanges staged;
@@ -40,8 +41,9 @@ public final class Plan {
     /** For each usual Work name, the identity of the first object to want it. */
     private final Map<String, String> nameHolders = new HashMap<>();
 
-    Plan(Snapshot snapshot, Fleet fleet, Map<ObjectId, Outcome> outcomes, Forecast forecast, StagedChanges staged, Instant now) {
+    Plan(Snapshot snapshot, Fleet fleet, PlannedRoom room, Map<ObjectId, Outcome> outcomes, Forecast forecast, StagedChanges staged, Instant now) {
  this.now = now;
+this.room = room;
         this.staged = staged;
         this.snapshot = snapshot;
         this.fleet = fleet;
@@ -167,5 +169,10 @@ public final class Plan {
         return snapshot.withTemplates(
                         outcomes.values().stream().map(Outcome::template).toList())
                 .withBindings(List.copyOf(bindings.values()));
+    }
+
+    /** The fleet with the room that the plan leaves. */
+    Fleet fleetFor(Binding binding) {
+        return room.fleetFor(binding);
     }
 }

@@ -36,7 +36,7 @@ public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost
         return Stream.of(
                         applied.objects().map(object -> object.key().namespace()),
                         deleted.stream().map(ObjectId::namespace),
-                        Stream.concat(lost.stream(), drained.stream()).map(cluster -> ""))
+                        clusters().map(cluster -> ""))
                 .flatMap(Function.identity())
                 .collect(Collectors.toSet());
     }
@@ -49,7 +49,7 @@ public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost
      */
     public Snapshot appliedTo(Snapshot hub, Instant now) {
         Snapshot changed = Overlay.apply(hub, applied);
-        Stream.concat(lost.stream(), drained.stream()).sorted().forEach(name -> {
+        clusters().sorted().forEach(name -> {
             if (changed.clusters().stream().noneMatch(cluster -> cluster.name().equals(name))) {
                 throw new IllegalArgumentException("there is no cluster named " + name);
             }
@@ -61,6 +61,10 @@ public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost
                 .toList());
     }
 
+    private Stream<String> clusters() {
+        return Stream.of(lost, drained, applied.rooms().keySet()).flatMap(Set::stream);
+    }
+
     private Snapshot afterDeletions(Snapshot hub, Instant now) {
         Predicate<ApiObject> goes = deleted.stream().sorted().map(id -> takenBy(id, hub)).reduce(object -> false, Predicate::or);
         Set<String> templates = hub.templates().stream().filter(goes).map(template -> template.id().identity()).collect(Collectors.toSet());
@@ -69,7 +73,7 @@ public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost
                 .filter(object -> !(object instanceof Binding binding && templates.contains(binding.templateId().identity())))
                 .map(object -> object instanceof Unstructured template && goes.test(template) ? terminating(template, now) : object)
                 .toList();
-        return Snapshot.of(left).withSetAside(hub.setAside()).withHorizon(hub.horizon());
+        return Snapshot.of(left).withSetAside(hub.setAside()).withRooms(hub.rooms()).withHorizon(hub.horizon());
     }
 
     /** The object, and what Kubernetes deletes along with it. */

@@ -1,4 +1,6 @@
 package dev.flotilla.state;
+import dev.flotilla.api.work.Trouble;
+import org.springframework.util.StringUtils;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Health;
@@ -33,9 +35,10 @@ public record Report(
         Health health,
         @Nullable Instant unhealthySince,
         @Nullable RawJson status,
-        List<Drift> drift) {
+        List<Trouble> troubles,
+ List<Drift> drift) {
 
-    public static final Report NONE = new Report(false, false, Health.UNKNOWN, null, null, List.of());
+    public static final Report NONE = new Report(false, false, Health.UNKNOWN, null, null, List.of(), List.of());
 
     /** The conditions that tell of a fault, each with the status in which it does. */
     private static final Map<String, String> FAULTS = Map.of(
@@ -44,19 +47,20 @@ public record Report(
             "Stalled", Condition.TRUE,
             "Progressing", Condition.FALSE);
 
-    private static final Set<String> READINESS = Set.of("Ready", "Available");
+    private static final int LONGEST_MESSAGE = 300;
+ private static final Set<String> READINESS = Set.of("Ready", "Available");
 
     
 
     static Report of(Work work, Evidence evidence) {
         return work.status().manifestStatuses().stream()
                 .findFirst()
-                .map(report -> new Report(true, true, Objects.requireNonNullElse(report.health(), Health.UNKNOWN), report.unhealthySince(), report.status(), report.drift()).judgedBy(evidence))
-                .orElseGet(() -> new Report(false, evidence.healthRule(), Health.UNKNOWN, null, null, List.of()));
+                .map(report -> new Report(true, true, Objects.requireNonNullElse(report.health(), Health.UNKNOWN), report.unhealthySince(), report.status(), report.troubles(), report.drift()).judgedBy(evidence))
+                .orElseGet(() -> new Report(false, evidence.healthRule(), Health.UNKNOWN, null, null, List.of(), List.of()));
     }
 
     static Report of(MemberStatus report, Evidence evidence) {
-        return new Report(report.applied() || report.status() != null, true, Objects.requireNonNullElse(report.health(), Health.UNKNOWN), null, report.status(), List.of()).judgedBy(evidence);
+        return new Report(report.applied() || report.status() != null, true, Objects.requireNonNullElse(report.health(), Health.UNKNOWN), null, report.status(), report.troubles(), report.drift()).judgedBy(evidence);
     }
 
     /** Without a rule, delivery calls anything healthy that does not say otherwise. */
@@ -64,17 +68,20 @@ public record Report(
         if (evidence.healthRule() || health == Health.UNHEALTHY) {
             return this;
         }
-        if (JobRuns.isJob(evidence.kind()) && conditions().anyMatch(Report::isFault)) {
-            return new Report(exists, true, Health.UNHEALTHY, null, status, drift);
+        if (!troubles.isEmpty() || (JobRuns.isJob(evidence.kind()) && conditions().anyMatch(Report::isFault))) {
+            return new Report(exists, true, Health.UNHEALTHY, null, status, troubles, drift);
         }
         return conditions().anyMatch(condition -> READINESS.contains(typeOf(condition)))
                 ? this
-                : new Report(exists, false, Health.UNKNOWN, null, status, drift);
+                : new Report(exists, false, Health.UNKNOWN, null, status, troubles, drift);
     }
 
     /** The faults that the member names, in its own words. Pods that are merely starting are none. */
     public List<String> faults() {
-        return conditions().filter(Report::isFault).map(Report::describe).toList();
+        return Stream.concat(
+                        troubles.stream().map(trouble -> describe(trouble.reason(), trouble.message())),
+                        conditions().filter(Report::isFault).map(Report::describe))
+                .toList();
     }
 
     /** Its faults or, failing those, what its readiness conditions say. */
@@ -122,8 +129,11 @@ public record Report(
     }
 
     private static String describe(JsonNode condition) {
-        String message = condition.path("message").asString("");
-        return condition.path("reason").asString(typeOf(condition)) + (message.isEmpty() ? "" : ": " + ShownValues.shortened(message));
+        return describe(condition.path("reason").asString(typeOf(condition)), condition.path("message").asString(""));
+    }
+
+    private static String describe(String reason, String message) {
+        return message.isEmpty() ? reason : reason + ": " + StringUtils.truncate(message, LONGEST_MESSAGE);
     }
 
     private static String typeOf(JsonNode condition) {

@@ -1,4 +1,5 @@
 package dev.flotilla.status;
+import dev.flotilla.api.work.Drift;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
@@ -20,7 +21,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Decides what a binding says of its Works. */
 public final class Aggregation {
-    private Aggregation() {}
+    private static final int MOST_DRIFT = 10;
+
+ private Aggregation() {}
 
     /** The binding's status with its members' reports and the FullyApplied condition. */
     public static BindingStatus of(Binding binding, List<Work> works, Instant now) {
@@ -119,8 +122,12 @@ public final class Aggregation {
                 applied ? "" : condition.map(Condition::message).orElse(""),
                 reflected
                         .map(Work.ManifestStatus::health)
-                        .filter(health -> applied || health == Health.UNHEALTHY)
-                        .orElse(Health.UNKNOWN));
+                        .filter(health -> applied || health == Health.UNHEALTHY).orElse(Health.UNKNOWN),
+                reflected.map(Work.ManifestStatus::troubles).orElse(List.of()),
+                // Tenants read bindings, and may not read Works.
+                reflected.map(Work.ManifestStatus::drift).filter(drift -> !drift.isEmpty())
+                        .map(drift -> drift.stream().limit(MOST_DRIFT).map(Drift::withoutValues).toList())
+                        .orElse(List.of()));
     }
 
     private static String describe(Set<String> expected, List<String> lacking, List<String> surplus) {

@@ -46,7 +46,7 @@ class StatesIT {
             Map.entry("Deployment/suspended", List.of("Held", "change is held back from member1")),
             Map.entry("Deployment/staged", List.of("Held", "waits in stage production")),
             Map.entry("Deployment/orphan", List.of("Waiting", "edits go nowhere")),
-            //TROUBLES Map.entry("Deployment/broken", List.of("Unhealthy", "member1 (2 of 2 ready, 1 up to date), member2", "ImagePullBackOff")),
+            Map.entry("Deployment/broken", List.of("Unhealthy", "member1 (2 of 2 ready, 1 up to date), member2", "ImagePullBackOff")),
             Map.entry("Deployment/greedy", List.of("Unhealthy", "exceeded quota: disk")),
             Map.entry("ConfigMap/drifted", List.of("Drifted", "/data/value")));
 
@@ -117,7 +117,7 @@ class StatesIT {
         open(shop.server, "workload" + shop.query("Deployment", "overridden"), "Out of date", "older content runs there");
         assertThat(browser.text(".members")).doesNotContain("Applied");
         browser.look("overridden");
-        //TROUBLES open(shop.server, "workload" + shop.query("Deployment", "broken"), "ImagePullBackOff", "2 of 2 ready");
+        open(shop.server, "workload" + shop.query("Deployment", "broken"), "ImagePullBackOff", "2 of 2 ready");
         browser.look("broken");
         open(shop.server, "workload" + shop.query("ConfigMap", "plain"), "no notion of health");
         assertThat(browser.text()).doesNotContain("Healthy");

@@ -1,4 +1,8 @@
 package dev.flotilla.plan;
+import dev.flotilla.status.Aggregation;
+import dev.flotilla.Flow;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Work;
 
 import static dev.flotilla.plan.Hubs.DEPLOYMENTS;
 import static dev.flotilla.plan.Hubs.EAST;
@@ -100,5 +104,22 @@ class TenantExplainerTest {
                         .toList());
         return new TenantExplainer(PLANNER, Set.of(Kinds.CLUSTER, Kinds.CLUSTER_POLICY, Kinds.WORK))
                 .explain(visible, WEB_ID, NOW);
+    }
+
+
+    @Test
+    void thePodsOwnReasonAndDriftComeThroughTheBinding() {
+        Snapshot hub = settled(EAST, WEB, policy(""));
+        Work.Status status = Flow.read(Work.Status.class, """
+            {conditions: [{type: Applied, status: 'True'}], manifestStatuses: [
+              {health: Unhealthy, troubles: [{reason: ImagePullBackOff}], drift: [{path: /spec/paused, found: a-value}]}]}""");
+        Binding binding = hub.bindings().get(0);
+        Binding reported = binding.withStatus(Aggregation.of(binding, List.of(hub.works().get(0).withStatus(status)), NOW));
+
+        Explanation explanation = explain(hub.withBindings(List.of(reported)));
+
+        assertThat(explanation.causes()).extracting(cause -> cause.text())
+                .containsExactly("it is unhealthy in east: ImagePullBackOff", "its copy in east has drifted: /spec/paused");
+        assertThat(Json.text(reported)).doesNotContain("a-value");
     }
 }

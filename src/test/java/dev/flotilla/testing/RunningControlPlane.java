@@ -28,7 +28,8 @@ public record RunningControlPlane(ConfigurableApplicationContext context, int po
                 "server.port", "0",
                 "flotilla.leader-election.enabled", "false",
                 "flotilla.cluster-status-update-frequency", "1s",
-                "flotilla.cluster-failure-threshold", "3s",
+                "flotilla.horizontal-pod-autoscaler-sync-period", "500ms",
+"flotilla.cluster-failure-threshold", "3s",
                 "flotilla.cluster-success-threshold", "1s"));
         all.putAll(properties);
         List<String> arguments = all.entrySet().stream().map(each -> "--" + each.getKey() + "=" + each.getValue()).toList();

@@ -65,7 +65,7 @@ final class Redaction {
     static List<Drift> ofDrift(List<Drift> fields, View view) {
         return fields.isEmpty() || view.may(Right.list(Kinds.WORK, ""))
                 ? fields
-                : fields.stream().map(drift -> new Drift(drift.path(), drift.manager(), ShownValues.hidden(drift.wanted()), ShownValues.hidden(drift.found()))).toList();
+                : fields.stream().map(Drift::withoutValues).toList();
     }
 
     static List<FieldChange> withoutValues(List<FieldChange> changes) {

@@ -35,6 +35,7 @@ import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.render.Governors;
+import dev.flotilla.room.Rooms;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -57,6 +58,7 @@ final class Snapshots {
     private final Store<OverridePolicy> overrides;
     private final Bindings bindings;
     private final Works works;
+    private final Rooms rooms;
 
     Snapshots(
             Templates templates,
@@ -69,7 +71,9 @@ final class Snapshots {
             Brake brake,
             Governors<RebalancePolicy> rebalancePolicies,
             Governors<DriftPolicy> driftPolicies,
-            Rollouts rollouts) {
+            Rollouts rollouts,
+            Rooms rooms) {
+        this.rooms = rooms;
         this.rollouts = rollouts;
         this.driftPolicies = driftPolicies;
         this.quotas = quotas;
@@ -138,7 +142,7 @@ final class Snapshots {
                 rollouts.recordOf(template.id()).stream().toList(),
                 List.of(),
                 reaching(rebalancePolicies, namespace::equals),
-                setAside(namespace::equals), horizon(id -> dependencies.contains(id) && view.mayList(id)));
+                setAside(namespace::equals), rooms.ifKept(), horizon(id -> dependencies.contains(id) && view.mayList(id)));
     }
 
     /** @param namespaces those to take in; the empty one stands for cluster-scoped templates */
@@ -164,7 +168,7 @@ final class Snapshots {
                         .toList(),
                 brake.budgets().readable(),
                 reaching(rebalancePolicies, namespaces),
-                setAside(namespaces), horizon(view::mayList));
+                setAside(namespaces), rooms.ifKept(), horizon(view::mayList));
     }
 
     Set<Gvk> served() {

@@ -18,6 +18,10 @@ public record Drift(
         String found) {
     public static final Drift MISSING = new Drift("", "", "", "");
 
+    public Drift withoutValues() {
+        return new Drift(path, manager, ShownValues.hidden(wanted), ShownValues.hidden(found));
+    }
+
     /** Names the field and its manager, and no value. */
     public String subject() {
         return path.isEmpty() ? "the whole copy" : path + (manager.isEmpty() ? "" : " (by " + manager + ")");

@@ -1,4 +1,5 @@
 package dev.flotilla.api.work;
+import java.util.List;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.flotilla.api.json.RawJson;
@@ -17,5 +18,15 @@ public record MemberStatus(
 
         @JsonPropertyDescription("Why it was not.") String appliedMessage,
 
-        @JsonPropertyDescription("The interpreter's verdict on the copy.") @Nullable
-        Health health) {}
+        @JsonPropertyDescription("The interpreter's verdict on the copy.") @Nullable Health health,
+
+        @JsonPropertyDescription("Why pods of the copy do not run.")
+        List<Trouble> troubles,
+
+        @JsonPropertyDescription("The first fields in which the copy has drifted, with their values hidden.")
+        List<Drift> drift) {
+
+    public MemberStatus(String clusterName, @Nullable RawJson status, boolean applied, String appliedMessage, @Nullable Health health) {
+        this(clusterName, status, applied, appliedMessage, health, List.of(), List.of());
+    }
+}
