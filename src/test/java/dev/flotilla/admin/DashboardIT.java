@@ -181,7 +181,8 @@ class DashboardIT {
         browser.open(shop.server.uri("/#/waiting?search=many-"));
         browser.awaitText("1–50 of 60");
 
-        browser.click("tbody tr:nth-child(40) a");
+        browser.evaluate("document.querySelector('tbody tr:nth-child(40) a').focus()");
+        browser.type(Browser.ENTER);
         browser.awaitText("No policy selects it, and none");
         browser.evaluate("history.back()");
         soon().until(() -> focused().equals("many-139"));

@@ -107,7 +107,6 @@ class StatesIT {
     void anAdministratorSeesEachCause() throws IOException {
         signIn(shop.server, shop.admin);
         browser.awaitText("1 deletion is held");
-        System.out.println("TMP " + shop.get(shop.admin, "/api/v1/waitinglist").body());
         assertThat(ok(shop.get(shop.admin, "/api/v1/waitinglist?limit=1000")).findValuesAsString("name"))
                 .doesNotContain("kubernetes", "10.96.0.1", "system-cluster-critical", "system-node-critical");
         browser.look("fleet");
