@@ -90,12 +90,12 @@ export const drift = {
       return filtered(context.parameters) ? noMatch() : empty('Nothing has drifted', 'Drift that is put back at once is not listed.');
     }
     return [
-      table(['Name', 'Namespace', 'Kind', 'Cluster', 'Wanted, and found'], list.items.map(({ template, cluster, fields }) => [
+      table(['Name', 'Namespace', 'Kind', 'Cluster', 'Found, and wanted'], list.items.map(({ template, cluster, fields }) => [
         templateLink(template), template.namespace, template.kind, clusterLink(cluster, context), fields.map(driftedField)])),
       pager(list, context)];
   },
 };
 
 export function driftedField({ path, manager, wanted, found }) {
-  return path ? change(manager ? `${path}, by ${manager}` : path, wanted, found) : h('p.problem', {}, 'The copy has been deleted.');
+  return path ? change(manager ? `${path}, by ${manager}` : path, found, wanted) : h('p.problem', {}, 'The copy has been deleted.');
 }

@@ -25,7 +25,7 @@ export const SEARCH = ['search', 'Search'];
 export const TEMPLATE_FIELDS = [SEARCH, ['namespace', 'Namespace'], ['kind', 'Kind']];
 
 /** A text may as well start with a name, which must keep its case. */
-const OPENING = /^(a|all|an|dispatch|every|it|its|no|none|not|nothing|only|revision|scheduling|the|there|this|to)\b(?![-.\/])/;
+const OPENING = /^(a|all|an|dispatch|every|it|its|no|none|not|nothing|only|outside|revision|scheduling|the|there|this|to)\b(?![-.\/])/;
 const INSTANT = /\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 
 const capital = text => text.charAt(0).toUpperCase() + text.slice(1);

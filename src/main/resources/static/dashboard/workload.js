@@ -95,7 +95,7 @@ function memberCard({ name, verdict, filter, replicas, detail, overrides, proble
     copy?.away && h('p.caution', {}, `${copy.awaySince ? `Away since ${time(copy.awaySince)}` : 'Away'}, so these figures are old.`),
     fate && fate.action !== 'WRITE' && !problem && h('p.muted', {}, `The copy ${fate.message}.`),
     troubles.filter(Boolean).map(text => h('p.problem', {}, text)),
-    copy?.drift.length > 0 && h('div.override', {}, h('p', {}, h('b', {}, 'Drift'), ': wanted, and found'), copy.drift.map(driftedField)),
+    copy?.drift.length > 0 && h('div.override', {}, h('p', {}, h('b', {}, 'Drift'), ': found, and wanted'), copy.drift.map(driftedField)),
     overrides.map(override => h('div.override', {},
       h('p', {}, `${override.kind} `, h('b', {}, qualified(override.policy)), ' ', copy?.state !== 'APPLIED' && badge('Not confirmed by the member', 'warn')),
       override.changes.map(({ path, from, to }) => change(path, from, to)))));

@@ -95,7 +95,9 @@ public final class WaitingList {
                 .peek(id)
                 .map(detection::verdict)
                 .map(verdict -> switch (verdict.outcome()) {
-                    case NO_POLICY, OUT_OF_SCOPE -> "no policy selects it";
+                    case NO_POLICY, OUT_OF_SCOPE -> bindings.of(id).isPresent()
+                            ? "no policy selects it any more, so edits go nowhere"
+                            : "no policy selects it";
                     case AWAITS_OVERRIDES ->
                         verdict.candidates().get(0).policy() + " waits for the overrides "
                                 + String.join(", ", verdict.missingOverrides());

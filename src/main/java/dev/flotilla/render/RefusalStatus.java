@@ -30,7 +30,7 @@ final class RefusalStatus {
         }
         Optional<String> limit = attempted.flatMap(work -> WorkSize.limitPassed(work, refusal));
         if (limit.isPresent()) {
-            limits.put(cluster, limit.get() + "; the hub refuses it: " + message);
+            limits.put(cluster, "the hub refuses it: " + message + "; " + limit.get());
         } else if (refusal.conflict() || refusal.notFound() || refusal.serverTrouble()) {
             inDoubt = true;
         } else {

@@ -105,10 +105,10 @@ public record Report(
             return "";
         }
         long wanted = share > 0 ? share : counts.path("replicas").asLong(0);
-        long updated = counts.path("updatedReplicas").asLong(0);
-        // Old pods may be all that is ready.
-        boolean mixed = counts.has("updatedReplicas") && updated < counts.path("replicas").asLong(0);
-        return counts.path("readyReplicas").asLong(0) + " of " + wanted + " ready" + (mixed ? ", " + updated + " up to date" : "");
+        // Old pods may be all that is ready. A Deployment leaves out a count of zero.
+        boolean tellsVersions = counts.has("updatedReplicas") || conditions().anyMatch(condition -> typeOf(condition).equals("Progressing"));
+        long old = tellsVersions ? counts.path("replicas").asLong(0) - counts.path("updatedReplicas").asLong(0) : 0;
+        return counts.path("readyReplicas").asLong(0) + " of " + wanted + " ready" + (old > 0 ? ", " + old + " on an older version" : "");
     }
 
     /** Whether it says that it comes from an earlier generation of the template. */

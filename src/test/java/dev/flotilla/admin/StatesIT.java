@@ -46,8 +46,8 @@ class StatesIT {
             Map.entry("Deployment/suspended", List.of("Held", "change is held back from member1")),
             Map.entry("Deployment/staged", List.of("Held", "waits in stage production")),
             Map.entry("Deployment/orphan", List.of("Waiting", "edits go nowhere")),
-            Map.entry("Deployment/broken", List.of("Unhealthy", "member1 (2 of 2 ready, 1 up to date), member2", "ImagePullBackOff")),
-            Map.entry("Deployment/greedy", List.of("Unhealthy", "exceeded quota: disk")),
+            Map.entry("Deployment/broken", List.of("Unhealthy", "member1 (2 of 2 ready, 2 on an older version), member2", "ImagePullBackOff")),
+            Map.entry("Deployment/greedy", List.of("Unhealthy", "1 on an older version", "exceeded quota: disk")),
             Map.entry("ConfigMap/drifted", List.of("Drifted", "/data/value")));
 
     private static Browser browser;
@@ -109,9 +109,9 @@ class StatesIT {
         browser.awaitText("1 deletion is held");
         assertThat(ok(shop.get(shop.admin, "/api/v1/waitinglist?limit=1000")).findValuesAsString("name"))
                 .doesNotContain("kubernetes", "10.96.0.1", "system-cluster-critical", "system-node-critical");
-        browser.look("fleet");
+        browser.look("troubled-fleet");
         assertListsEachCause(shop.server);
-        browser.look("workloads");
+        browser.look("troubled-workloads");
 
         open(shop.server, "workload" + shop.query("Deployment", "overridden"), "Out of date", "older content runs there");
         assertThat(browser.text(".members")).doesNotContain("Applied");
@@ -250,7 +250,7 @@ class StatesIT {
             browser.look("unknown");
             open(standby.server, "informers?search=deployments", "member3");
             soon().untilAsserted(() -> assertThat(browser.text("tbody tr")).contains("member3", "has been away since"));
-            browser.look("informers");
+            browser.look("troubled-informers");
         } finally {
             shop.fleet.restartApiServer("member3");
             shop.fleet.startControlPlane();

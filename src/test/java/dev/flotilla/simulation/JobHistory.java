@@ -62,6 +62,7 @@ final class JobHistory {
         assertThat(stage.starts()).as("starts, once it has finished").isEqualTo(starts);
         stage.requireUnchangedCompletions();
         Agreement.checkPlan(world);
+ Truth.checkNothingLags(world);
 
         simulation.requireQuietRestart();
     }

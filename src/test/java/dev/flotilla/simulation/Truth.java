@@ -55,6 +55,16 @@ final class Truth {
     /** Once nothing more is written. */
     static void check(World world) {
         assess(world).forEach((template, assessment) -> check(world, template, assessment, Set.of()));
+        checkNothingLags(world);
+    }
+
+    /** The converse: on a quiet fleet, no workload merely waits for a stage to get to it. */
+    static void checkNothingLags(World world) {
+        assess(world).forEach((template, assessment) -> {
+            if (assessment.causes().stream().allMatch(cause -> cause.text().endsWith(" yet"))) {
+                throw new AssertionError(template + " never settles: " + assessment);
+            }
+        });
     }
 
     /** Each replica's remembered states must be those that follow from the hub. */
