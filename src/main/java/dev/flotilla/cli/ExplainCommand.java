@@ -1,7 +1,4 @@
 package dev.flotilla.cli;
-import dev.flotilla.state.CopyState;
-import java.util.stream.Stream;
-import dev.flotilla.state.State;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
@@ -16,6 +13,8 @@ import dev.flotilla.plan.Overlay;
 import dev.flotilla.plan.Planner;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.plan.TenantExplainer;
+import dev.flotilla.state.CopyState;
+import dev.flotilla.state.State;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -24,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -115,7 +115,8 @@ final class ExplainCommand implements Runnable {
         var lines = new ArrayList<String>();
         // With no hub, nothing has been applied, which is not worth saying.
         boolean placeable = offline && explanation.state() == State.PROGRESSING;
-        lines.add(explanation.template() + (offline ? "" : " (" + word(explanation.state()) + ")") + ": " + (placeable ? "it can be placed" : explanation.summary()));
+        lines.add(explanation.template() + (offline ? "" : " (" + word(explanation.state()) + ")") + ": "
+                + (placeable ? "it can be placed" : explanation.summary()));
         if (!placeable) {
             explanation.causes().stream().skip(1).forEach(cause -> lines.add("  also: " + cause.text()));
         }
@@ -177,9 +178,12 @@ final class ExplainCommand implements Runnable {
         String share = member.replicas() > 0 ? " for " + member.replicas() : "";
         lines.add("  " + member.name() + ": " + word(member.verdict()) + share + ": " + member.detail());
         Explanation.Copy copy = member.copy();
-        String pending = offline || copy == null || copy.state() == CopyState.Phase.APPLIED ? "" : " (may not have reached the member)";
+        String pending = offline || copy == null || copy.state() == CopyState.Phase.APPLIED
+                ? ""
+                : " (may not have reached the member)";
         for (Explanation.OverrideEffect override : member.overrides()) {
-            lines.add("    " + override.kind() + " " + override.policy() + ", rule " + override.rule() + pending + (override.changes().isEmpty() ? ": no change" : ":"));
+            lines.add("    " + override.kind() + " " + override.policy() + ", rule " + override.rule() + pending
+                    + (override.changes().isEmpty() ? ": no change" : ":"));
             override.changes().forEach(change -> lines.add("      " + change));
         }
         if (!member.problem().isEmpty()) {
@@ -207,7 +211,8 @@ final class ExplainCommand implements Runnable {
 
     private static String describe(Explanation.Copy copy) {
         String health = copy.health() == Health.UNKNOWN ? "health unknown" : word(copy.health());
-        String age = "as last seen before the cluster went away" + (copy.awaySince() == null ? "" : " at " + copy.awaySince());
+        String age = "as last seen before the cluster went away"
+                + (copy.awaySince() == null ? "" : " at " + copy.awaySince());
         return Stream.of(word(copy.state()), copy.judged() ? health : "", copy.readiness(), copy.away() ? age : "")
                         .filter(part -> !part.isEmpty())
                         .collect(Collectors.joining(", "))

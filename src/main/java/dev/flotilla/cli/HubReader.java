@@ -1,11 +1,4 @@
 package dev.flotilla.cli;
-import dev.flotilla.plan.DisruptionBudgets;
-import java.util.HashSet;
-import dev.flotilla.plan.Horizon;
-import dev.flotilla.plan.Mistakes;
-import java.util.function.Predicate;
-import dev.flotilla.plan.Proposal;
-import java.util.function.Supplier;
 
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.ApiObject;
@@ -27,19 +20,26 @@ import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.client.KindNames;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.kube.client.Transport;
+import dev.flotilla.plan.DisruptionBudgets;
+import dev.flotilla.plan.Horizon;
 import dev.flotilla.plan.Inputs;
+import dev.flotilla.plan.Mistakes;
+import dev.flotilla.plan.Proposal;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.plan.TenantExplainer;
 import io.fabric8.kubernetes.client.Config;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -119,10 +119,12 @@ final class HubReader implements AutoCloseable {
                     "labelSelector",
                     binding.get().idLabel() + "=" + binding.get().permanentId()));
         } else if (type.equals(Kinds.NAMESPACE)) {
-            objects.addAll(permitted(Kinds.WORK, "", "fieldSelector", "metadata.name=" + Names.work(template.id(), name -> false)));
+            objects.addAll(permitted(
+                    Kinds.WORK, "", "fieldSelector", "metadata.name=" + Names.work(template.id(), name -> false)));
         }
         var searched = new HashSet<ObjectId>();
-        objects.addAll(neighboursOf(template, binding.map(Mistakes::dependenciesOf).orElse(List.of()), searched));
+        objects.addAll(
+                neighboursOf(template, binding.map(Mistakes::dependenciesOf).orElse(List.of()), searched));
         warnOfUnread();
         if (unread.contains(Kinds.CLUSTER)) {
             known.overrides().stream()
@@ -158,7 +160,8 @@ final class HubReader implements AutoCloseable {
     }
 
     private List<ApiObject> get(ObjectId id) {
-        return type(id.gvk()).flatMap(type -> server.get(type, id.key())).<ApiObject>map(Unstructured::of).stream().toList();
+        return type(id.gvk()).flatMap(type -> server.get(type, id.key())).<ApiObject>map(Unstructured::of).stream()
+                .toList();
     }
 
     private List<ApiObject> worksOfNamespace(ObjectId namespace) {
@@ -223,7 +226,10 @@ final class HubReader implements AutoCloseable {
         changes.templates().stream()
                 .filter(template -> template.gvk().equals(Kinds.NAMESPACE.gvk()))
                 .forEach(namespace -> objects.addAll(ifAllowed(() -> worksOfNamespace(namespace.id()))));
-        Set<String> listed = types.stream().filter(type -> !unread.contains(type)).map(type -> type.gvk().groupKind()).collect(Collectors.toSet());
+        Set<String> listed = types.stream()
+                .filter(type -> !unread.contains(type))
+                .map(type -> type.gvk().groupKind())
+                .collect(Collectors.toSet());
         return snapshotOf(objects, id -> listed.contains(id.gvk().groupKind()));
     }
 

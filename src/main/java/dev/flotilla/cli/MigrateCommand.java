@@ -1,6 +1,4 @@
 package dev.flotilla.cli;
-import dev.flotilla.plan.Proposal;
-import java.util.Set;
 
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Kinds;
@@ -15,6 +13,7 @@ import dev.flotilla.migrate.Finding;
 import dev.flotilla.migrate.Migration;
 import dev.flotilla.migrate.WorkloadChanges;
 import dev.flotilla.plan.Planner;
+import dev.flotilla.plan.Proposal;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.scheduler.Placer;
 import java.io.IOException;
@@ -23,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,18 +1,16 @@
 package dev.flotilla.cli;
-import java.util.stream.Collectors;
-import dev.flotilla.api.core.Key;
-import dev.flotilla.plan.Mistake;
-import dev.flotilla.plan.Mistakes;
-import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.plan.Proposal;
-import dev.flotilla.api.core.ResourceType;
 
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.interpreter.Interpreters;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Inputs;
+import dev.flotilla.plan.Mistake;
+import dev.flotilla.plan.Mistakes;
 import dev.flotilla.plan.OtherVersions;
-import dev.flotilla.plan.Overlay;
 import dev.flotilla.plan.Plan;
+import dev.flotilla.plan.Proposal;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.plan.WhatIf;
 import java.io.PrintWriter;
@@ -23,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -68,13 +67,22 @@ final class PlanCommand implements Callable<Integer> {
             description = "Take this cluster as lost. May be repeated.")
     Set<String> withoutClusters = new TreeSet<>();
 
-    @Option(names = "--drain", paramLabel = "NAME", description = "With --kubeconfig: drain this cluster. May be repeated.")
+    @Option(
+            names = "--drain",
+            paramLabel = "NAME",
+            description = "With --kubeconfig: drain this cluster. May be repeated.")
     Set<String> drained = new TreeSet<>();
 
-    @Option(names = "--delete", paramLabel = "KIND/NAME", converter = Reference.Converter.class, description = "With --kubeconfig: delete this object. May be repeated.")
+    @Option(
+            names = "--delete",
+            paramLabel = "KIND/NAME",
+            converter = Reference.Converter.class,
+            description = "With --kubeconfig: delete this object. May be repeated.")
     List<Reference> deleted = new ArrayList<>();
 
-    @Option(names = "--strict", description = "Fail if something is unplaced, invalid or a mistake, or would trip the brake.")
+    @Option(
+            names = "--strict",
+            description = "Fail if something is unplaced, invalid or a mistake, or would trip the brake.")
     boolean strict;
 
     @Mixin
@@ -97,7 +105,8 @@ final class PlanCommand implements Callable<Integer> {
     private boolean planFiles(PrintWriter out, PrintWriter err) {
         Inputs inputs = options.read(files, null, err);
         Instant now = Instant.now();
-        Snapshot snapshot = Proposal.applying(inputs.snapshot()).withLost(withoutClusters).appliedTo(Snapshot.EMPTY, now);
+        Snapshot snapshot =
+                Proposal.applying(inputs.snapshot()).withLost(withoutClusters).appliedTo(Snapshot.EMPTY, now);
         if (snapshot.templates().isEmpty()) {
             err.println("warning: the input holds nothing to place");
         }
@@ -107,7 +116,8 @@ final class PlanCommand implements Callable<Integer> {
             boolean placed = options.format == PlanOptions.Format.TABLE
                     ? PlanReport.table(plan, out)
                     : PlanReport.list(plan, options.format, out, err);
-            List<Mistake> mistakes = new Mistakes(plan.settled().withClusters(inputs.snapshot().clusters())).all();
+            List<Mistake> mistakes =
+                    new Mistakes(plan.settled().withClusters(inputs.snapshot().clusters())).all();
             report(mistakes, err);
             return placed && inputs.problems().isEmpty() && !Mistake.anyError(mistakes);
         }
@@ -116,7 +126,11 @@ final class PlanCommand implements Callable<Integer> {
     private boolean compareWithHub(Path hubConfig, PrintWriter out, PrintWriter err) {
         try (var hub = new HubReader(hubConfig, err)) {
             Inputs inputs = options.read(files, hub, err);
-            var proposal = new Proposal(inputs.snapshot(), deleted.stream().map(reference -> idOf(reference, hub)).collect(Collectors.toSet()), withoutClusters, drained);
+            var proposal = new Proposal(
+                    inputs.snapshot(),
+                    deleted.stream().map(reference -> idOf(reference, hub)).collect(Collectors.toSet()),
+                    withoutClusters,
+                    drained);
             if (files.isEmpty() && proposal.namespaces().isEmpty()) {
                 List<String> found = OtherVersions.in(hub.affectedBy(proposal, Set.of(""), options.scope()));
                 (found.isEmpty() ? List.of("No policy selects an object by another API version.") : found)
@@ -129,14 +143,17 @@ final class PlanCommand implements Callable<Integer> {
             noteOtherVersions(future, err);
             try (Interpreters before = Interpreters.offline(present.customizations());
                     Interpreters after = Interpreters.offline(future.customizations())) {
-                Difference difference = new WhatIf(options.planner(before), options.planner(after)).predict(present, proposal, now);
+                Difference difference =
+                        new WhatIf(options.planner(before), options.planner(after)).predict(present, proposal, now);
                 if (options.format == PlanOptions.Format.TABLE) {
                     PlanReport.difference(difference, out);
                 } else {
                     options.print(difference, out);
                 }
                 report(difference.mistakes(), err);
-                return inputs.problems().isEmpty() && !Mistake.anyError(difference.mistakes()) && difference.brakes().isEmpty()
+                return inputs.problems().isEmpty()
+                        && !Mistake.anyError(difference.mistakes())
+                        && difference.brakes().isEmpty()
                         && difference.effects().stream()
                                 .allMatch(effect -> effect.problem().isEmpty());
             }

@@ -34,8 +34,7 @@ final class TemplateOptions {
     static Template resolve(ApiServer hub, Reference reference, String namespace) {
         ResourceType type = KindNames.resolve(Discovery.read(hub).preferred().values(), reference.kind())
                 .orElseThrow(() -> new IllegalArgumentException("the hub serves no kind called " + reference.kind()));
-        var key = new Key(
-                type.namespaced() ? namespace : "", reference.name());
+        var key = new Key(type.namespaced() ? namespace : "", reference.name());
         return new Template(type, ObjectId.of(type.gvk(), key));
     }
 }

@@ -1,8 +1,8 @@
 package dev.flotilla.crd;
-import dev.flotilla.api.cluster.Taint;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.cluster.TaintPolicy;
 import dev.flotilla.api.config.Customization;
 import dev.flotilla.api.config.InterpreterWebhooks;

@@ -1,10 +1,8 @@
 package dev.flotilla.detector;
-import dev.flotilla.api.work.BindingStatus;
-import dev.flotilla.api.core.Condition;
-import java.time.InstantSource;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -15,6 +13,7 @@ import dev.flotilla.api.policy.Claim;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.detector.Verdict.Outcome;
@@ -38,6 +37,7 @@ import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.scheduler.RefusedException;
 import dev.flotilla.scheduler.Scheduler;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +55,7 @@ public final class Detector implements Controller {
     private final ConfigManager configManager;
     private final Scheduler scheduler;
     private final Events events;
- private final InstantSource clock;
+    private final InstantSource clock;
     private final OlderNeeds olderNeeds;
     private final Detection detection;
     private final BindingFactory factory;
@@ -77,9 +77,10 @@ public final class Detector implements Controller {
             ConfigManager configManager,
             Scheduler scheduler,
             Events events,
-            Dispatcher dispatcher, InstantSource clock) {
- this.clock = clock;
- this.templates = templates;
+            Dispatcher dispatcher,
+            InstantSource clock) {
+        this.clock = clock;
+        this.templates = templates;
         this.policies = policies;
         this.bindings = bindings;
         this.works = works;
@@ -170,7 +171,15 @@ public final class Detector implements Controller {
         } catch (RefusedException refused) {
             events.warning(Subject.of(template), refused.reason(), refused.getMessage());
             if (existing != null) {
-                bindings.report(existing, BindingStatus.UPDATE_REFUSED, Optional.of(Condition.of(BindingStatus.UPDATE_REFUSED, true, refused.reason(), String.valueOf(refused.getMessage()), clock.instant())));
+                bindings.report(
+                        existing,
+                        BindingStatus.UPDATE_REFUSED,
+                        Optional.of(Condition.of(
+                                BindingStatus.UPDATE_REFUSED,
+                                true,
+                                refused.reason(),
+                                String.valueOf(refused.getMessage()),
+                                clock.instant())));
             }
             throw refused;
         } catch (ApiException failure) {

@@ -1,8 +1,4 @@
 package dev.flotilla.detector;
-import java.util.Optional;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Kinds;
@@ -16,6 +12,10 @@ import dev.flotilla.kube.cache.InformerRegistry;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Templates;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The templates on which no policy acts. It is read off the caches, so a standby has it too, and it drives nothing. */
 public final class WaitingList {
@@ -23,7 +23,8 @@ public final class WaitingList {
             "kubernetes.io/bootstrapping",
             "kube-aggregator.kubernetes.io/automanaged",
             "apf.kubernetes.io/autoupdate-spec",
-            "ipaddress.kubernetes.io/managed-by", Annotations.DEFINITION_DIGEST);
+            "ipaddress.kubernetes.io/managed-by",
+            Annotations.DEFINITION_DIGEST);
 
     /** What an API server makes for itself with no mark at all, by {@link ObjectId#identity()}. */
     private static final Set<String> BUILT_IN = Set.of(
@@ -48,7 +49,7 @@ public final class WaitingList {
         this.registry = registry;
 
         this.claims = claims;
- this.detection = claims.detection();
+        this.detection = claims.detection();
         this.unclaimed = templates.index(template ->
                 Claim.on(template.metadata()).isEmpty() && scope.includes(template) && !needsNoPolicy(template)
                         ? List.of(true)
@@ -61,9 +62,16 @@ public final class WaitingList {
      */
     public List<ObjectId> templates() {
         Stream<ObjectId> unselected = unclaimed.get(true).stream()
-                .filter(id -> bindings.of(id).filter(binding -> !binding.spec().requiredBy().isEmpty() || binding.isFormerDependency()).isEmpty());
-        return Stream.concat(unselected, claims.all().stream().filter(id -> bindings.of(id).isEmpty()))
-                .filter(id -> templates.peek(id).filter(template -> template.id().equals(id)).isPresent())
+                .filter(id -> bindings.of(id)
+                        .filter(binding -> !binding.spec().requiredBy().isEmpty() || binding.isFormerDependency())
+                        .isEmpty());
+        return Stream.concat(
+                        unselected,
+                        claims.all().stream().filter(id -> bindings.of(id).isEmpty()))
+                .filter(id -> templates
+                        .peek(id)
+                        .filter(template -> template.id().equals(id))
+                        .isPresent())
                 .sorted()
                 .distinct()
                 .toList();
@@ -72,7 +80,9 @@ public final class WaitingList {
     /** Namespaces go by themselves, and some two hundred objects are the hub's own furniture. */
     private static boolean needsNoPolicy(Unstructured template) {
         Meta meta = template.metadata();
-        return template.gvk().equals(Kinds.NAMESPACE.gvk()) || BUILT_IN.contains(template.id().identity()) || BUILT_IN_KEYS.stream()
+        return template.gvk().equals(Kinds.NAMESPACE.gvk())
+                || BUILT_IN.contains(template.id().identity())
+                || BUILT_IN_KEYS.stream()
                         .anyMatch(key -> meta.labels().containsKey(key)
                                 || meta.annotations().containsKey(key));
     }
@@ -83,7 +93,10 @@ public final class WaitingList {
 
     /** The template, if no policy selects it. */
     public Optional<Unstructured> unselected(ObjectId id) {
-        return templates.peek(id).filter(template -> registry.ready() && detection.verdict(template).outcome() == Verdict.Outcome.NO_POLICY);
+        return templates
+                .peek(id)
+                .filter(template ->
+                        registry.ready() && detection.verdict(template).outcome() == Verdict.Outcome.NO_POLICY);
     }
 
     /** Why a template is on the list, in a few words. */
@@ -95,16 +108,19 @@ public final class WaitingList {
                 .peek(id)
                 .map(detection::verdict)
                 .map(verdict -> switch (verdict.outcome()) {
-                    case NO_POLICY, OUT_OF_SCOPE -> bindings.of(id).isPresent()
-                            ? "no policy selects it any more, so edits go nowhere"
-                            : "no policy selects it";
+                    case NO_POLICY, OUT_OF_SCOPE ->
+                        bindings.of(id).isPresent()
+                                ? "no policy selects it any more, so edits go nowhere"
+                                : "no policy selects it";
                     case AWAITS_OVERRIDES ->
                         verdict.candidates().get(0).policy() + " waits for the overrides "
                                 + String.join(", ", verdict.missingOverrides());
                     case CLAIMED, PREEMPTED -> verdict.holder() + " is about to claim it";
-                    case KEPT -> verdict.holder() + (Objects.requireNonNull(verdict.holder()).lazy()
-                            ? " is lazy, and waits for its next change"
-                            : " has claimed it, but it has no binding yet; if this lasts, its explanation says why");
+                    case KEPT ->
+                        verdict.holder()
+                                + (Objects.requireNonNull(verdict.holder()).lazy()
+                                        ? " is lazy, and waits for its next change"
+                                        : " has claimed it, but it has no binding yet; if this lasts, its explanation says why");
                 })
                 .orElse("it has been deleted");
     }

@@ -150,7 +150,8 @@ public final class Comparison {
         var drift = new Drift(
                 place.pointer(),
                 author.map(Place.Owner::manager).orElse(""),
-                ShownValues.of(kind, wanted, found), ShownValues.of(kind, found, wanted));
+                ShownValues.of(kind, wanted, found),
+                ShownValues.of(kind, found, wanted));
         boolean ignored = rules.ignores(place.path());
         if (place.isOurMark() || !(ignored || (delivered && rules.onlyReports()))) {
             reverted.add(drift);

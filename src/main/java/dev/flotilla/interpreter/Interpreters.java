@@ -205,7 +205,9 @@ public final class Interpreters implements Interpreter, AutoCloseable {
         route.called();
         List<T> answers = route.steps().isEmpty()
                 ? List.of(askBuiltIn(route, question, builtInAnswer))
-                : route.steps().stream().map(step -> ask(route, step, question, read)).toList();
+                : route.steps().stream()
+                        .map(step -> ask(route, step, question, read))
+                        .toList();
         route.answered();
         return answers;
     }
@@ -214,7 +216,13 @@ public final class Interpreters implements Interpreter, AutoCloseable {
         try {
             return answer.get();
         } catch (InterpreterException failure) {
-            report(route, new Failure(route.source(), Gvk.of(question.object()), question.operation(), String.valueOf(failure.getMessage())));
+            report(
+                    route,
+                    new Failure(
+                            route.source(),
+                            Gvk.of(question.object()),
+                            question.operation(),
+                            String.valueOf(failure.getMessage())));
             throw failure;
         }
     }

@@ -1,11 +1,11 @@
 package dev.flotilla.interpreter;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
 import dev.flotilla.api.core.Gvk;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The source in force for one operation on one kind, with its counts. */
 final class Route {
@@ -14,7 +14,7 @@ final class Route {
 
     private record Setback(String message, Instant time) {}
 
- private final Source source;
+    private final Source source;
     private final List<Step> steps;
     private final LongAdder calls = new LongAdder();
     private final LongAdder errors = new LongAdder();
@@ -66,6 +66,13 @@ final class Route {
 
     Usage usage(Gvk kind, Operation operation) {
         Setback setback = last;
-        return new Usage(kind, operation, source, calls.sum(), errors.sum(), setback == null ? "" : setback.message(), setback == null ? null : setback.time());
+        return new Usage(
+                kind,
+                operation,
+                source,
+                calls.sum(),
+                errors.sum(),
+                setback == null ? "" : setback.message(),
+                setback == null ? null : setback.time());
     }
 }

@@ -1,8 +1,8 @@
 package dev.flotilla.interpreter;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
 import dev.flotilla.api.core.Gvk;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who answers one operation for one kind, and how that has gone since this source came into force.
@@ -10,4 +10,11 @@ import dev.flotilla.api.core.Gvk;
  * @param lastError empty unless the latest call failed
  * @param failedAt when it did
  */
-public record Usage(Gvk kind, Operation operation, Source source, long calls, long errors, String lastError, @Nullable Instant failedAt) {}
+public record Usage(
+        Gvk kind,
+        Operation operation,
+        Source source,
+        long calls,
+        long errors,
+        String lastError,
+        @Nullable Instant failedAt) {}

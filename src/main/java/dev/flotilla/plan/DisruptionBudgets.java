@@ -1,36 +1,37 @@
 package dev.flotilla.plan;
-import java.util.ArrayList;
-import dev.flotilla.api.work.Binding;
+
 import dev.flotilla.api.cluster.Cluster;
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import dev.flotilla.api.core.Gvk;
-import java.util.HashMap;
-import tools.jackson.core.JacksonException;
-import dev.flotilla.api.json.Json;
-import tools.jackson.databind.JsonNode;
 import dev.flotilla.api.core.LabelSelector;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.matching.LabelSelectors;
+import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.render.RenderException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.flotilla.api.core.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import dev.flotilla.render.OverrideIndex;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import dev.flotilla.render.RenderException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.flotilla.api.work.TargetCluster;
-import dev.flotilla.api.core.Unstructured;
-
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Finds the PodDisruptionBudgets whose number was written for a whole workload, of which a cluster runs only a share. */
 public final class DisruptionBudgets {
     public static final Gvk KIND = new Gvk("policy/v1", "PodDisruptionBudget");
 
     /** The kinds whose pods are counted. */
-    public static final List<Gvk> WORKLOADS =
-            Stream.of("Deployment", "StatefulSet", "ReplicaSet").map(kind -> new Gvk("apps/v1", kind)).toList();
+    public static final List<Gvk> WORKLOADS = Stream.of("Deployment", "StatefulSet", "ReplicaSet")
+            .map(kind -> new Gvk("apps/v1", kind))
+            .toList();
 
     private record Pods(ObjectId workload, Map<String, String> labels, Binding binding) {}
 
@@ -64,16 +65,27 @@ public final class DisruptionBudgets {
         }
         var shortfalls = new ArrayList<String>();
         for (Cluster cluster : snapshot.clusters()) {
-            int share = covered.stream().mapToInt(pods -> pods.binding().spec().target(cluster.name()).map(TargetCluster::replicas).orElse(0)).sum();
-            int wanted = share > 0 && binding.spec().deliveredTo().contains(cluster.name()) ? minAvailable(budget, cluster) : 0;
+            int share = covered.stream()
+                    .mapToInt(pods -> pods.binding()
+                            .spec()
+                            .target(cluster.name())
+                            .map(TargetCluster::replicas)
+                            .orElse(0))
+                    .sum();
+            int wanted = share > 0 && binding.spec().deliveredTo().contains(cluster.name())
+                    ? minAvailable(budget, cluster)
+                    : 0;
             if (wanted > share) {
                 shortfalls.add(wanted + " in " + cluster.name() + ", whose share is " + share);
             }
         }
         return shortfalls.isEmpty()
                 ? Stream.empty()
-                : Stream.of(Mistake.warning(budget.id(), "asks for more available pods than run, which blocks node drains: "
-                        + shortfalls.stream().sorted().collect(Collectors.joining("; ")) + ". Write a percentage, or maxUnavailable"));
+                : Stream.of(Mistake.warning(
+                        budget.id(),
+                        "asks for more available pods than run, which blocks node drains: "
+                                + shortfalls.stream().sorted().collect(Collectors.joining("; "))
+                                + ". Write a percentage, or maxUnavailable"));
     }
 
     private List<Pods> covered(Unstructured budget) {
@@ -94,14 +106,18 @@ public final class DisruptionBudgets {
         return snapshot.templates().stream()
                 .filter(template -> template.key().namespace().equals(namespace) && WORKLOADS.contains(template.gvk()))
                 .flatMap(workload -> bindings.apply(workload).stream()
-                        .map(binding -> new Pods(workload.id(), Json.strings(workload.tree().at("/spec/template/metadata/labels")), binding)))
+                        .map(binding -> new Pods(
+                                workload.id(),
+                                Json.strings(workload.tree().at("/spec/template/metadata/labels")),
+                                binding)))
                 .toList();
     }
 
     /** Zero for a percentage. An override may set another number for each cluster. */
     private int minAvailable(Unstructured budget, Cluster cluster) {
         try {
-            JsonNode number = overrides.revisionOf(budget).overriddenFor(cluster).at("/spec/minAvailable");
+            JsonNode number =
+                    overrides.revisionOf(budget).overriddenFor(cluster).at("/spec/minAvailable");
             return number.isIntegralNumber() ? number.asInt(0) : 0;
         } catch (RenderException reportedAsItsOwnProblem) {
             return 0;

@@ -1,12 +1,12 @@
 package dev.flotilla.plan;
-import java.util.ArrayList;
+
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.fate.Fate;
-import java.util.function.Function;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.flotilla.api.core.ObjectId;
-
+import java.util.function.Function;
 
 /**
  * What a drain would do to the workloads in a cluster.
@@ -25,7 +25,10 @@ public record DrainForecast(List<Item> move, List<Item> stay, List<Item> go) {
         for (Outcome outcome : before.outcomes()) {
             Binding binding = outcome.binding();
             if (binding != null && binding.spec().holders().contains(cluster)) {
-                forecast.add(binding, after.delivery(after.outcome(outcome.template().id()).orElseThrow()), cluster);
+                forecast.add(
+                        binding,
+                        after.delivery(after.outcome(outcome.template().id()).orElseThrow()),
+                        cluster);
             }
         }
         return forecast;
@@ -34,19 +37,29 @@ public record DrainForecast(List<Item> move, List<Item> stay, List<Item> go) {
     private void add(Binding earlier, Delivery later, String cluster) {
         Outcome outcome = later.outcome();
         Map<String, Integer> shares = earlier.spec().shares();
-        Function<String, Item> item = detail -> new Item(outcome.template().id(), shares.getOrDefault(cluster, 0), detail);
-        List<String> others = later.holders().stream().filter(name -> !name.equals(cluster)).toList();
+        Function<String, Item> item =
+                detail -> new Item(outcome.template().id(), shares.getOrDefault(cluster, 0), detail);
+        List<String> others =
+                later.holders().stream().filter(name -> !name.equals(cluster)).toList();
         List<String> gains = others.stream()
-                .filter(name -> !earlier.spec().holders().contains(name) || outcome.share(name) > shares.getOrDefault(name, 0))
-                .map(name -> name + (outcome.share(name) > 0 ? " (+" + (outcome.share(name) - shares.getOrDefault(name, 0)) + ")" : ""))
+                .filter(name ->
+                        !earlier.spec().holders().contains(name) || outcome.share(name) > shares.getOrDefault(name, 0))
+                .map(name -> name
+                        + (outcome.share(name) > 0
+                                ? " (+" + (outcome.share(name) - shares.getOrDefault(name, 0)) + ")"
+                                : ""))
                 .toList();
         Fate fate = later.fates().get(cluster);
         if (fate != null && !fate.leaves() && (gains.isEmpty() || !fate.isHeldFor(Fate.Reason.PARKED))) {
             stay.add(item.apply(whyItStays(outcome, fate, cluster)));
         } else if (!gains.isEmpty()) {
-            move.add(item.apply("to " + String.join(", ", gains) + (later.emptyDisks().isEmpty() ? "" : "; " + later.emptyDisks())));
+            move.add(item.apply("to " + String.join(", ", gains)
+                    + (later.emptyDisks().isEmpty() ? "" : "; " + later.emptyDisks())));
         } else {
-            go.add(item.apply(others.isEmpty() ? "it has no other copy" : "its copies in " + String.join(", ", others) + " remain"));
+            go.add(item.apply(
+                    others.isEmpty()
+                            ? "it has no other copy"
+                            : "its copies in " + String.join(", ", others) + " remain"));
         }
     }
 
@@ -58,6 +71,8 @@ public record DrainForecast(List<Item> move, List<Item> stay, List<Item> go) {
             return "the copy " + fate.describe();
         }
         Binding binding = outcome.binding();
-        return binding != null && binding.spec().target(cluster).isPresent() ? "it tolerates the drain's taint" : "a workload that stays needs it";
+        return binding != null && binding.spec().target(cluster).isPresent()
+                ? "it tolerates the drain's taint"
+                : "a workload that stays needs it";
     }
 }

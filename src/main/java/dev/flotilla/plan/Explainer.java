@@ -1,9 +1,6 @@
 package dev.flotilla.plan;
-import dev.flotilla.state.Assessment;
-import dev.flotilla.state.CopyState;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
@@ -11,24 +8,21 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
-import dev.flotilla.api.work.Health;
-import dev.flotilla.api.work.MemberStatus;
-import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.interpreter.Operation;
-import dev.flotilla.state.Cause;
 import dev.flotilla.plan.Explanation.Member;
 import dev.flotilla.render.AppliedOverride;
 import dev.flotilla.scheduler.Account;
 import dev.flotilla.scheduler.Decision;
+import dev.flotilla.state.Assessment;
+import dev.flotilla.state.Cause;
+import dev.flotilla.state.CopyState;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Gives one template's {@link Explanation}. It reports the decisions that the stages make, and makes none. */
 public final class Explainer {
@@ -67,7 +61,10 @@ public final class Explainer {
     /** @param around also holds the templates beside it that were not planned */
     Optional<Explanation> explain(Plan plan, Snapshot around, ObjectId template) {
         return plan.outcome(template)
-                .map(outcome -> explain(plan, outcome, new Mistakes(around.withBindings(plan.settled().bindings())).about(outcome.template())));
+                .map(outcome -> explain(
+                        plan,
+                        outcome,
+                        new Mistakes(around.withBindings(plan.settled().bindings())).about(outcome.template())));
     }
 
     private Explanation explain(Plan plan, Outcome outcome, List<Mistake> mistakes) {
@@ -81,18 +78,31 @@ public final class Explainer {
             account.clusters().forEach(entry -> entries.put(entry.cluster(), entry));
         }
         Delivery delivery = plan.delivery(outcome);
-        Optional<Assessment> assessment = sight.evidenceOf(plan, delivery, planner.interpreter()).map(Assessment::of);
+        Optional<Assessment> assessment =
+                sight.evidenceOf(plan, delivery, planner.interpreter()).map(Assessment::of);
         List<Member> members = plan.fleet().clusters().stream()
                 .map(Cluster::name)
-                .map(name -> member(plan, delivery, entries.getOrDefault(name, unscheduled(outcome, name)), assessment.flatMap(found -> found.copyIn(name))))
+                .map(name -> member(
+                        plan,
+                        delivery,
+                        entries.getOrDefault(name, unscheduled(outcome, name)),
+                        assessment.flatMap(found -> found.copyIn(name))))
                 .toList();
         List<Explanation.PolicyVerdict> policies = PolicyVerdicts.of(
                 outcome.detected().verdict(), template, plan.snapshot().policies());
         List<Cause> causes = assessment
-                .map(found -> found.causes().stream().map(cause -> Advice.sharpened(cause, outcome, members, policies)).toList())
+                .map(found -> found.causes().stream()
+                        .map(cause -> Advice.sharpened(cause, outcome, members, policies))
+                        .toList())
                 .orElseGet(() -> List.of(Advice.ofUnbound(outcome, policies)));
         Cause first = causes.get(0);
-        return new Explanation(template.id(), first.state(), first.text(), first.next(), causes, mistakes,
+        return new Explanation(
+                template.id(),
+                first.state(),
+                first.text(),
+                first.next(),
+                causes,
+                mistakes,
                 outcome.policy(),
                 policies,
                 binding == null ? null : binding.key(),
@@ -128,8 +138,8 @@ public final class Explainer {
     }
 
     private static Member member(Plan plan, Delivery delivery, Account.Entry scheduled, Optional<CopyState> copy) {
- String cluster = scheduled.cluster();
- Outcome outcome = delivery.outcome();
+        String cluster = scheduled.cluster();
+        Outcome outcome = delivery.outcome();
         Binding binding = outcome.binding();
         Fate fate = delivery.fates().get(cluster);
         boolean holds = fate != null && fate.hasCopy();
@@ -182,8 +192,6 @@ public final class Explainer {
         ResourceType type = applied.policy().namespaced() ? Kinds.OVERRIDE : Kinds.CLUSTER_OVERRIDE;
         return new Explanation.OverrideEffect(type.gvk().kind(), applied.policy(), applied.rule(), applied.changes());
     }
-
-    
 
     private List<Explanation.Answerer> answerers(Gvk kind) {
         return Stream.of(Operation.values())

@@ -1,12 +1,7 @@
 package dev.flotilla.plan;
-import dev.flotilla.api.core.Condition;
-import dev.flotilla.state.CopyState;
-import java.time.Instant;
-import io.soabase.recordbuilder.core.RecordBuilder;
-import dev.flotilla.state.State;
-import dev.flotilla.state.Cause;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.Drift;
@@ -17,6 +12,11 @@ import dev.flotilla.interpreter.Source;
 import dev.flotilla.render.FieldChange;
 import dev.flotilla.scheduler.Account;
 import dev.flotilla.scheduler.Filter;
+import dev.flotilla.state.Cause;
+import dev.flotilla.state.CopyState;
+import dev.flotilla.state.State;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,13 @@ import org.jspecify.annotations.Nullable;
  * @param rollout null unless its changes are staged
  */
 @RecordBuilder
-public record Explanation(ObjectId template, State state, String summary, String next, List<Cause> causes, List<Mistake> mistakes,
+public record Explanation(
+        ObjectId template,
+        State state,
+        String summary,
+        String next,
+        List<Cause> causes,
+        List<Mistake> mistakes,
         String policy,
         List<PolicyVerdict> policies,
         @Nullable Key binding,
@@ -49,7 +55,8 @@ public record Explanation(ObjectId template, State state, String summary, String
         List<Answerer> interpreters,
         List<String> failback,
         String driftPolicy,
-        @Nullable Rollout rollout) implements ExplanationBuilder.With {
+        @Nullable Rollout rollout)
+        implements ExplanationBuilder.With {
 
     public enum Standing {
         WON,
@@ -79,7 +86,7 @@ public record Explanation(ObjectId template, State state, String summary, String
      * @param fate null likewise
      */
     @RecordBuilder
- public record Member(
+    public record Member(
             String name,
             Account.Verdict verdict,
             @Nullable Filter filter,
@@ -89,7 +96,8 @@ public record Explanation(ObjectId template, State state, String summary, String
             String problem,
             @Nullable Copy copy,
             @Nullable CopyFate fate,
-            @Nullable EvictionTask eviction) implements ExplanationMemberBuilder.With {}
+            @Nullable EvictionTask eviction)
+            implements ExplanationMemberBuilder.With {}
 
     /**
      * What becomes of a copy.
@@ -157,11 +165,21 @@ public record Explanation(ObjectId template, State state, String summary, String
             List<String> reasons,
             boolean away,
             @Nullable Instant awaySince,
-            List<Drift> drift) implements ExplanationCopyBuilder.With {
+            List<Drift> drift)
+            implements ExplanationCopyBuilder.With {
 
         public static Copy of(CopyState copy) {
             Condition away = copy.away();
-            return new Copy(copy.phase(), copy.health(), copy.report().judged(), copy.phase() == CopyState.Phase.FAILED ? copy.message() : "", copy.readiness(), copy.report().reasons(), away != null, away == null ? null : away.lastTransitionTime(), copy.report().drift());
+            return new Copy(
+                    copy.phase(),
+                    copy.health(),
+                    copy.report().judged(),
+                    copy.phase() == CopyState.Phase.FAILED ? copy.message() : "",
+                    copy.readiness(),
+                    copy.report().reasons(),
+                    away != null,
+                    away == null ? null : away.lastTransitionTime(),
+                    copy.report().drift());
         }
     }
 

@@ -192,9 +192,7 @@ final class Forecast {
                 ? fleet.clusters().stream().map(Cluster::name).toList()
                 : List.of();
         SortedMap<String, Fate> fates = Fates.settled(new Situation(
-                outcome.template(),
-                outcome.binding(),
-                everywhere, copiesBefore(outcome), new Facts(outcome)));
+                outcome.template(), outcome.binding(), everywhere, copiesBefore(outcome), new Facts(outcome)));
         return Marks.over(fates, braked.getOrDefault(outcome.template().id().identity(), List.of()));
     }
 
@@ -204,7 +202,19 @@ final class Forecast {
         return !outcome.template().metadata().terminating()
                 ? copies
                 : copies.stream()
-                        .map(copy -> copy.bound() ? copy : new Copy(copy.object(), copy.cluster(), copy.share(), true, copy.preserved(), false, copy.content(), copy.seen(), null, null))
+                        .map(copy -> copy.bound()
+                                ? copy
+                                : new Copy(
+                                        copy.object(),
+                                        copy.cluster(),
+                                        copy.share(),
+                                        true,
+                                        copy.preserved(),
+                                        false,
+                                        copy.content(),
+                                        copy.seen(),
+                                        null,
+                                        null))
                         .toList();
     }
 

@@ -1,9 +1,9 @@
 package dev.flotilla.plan;
+
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.ObjectId;
-import java.util.function.Predicate;
 import java.util.Set;
-
+import java.util.function.Predicate;
 
 /**
  * What a snapshot's source knows beyond the objects that the snapshot holds.

@@ -1,8 +1,8 @@
 package dev.flotilla.plan;
+
+import dev.flotilla.api.core.ObjectId;
 import java.util.Comparator;
 import java.util.List;
-import dev.flotilla.api.core.ObjectId;
-
 
 /**
  * Something that is valid, and very likely not what its author meant.
@@ -10,9 +10,11 @@ import dev.flotilla.api.core.ObjectId;
  * @param subject the object that has it
  * @param cluster the one that was probably meant, for a name that no Cluster has; otherwise empty
  */
-public record Mistake(Severity severity, ObjectId subject, String message, String cluster) implements Comparable<Mistake> {
-    private static final Comparator<Mistake> ORDER =
-            Comparator.comparing(Mistake::severity).thenComparing(Mistake::subject).thenComparing(Mistake::message);
+public record Mistake(Severity severity, ObjectId subject, String message, String cluster)
+        implements Comparable<Mistake> {
+    private static final Comparator<Mistake> ORDER = Comparator.comparing(Mistake::severity)
+            .thenComparing(Mistake::subject)
+            .thenComparing(Mistake::message);
 
     public enum Severity {
         /** It fails {@code plan --strict}. */

@@ -29,7 +29,9 @@ public record Outcome(
         @Nullable Binding binding,
         @Nullable Decision decision,
         String objection,
-        String refusal, String blocked, boolean everywhere) {
+        String refusal,
+        String blocked,
+        boolean everywhere) {
     public Unstructured template() {
         return detected.template();
     }
@@ -71,7 +73,10 @@ public record Outcome(
         if (!blocked.isEmpty()) {
             return "its eviction is blocked. " + blocked;
         }
-        if (governed() || skipped() || template().metadata().terminating() || (binding != null && binding.isFormerDependency())) {
+        if (governed()
+                || skipped()
+                || template().metadata().terminating()
+                || (binding != null && binding.isFormerDependency())) {
             return "";
         }
         if (detected.activation() == Verdict.Activation.DEFERRED) {
@@ -97,6 +102,7 @@ public record Outcome(
     }
 
     Outcome refused(@Nullable Binding kept, RefusedException why) {
-        return new Outcome(detected, kept, decision, objection, why.reason() + ": " + why.getMessage(), blocked, everywhere);
+        return new Outcome(
+                detected, kept, decision, objection, why.reason() + ": " + why.getMessage(), blocked, everywhere);
     }
 }

@@ -80,7 +80,10 @@ public final class Overlay {
                         RebalancePolicy::key,
                         (old, changed) -> changed),
                 hub.setAside().stream()
-                        .filter(odd -> !replaced.contains(odd.id())).toList(), rooms, hub.horizon());
+                        .filter(odd -> !replaced.contains(odd.id()))
+                        .toList(),
+                rooms,
+                hub.horizon());
     }
 
     private static <T> List<T> lay(

@@ -1,6 +1,4 @@
 package dev.flotilla.plan;
-import java.time.Instant;
-import dev.flotilla.render.OverrideIndex;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Names;
@@ -11,9 +9,11 @@ import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Fate;
+import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.RenderException;
 import dev.flotilla.render.Rendered;
 import dev.flotilla.scheduler.Fleet;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -35,15 +35,22 @@ public final class Plan {
     private final Map<ObjectId, Outcome> outcomes;
     private final Forecast forecast;
     private final StagedChanges staged;
- private final Instant now;
+    private final Instant now;
     private final Map<Slot, Work> storedWorks = new HashMap<>();
 
     /** For each usual Work name, the identity of the first object to want it. */
     private final Map<String, String> nameHolders = new HashMap<>();
 
-    Plan(Snapshot snapshot, Fleet fleet, PlannedRoom room, Map<ObjectId, Outcome> outcomes, Forecast forecast, StagedChanges staged, Instant now) {
- this.now = now;
-this.room = room;
+    Plan(
+            Snapshot snapshot,
+            Fleet fleet,
+            PlannedRoom room,
+            Map<ObjectId, Outcome> outcomes,
+            Forecast forecast,
+            StagedChanges staged,
+            Instant now) {
+        this.now = now;
+        this.room = room;
         this.staged = staged;
         this.snapshot = snapshot;
         this.fleet = fleet;

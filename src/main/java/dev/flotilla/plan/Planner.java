@@ -1,7 +1,6 @@
 package dev.flotilla.plan;
-import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.feature.failover.Evictions;
 
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
@@ -19,6 +18,7 @@ import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Dependencies;
 import dev.flotilla.fate.DependencyRecord;
 import dev.flotilla.fate.Needs;
+import dev.flotilla.feature.failover.Evictions;
 import dev.flotilla.feature.quota.QuotaGate;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.hub.Conversions;
@@ -86,7 +86,7 @@ public final class Planner {
     private final class Pass implements Dependencies.Surroundings {
         private final Snapshot snapshot;
         private final boolean evicts;
- private final Instant now;
+        private final Instant now;
         private final Fleet fleet;
         private final Detection detection;
         private final BindingFactory factory;
@@ -102,7 +102,7 @@ public final class Planner {
         private final Map<ObjectId, Outcome> outcomes = new TreeMap<>();
 
         Pass(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, boolean evicts, Instant now) {
- this.evicts = evicts;
+            this.evicts = evicts;
             this.snapshot = snapshot;
             this.now = now;
             this.fleet = Fleet.assumingApis(snapshot.clusters());
@@ -230,7 +230,9 @@ public final class Planner {
             } else if (!uid.isEmpty() && !uid.equals(written.metadata().uid())) {
                 existing = null;
             }
-            boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk()) && !template.metadata().terminating() && scope.propagatesByItself(template);
+            boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk())
+                    && !template.metadata().terminating()
+                    && scope.propagatesByItself(template);
             return new Outcome(detection.decide(template, existing), existing, null, "", "", "", everywhere);
         }
 
@@ -251,23 +253,30 @@ public final class Planner {
         private Outcome scheduled(Outcome outcome) {
             Outcome placed = placed(outcome);
             Binding binding = placed.binding();
-            List<Cluster> left = !evicts || binding == null ? List.of() : binding.spec().clusters().stream()
-                    .flatMap(target -> fleet.cluster(target.name()).stream())
-                    .filter(cluster -> Evictions.threatens(binding, cluster))
-                    .toList();
+            List<Cluster> left = !evicts || binding == null
+                    ? List.of()
+                    : binding.spec().clusters().stream()
+                            .flatMap(target -> fleet.cluster(target.name()).stream())
+                            .filter(cluster -> Evictions.threatens(binding, cluster))
+                            .toList();
             return binding == null || left.isEmpty() ? placed : evicted(placed, binding, left);
         }
 
         /** As things stand once the eviction is over. */
         private Outcome evicted(Outcome placed, Binding binding, List<Cluster> left) {
-            Evictions.Attempt attempt = Evictions.forTaints(binding, left, now,
-                    evicted -> Optional.of(placed(placed.with(evicted)).obstacle()).filter(why -> !why.isEmpty()));
+            Evictions.Attempt attempt = Evictions.forTaints(
+                    binding,
+                    left,
+                    now,
+                    evicted ->
+                            Optional.of(placed(placed.with(evicted)).obstacle()).filter(why -> !why.isEmpty()));
             if (!attempt.obstacle().isEmpty()) {
                 return placed.blockedBy(attempt.obstacle());
             }
             Outcome moved = placed(placed.with(attempt.evicted()));
             Binding result = Objects.requireNonNull(moved.binding());
-            return moved.with(result.withSpec(result.spec().withGracefulEvictionTasks(binding.spec().gracefulEvictionTasks())));
+            return moved.with(result.withSpec(
+                    result.spec().withGracefulEvictionTasks(binding.spec().gracefulEvictionTasks())));
         }
 
         private Outcome placed(Outcome outcome) {
@@ -295,7 +304,9 @@ public final class Planner {
                         placed,
                         result.decision(),
                         result.objection(),
-                        outcome.refusal(), "", outcome.everywhere());
+                        outcome.refusal(),
+                        "",
+                        outcome.everywhere());
             } catch (RefusedException refused) {
                 return outcome.refused(storedOf(outcome), refused);
             }

@@ -58,7 +58,8 @@ public final class PolicyVerdicts {
                         .flatMap(selector -> miss(policy, selector, template).stream())
                         .min(Comparator.comparingInt(Miss::distance))
                         .stream())
-                .sorted(Comparator.comparingInt(Miss::distance).thenComparing(miss -> miss.policy().key()))
+                .sorted(Comparator.comparingInt(Miss::distance)
+                        .thenComparing(miss -> miss.policy().key()))
                 .limit(MOST_NEAR_MISSES)
                 .map(miss -> verdict(miss.policy(), Standing.NEAR_MISS, miss.reason()))
                 .toList();
@@ -100,7 +101,9 @@ public final class PolicyVerdicts {
     private static Optional<Miss> miss(Policy policy, ResourceSelector selector, Unstructured template) {
         ObjectId id = template.id();
         // A policy of another namespace is somebody else's, however well it would fit.
-        boolean foreign = policy.key().namespaced() && id.key().namespaced() && !policy.key().namespace().equals(id.namespace());
+        boolean foreign = policy.key().namespaced()
+                && id.key().namespaced()
+                && !policy.key().namespace().equals(id.namespace());
         if (foreign || !Spelling.meansKind(selector.kind(), id.kind())) {
             return Optional.empty();
         }
@@ -130,6 +133,4 @@ public final class PolicyVerdicts {
         }
         return misses.size() == 1 ? Optional.of(misses.get(0)) : Optional.empty();
     }
-
-    
 }

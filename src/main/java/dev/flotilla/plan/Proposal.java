@@ -1,22 +1,22 @@
 package dev.flotilla.plan;
-import dev.flotilla.api.core.ApiObject;
-import dev.flotilla.api.work.Binding;
-import dev.flotilla.api.cluster.Cluster;
-import java.util.stream.Collectors;
-import dev.flotilla.fate.Containers;
-import java.util.function.Function;
-import java.time.Instant;
-import dev.flotilla.api.core.Labels;
-import java.util.List;
-import dev.flotilla.api.core.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.function.Predicate;
-import io.soabase.recordbuilder.core.RecordBuilder;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.flotilla.api.cluster.Taint;
-import dev.flotilla.api.core.Unstructured;
 
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.fate.Containers;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A change that is only asked about.
@@ -25,7 +25,8 @@ import dev.flotilla.api.core.Unstructured;
  * @param lost clusters to take as gone, with all their copies
  */
 @RecordBuilder
-public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost, Set<String> drained) implements ProposalBuilder.With {
+public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost, Set<String> drained)
+        implements ProposalBuilder.With {
 
     public static Proposal applying(Snapshot objects) {
         return new Proposal(objects, Set.of(), Set.of(), Set.of());
@@ -66,14 +67,24 @@ public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost
     }
 
     private Snapshot afterDeletions(Snapshot hub, Instant now) {
-        Predicate<ApiObject> goes = deleted.stream().sorted().map(id -> takenBy(id, hub)).reduce(object -> false, Predicate::or);
-        Set<String> templates = hub.templates().stream().filter(goes).map(template -> template.id().identity()).collect(Collectors.toSet());
+        Predicate<ApiObject> goes =
+                deleted.stream().sorted().map(id -> takenBy(id, hub)).reduce(object -> false, Predicate::or);
+        Set<String> templates = hub.templates().stream()
+                .filter(goes)
+                .map(template -> template.id().identity())
+                .collect(Collectors.toSet());
         List<ApiObject> left = hub.objects()
                 .filter(object -> object instanceof Unstructured || !goes.test(object))
-                .filter(object -> !(object instanceof Binding binding && templates.contains(binding.templateId().identity())))
-                .map(object -> object instanceof Unstructured template && goes.test(template) ? terminating(template, now) : object)
+                .filter(object -> !(object instanceof Binding binding
+                        && templates.contains(binding.templateId().identity())))
+                .map(object -> object instanceof Unstructured template && goes.test(template)
+                        ? terminating(template, now)
+                        : object)
                 .toList();
-        return Snapshot.of(left).withSetAside(hub.setAside()).withRooms(hub.rooms()).withHorizon(hub.horizon());
+        return Snapshot.of(left)
+                .withSetAside(hub.setAside())
+                .withRooms(hub.rooms())
+                .withHorizon(hub.horizon());
     }
 
     /** The object, and what Kubernetes deletes along with it. */
@@ -81,9 +92,13 @@ public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost
         Predicate<ApiObject> itself = object -> object instanceof Unstructured template
                 ? template.id().identity().equals(id.identity())
                 : Inputs.typeOf(id.gvk()).isInstance(object) && object.key().equals(id.key());
-        ApiObject found = hub.objects().filter(itself).findFirst().orElseThrow(() -> new IllegalArgumentException("there is no " + id + " to delete"));
+        ApiObject found = hub.objects()
+                .filter(itself)
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("there is no " + id + " to delete"));
         if (found.metadata().label(Labels.DELETION_PROTECTED).equals("Always")) {
-            throw new IllegalArgumentException("the hub would refuse to delete " + id + ", which has the label " + Labels.DELETION_PROTECTED);
+            throw new IllegalArgumentException(
+                    "the hub would refuse to delete " + id + ", which has the label " + Labels.DELETION_PROTECTED);
         }
         if (!(found instanceof Unstructured container) || !Containers.isContainer(id)) {
             return itself;
@@ -101,7 +116,10 @@ public record Proposal(Snapshot applied, Set<ObjectId> deleted, Set<String> lost
     }
 
     private static Cluster drained(Cluster cluster, Instant now) {
-        Stream<Taint> added = Stream.of(Taint.NO_SCHEDULE, Taint.NO_EXECUTE).map(effect -> new Taint(Taint.UNSCHEDULABLE, "", effect, now));
-        return cluster.withSpec(cluster.spec().withTaints(Stream.concat(cluster.spec().taints().stream(), added).toList()));
+        Stream<Taint> added = Stream.of(Taint.NO_SCHEDULE, Taint.NO_EXECUTE)
+                .map(effect -> new Taint(Taint.UNSCHEDULABLE, "", effect, now));
+        return cluster.withSpec(cluster.spec()
+                .withTaints(
+                        Stream.concat(cluster.spec().taints().stream(), added).toList()));
     }
 }

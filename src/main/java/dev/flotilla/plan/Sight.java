@@ -1,25 +1,25 @@
 package dev.flotilla.plan;
+
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
-import dev.flotilla.api.core.Condition;
-import dev.flotilla.fate.Fate;
-import java.time.Instant;
-import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.api.core.Labels;
-import java.util.List;
-import dev.flotilla.api.core.Meta;
-import dev.flotilla.api.core.Names;
-import dev.flotilla.interpreter.Operation;
-import java.util.Optional;
-import dev.flotilla.api.rollout.RolloutRecord;
 import dev.flotilla.api.work.TargetCluster;
-import java.util.TreeMap;
-import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.api.work.WorkRefusal;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.interpreter.Operation;
 import dev.flotilla.state.Evidence;
-
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * How much of a hub a snapshot shows, and so what its workloads' states are judged on.
@@ -37,23 +37,38 @@ record Sight(boolean live, boolean works, boolean policies) {
         Outcome outcome = delivery.outcome();
         Unstructured template = outcome.template();
         List<Work> own = plan.snapshot().works().stream()
-                .filter(work -> work.holds(template.id().identity()) && (outcome.everywhere() || work.binding().isPresent()))
+                .filter(work -> work.holds(template.id().identity())
+                        && (outcome.everywhere() || work.binding().isPresent()))
                 .toList();
         return plan.snapshot().bindings().stream()
-                .filter(binding -> live && binding.templateId().identity().equals(template.id().identity()))
+                .filter(binding -> live
+                        && binding.templateId().identity().equals(template.id().identity()))
                 .findFirst()
-                .or(() -> Optional.ofNullable(outcome.binding()).map(binding -> asItWouldBeRecorded(binding, delivery, plan.now())))
-                .or(() -> Optional.of(outcome).filter(Outcome::everywhere).map(ignored -> asItWouldBeRecorded(standIn(delivery), delivery, plan.now())))
+                .or(() -> Optional.ofNullable(outcome.binding())
+                        .map(binding -> asItWouldBeRecorded(binding, delivery, plan.now())))
+                .or(() -> Optional.of(outcome)
+                        .filter(Outcome::everywhere)
+                        .map(ignored -> asItWouldBeRecorded(standIn(delivery), delivery, plan.now())))
                 .filter(binding -> !binding.isFormerDependency() || !own.isEmpty())
                 .map(binding -> new Evidence(
                         binding,
                         template,
                         policies ? outcome.detected().verdict() : null,
-                        works ? own.stream().filter(work -> outcome.binding() == null || work.binding().isPresent()).toList() : null,
+                        works
+                                ? own.stream()
+                                        .filter(work -> outcome.binding() == null
+                                                || work.binding().isPresent())
+                                        .toList()
+                                : null,
                         plan.fleet()::cluster,
                         Evidence.sourcesOf(template, plan.overrides()),
-                        plan.staged().stateOf(template).map(RolloutRecord.State::target).orElse(0),
-                        interpreter.source(binding.versions().get(0), Operation.HEALTH).isPresent(),
+                        plan.staged()
+                                .stateOf(template)
+                                .map(RolloutRecord.State::target)
+                                .orElse(0),
+                        interpreter
+                                .source(binding.versions().get(0), Operation.HEALTH)
+                                .isPresent(),
                         plan.now()));
     }
 
@@ -68,7 +83,8 @@ record Sight(boolean live, boolean works, boolean policies) {
         });
         String refusal = delivery.outcome().refusal();
         if (!refusal.isEmpty()) {
-            conditions = Condition.of(BindingStatus.UPDATE_REFUSED, true, "", refusal, now).setIn(conditions);
+            conditions = Condition.of(BindingStatus.UPDATE_REFUSED, true, "", refusal, now)
+                    .setIn(conditions);
         } else if (!failures.isEmpty()) {
             conditions = WorkRefusal.of(false, failures).toCondition(now).setIn(conditions);
         }
@@ -81,7 +97,9 @@ record Sight(boolean live, boolean works, boolean policies) {
         return new Binding(
                 Meta.named(namespace.key()).withLabel(Labels.BINDING_MANAGED_BY, Names.FIELD_MANAGER),
                 BindingSpec.of(BindingSpec.Reference.to(namespace))
-                        .withClusters(delivery.holders().stream().map(name -> new TargetCluster(name, 0)).toList()),
+                        .withClusters(delivery.holders().stream()
+                                .map(name -> new TargetCluster(name, 0))
+                                .toList()),
                 BindingStatus.EMPTY);
     }
 }

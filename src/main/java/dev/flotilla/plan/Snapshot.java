@@ -45,7 +45,10 @@ public record Snapshot(
         List<RolloutRecord> rollouts,
         List<DeletionBudget> budgets,
         List<RebalancePolicy> rebalancePolicies,
-        List<Unreadable> setAside, Map<String, Room> rooms, Horizon horizon) implements SnapshotBuilder.With {
+        List<Unreadable> setAside,
+        Map<String, Room> rooms,
+        Horizon horizon)
+        implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
 
     /** Sorts objects by their kind. */
@@ -63,12 +66,28 @@ public record Snapshot(
                 only(RolloutPolicy.class, objects),
                 only(RolloutRecord.class, objects),
                 only(DeletionBudget.class, objects),
-                only(RebalancePolicy.class, objects), List.of(), Map.of(), Horizon.FILES);
+                only(RebalancePolicy.class, objects),
+                List.of(),
+                Map.of(),
+                Horizon.FILES);
     }
 
     /** Every object that could be read. */
     public Stream<ApiObject> objects() {
-        return Stream.<List<? extends ApiObject>>of(clusters, policies, overrides, customizations, templates, bindings, works, quotas, driftPolicies, rolloutPolicies, rollouts, budgets, rebalancePolicies)
+        return Stream.<List<? extends ApiObject>>of(
+                        clusters,
+                        policies,
+                        overrides,
+                        customizations,
+                        templates,
+                        bindings,
+                        works,
+                        quotas,
+                        driftPolicies,
+                        rolloutPolicies,
+                        rollouts,
+                        budgets,
+                        rebalancePolicies)
                 .flatMap(List::stream);
     }
 

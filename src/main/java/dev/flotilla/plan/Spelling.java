@@ -1,9 +1,9 @@
 package dev.flotilla.plan;
+
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
-
 
 /** Tells a slip of the finger from another name. */
 final class Spelling {
@@ -21,7 +21,10 @@ final class Spelling {
         String other = kind.toLowerCase(Locale.ROOT);
         int stretch = differingStretch(one, other);
         return stretch <= 1
-                || (stretch == 2 && Arrays.equals(one.chars().sorted().toArray(), other.chars().sorted().toArray()))
+                || (stretch == 2
+                        && Arrays.equals(
+                                one.chars().sorted().toArray(),
+                                other.chars().sorted().toArray()))
                 || one.equals(other + "es")
                 || one.equals(other.replaceFirst("y$", "ies"));
     }
@@ -30,7 +33,8 @@ final class Spelling {
     static String closest(String typed, Collection<String> names) {
         return names.stream()
                 .filter(name -> alike(typed, name))
-                .min(Comparator.<String>comparingInt(name -> differingStretch(typed, name)).thenComparing(Comparator.naturalOrder()))
+                .min(Comparator.<String>comparingInt(name -> differingStretch(typed, name))
+                        .thenComparing(Comparator.naturalOrder()))
                 .orElse("");
     }
 

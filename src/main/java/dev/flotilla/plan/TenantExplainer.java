@@ -1,10 +1,8 @@
 package dev.flotilla.plan;
-import java.util.Collections;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
 import dev.flotilla.api.cluster.ClusterStatus;
-import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -22,6 +20,7 @@ import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.state.Cause;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TenantExplainer {
     /** Without any of these, a Work cannot be told to be current. */
-    private static final Set<ResourceType> BEHIND_WORKS = Set.of(Kinds.WORK, Kinds.CLUSTER, Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE);
+    private static final Set<ResourceType> BEHIND_WORKS =
+            Set.of(Kinds.WORK, Kinds.CLUSTER, Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE);
 
     private final Planner planner;
     private final Set<ResourceType> unread;
@@ -55,7 +55,8 @@ public final class TenantExplainer {
         Optional<Key> hiddenPolicy = Claim.on(template.metadata())
                 .map(Claim::policy)
                 .filter(policy -> !policy.namespaced() && unread.contains(Kinds.CLUSTER_POLICY));
-        var explainer = new Explainer(planner, new Sight(true, Collections.disjoint(unread, BEHIND_WORKS), hiddenPolicy.isEmpty()));
+        var explainer = new Explainer(
+                planner, new Sight(true, Collections.disjoint(unread, BEHIND_WORKS), hiddenPolicy.isEmpty()));
         if (hiddenPolicy.isEmpty() && !unread.contains(Kinds.CLUSTER)) {
             return explainer.explain(snapshot, id, now).orElseThrow();
         }
@@ -66,18 +67,23 @@ public final class TenantExplainer {
                         .withPolicies(hiddenPolicy.isPresent() ? List.of() : known.policies()),
                 now);
         Outcome outcome = plan.outcome(id).orElseThrow();
-        Explanation seen = explainer.explain(plan, snapshot, id).orElseThrow().withScheduling(scheduling(outcome.binding()));
+        Explanation seen =
+                explainer.explain(plan, snapshot, id).orElseThrow().withScheduling(scheduling(outcome.binding()));
         return hiddenPolicy.map(policy -> heldBy(policy, seen, template)).orElse(seen);
     }
 
     private static Explanation heldBy(Key policy, Explanation seen, Unstructured template) {
         String kind = Kinds.CLUSTER_POLICY.gvk().kind();
         Explanation held = seen.withPolicy(kind + " " + policy)
-                .withPolicies(List.of(new Explanation.PolicyVerdict(kind, policy, Explanation.Standing.WON, "it has claimed the template; you may not read it")));
+                .withPolicies(List.of(new Explanation.PolicyVerdict(
+                        kind, policy, Explanation.Standing.WON, "it has claimed the template; you may not read it")));
         Cause unbound = Advice.ofClaimed(template);
         return seen.binding() != null
                 ? held
-                : held.withState(unbound.state()).withSummary(unbound.text()).withNext(unbound.next()).withCauses(List.of(unbound));
+                : held.withState(unbound.state())
+                        .withSummary(unbound.text())
+                        .withNext(unbound.next())
+                        .withCauses(List.of(unbound));
     }
 
     /** The clusters that the binding names, and the overrides that can be judged by a name. */
@@ -107,8 +113,6 @@ public final class TenantExplainer {
         return target == null || (target.labelSelector() == null && target.fieldSelector() == null);
     }
 
-    
-
     private Explanation.@Nullable Scheduling scheduling(@Nullable Binding binding) {
         Placement placement = binding == null ? null : binding.spec().placement();
         if (binding == null || placement == null) {
@@ -128,6 +132,4 @@ public final class TenantExplainer {
                 binding.status().schedulerObservingAffinityName(),
                 List.of());
     }
-
-    
 }

@@ -1,19 +1,17 @@
 package dev.flotilla.plan;
-import dev.flotilla.api.core.Annotations;
-import dev.flotilla.api.work.Binding;
-import dev.flotilla.api.cluster.Cluster;
-import java.util.stream.Collectors;
-import dev.flotilla.api.core.Condition;
-import dev.flotilla.api.policy.ConflictResolution;
-import dev.flotilla.feature.failover.Evictions;
-import dev.flotilla.api.work.MemberStatus;
-import dev.flotilla.api.core.ObjectId;
-import java.util.stream.Stream;
-import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.detector.Verdict;
 
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.policy.ConflictResolution;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
+import dev.flotilla.detector.Verdict;
 import dev.flotilla.fate.Fate;
+import dev.flotilla.feature.failover.Evictions;
 import dev.flotilla.plan.Difference.Action;
 import dev.flotilla.plan.Difference.CopyChange;
 import dev.flotilla.render.FieldChange;
@@ -25,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -97,18 +96,27 @@ public final class WhatIf {
     public DrainForecast drain(Snapshot hub, String cluster, Instant now) {
         Plan before = present.plan(hub, now);
         Proposal proposal = Proposal.applying(Snapshot.EMPTY).withDrained(Set.of(cluster));
-        return DrainForecast.of(before, future.planWithEvictions(proposal.appliedTo(before.settled(), now), before::copiesAfter, now), cluster);
+        return DrainForecast.of(
+                before,
+                future.planWithEvictions(proposal.appliedTo(before.settled(), now), before::copiesAfter, now),
+                cluster);
     }
 
     /** Those that are new, and those of the objects that are applied. A cluster that is only taken as lost keeps its name. */
     private static List<Mistake> mistakes(Plan before, Plan after, Snapshot changes) {
         Set<Mistake> old = Set.copyOf(new Mistakes(before.settled()).all());
-        Set<ObjectId> applied = Stream.concat(Naming.in(changes).map(Naming::subject), changes.templates().stream().map(Unstructured::id))
+        Set<ObjectId> applied = Stream.concat(
+                        Naming.in(changes).map(Naming::subject),
+                        changes.templates().stream().map(Unstructured::id))
                 .collect(Collectors.toSet());
-        List<Cluster> named = Overlay.apply(Snapshot.EMPTY.withClusters(before.snapshot().clusters()), Snapshot.EMPTY.withClusters(changes.clusters())).clusters();
-        return new Mistakes(after.settled().withClusters(named)).all().stream()
-                .filter(mistake -> !old.contains(mistake) || applied.contains(mistake.subject()))
-                .toList();
+        List<Cluster> named = Overlay.apply(
+                        Snapshot.EMPTY.withClusters(before.snapshot().clusters()),
+                        Snapshot.EMPTY.withClusters(changes.clusters()))
+                .clusters();
+        return new Mistakes(after.settled().withClusters(named))
+                .all().stream()
+                        .filter(mistake -> !old.contains(mistake) || applied.contains(mistake.subject()))
+                        .toList();
     }
 
     /** One template, before and after. */
@@ -174,7 +182,10 @@ public final class WhatIf {
             Binding binding = earlier == null ? null : earlier.outcome().binding();
             return binding != null
                     && binding.spec().target(cluster).isPresent()
-                    && after.fleet().cluster(cluster).filter(found -> Evictions.threatens(binding, found)).isPresent();
+                    && after.fleet()
+                            .cluster(cluster)
+                            .filter(found -> Evictions.threatens(binding, found))
+                            .isPresent();
         }
 
         /** The hub learns of a member's own object only by running into it. */
@@ -187,7 +198,9 @@ public final class WhatIf {
             List<String> created = copies.stream()
                     .filter(copy -> copy.action() == Action.CREATE)
                     .map(CopyChange::cluster)
-                    .filter(cluster -> after.render(later, cluster).filter(rendered -> overwrites(rendered.work())).isPresent())
+                    .filter(cluster -> after.render(later, cluster)
+                            .filter(rendered -> overwrites(rendered.work()))
+                            .isPresent())
                     .toList();
             if (!created.isEmpty()) {
                 notes.add("it would take over any object of its name in " + String.join(", ", created));
@@ -196,14 +209,21 @@ public final class WhatIf {
         }
 
         private static boolean overwrites(Work work) {
-            return work.manifests().get(0).tree().at("/metadata/annotations").path(Annotations.CONFLICT_RESOLUTION).asString("")
+            return work.manifests()
+                    .get(0)
+                    .tree()
+                    .at("/metadata/annotations")
+                    .path(Annotations.CONFLICT_RESOLUTION)
+                    .asString("")
                     .equals(ConflictResolution.OVERWRITE.annotationValue());
         }
 
         /** Whether the member is known to have an object of its own by the template's name. */
         private boolean isNameTakenIn(String cluster) {
             Outcome outcome = later.outcome();
-            Stream<String> ofWork = after.storedWork(outcome, cluster).stream().flatMap(work -> work.status().conditions().stream()).map(Condition::message);
+            Stream<String> ofWork = after.storedWork(outcome, cluster).stream()
+                    .flatMap(work -> work.status().conditions().stream())
+                    .map(Condition::message);
             Stream<String> ofBinding = Stream.ofNullable(outcome.binding())
                     .flatMap(binding -> binding.status().aggregatedStatus().stream())
                     .filter(report -> report.clusterName().equals(cluster))
@@ -247,7 +267,9 @@ public final class WhatIf {
         private Optional<CopyChange> update(String cluster, Work wanted) {
             int share = later.outcome().share(cluster);
             Optional<Work> old = oldWork(cluster);
-            if (isNameTakenIn(cluster) && overwrites(wanted) && old.filter(Comparison::overwrites).isEmpty()) {
+            if (isNameTakenIn(cluster)
+                    && overwrites(wanted)
+                    && old.filter(Comparison::overwrites).isEmpty()) {
                 return Optional.of(new CopyChange(cluster, Action.TAKE_OVER, 0, share, List.of()));
             }
             if (old.isEmpty()) {

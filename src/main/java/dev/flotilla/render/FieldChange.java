@@ -34,7 +34,11 @@ public record FieldChange(String operation, String path, String from, String to)
             boolean removal = operation.equals("remove");
             JsonNode from = step.get(removal ? JsonDiff.VALUE : JsonDiff.FROM_VALUE);
             JsonNode to = removal ? null : step.get(JsonDiff.VALUE);
-            changes.add(new FieldChange(operation, step.path(JsonDiff.PATH).asString(), ShownValues.of(kind, from, to), ShownValues.of(kind, to, from)));
+            changes.add(new FieldChange(
+                    operation,
+                    step.path(JsonDiff.PATH).asString(),
+                    ShownValues.of(kind, from, to),
+                    ShownValues.of(kind, to, from)));
         }
         return changes;
     }
@@ -43,7 +47,8 @@ public record FieldChange(String operation, String path, String from, String to)
         return new FieldChange(operation, path, ShownValues.hidden(from), ShownValues.hidden(to));
     }
 
-    @Override public String toString() {
+    @Override
+    public String toString() {
         return path + ": " + ShownValues.change(from, to);
     }
 }

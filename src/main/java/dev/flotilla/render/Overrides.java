@@ -6,7 +6,6 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.OverridePolicy;
-import dev.flotilla.api.policy.Overriders;
 import dev.flotilla.matching.ClusterAffinities;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

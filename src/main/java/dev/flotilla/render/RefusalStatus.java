@@ -1,17 +1,17 @@
 package dev.flotilla.render;
+
 import dev.flotilla.api.core.ApiException;
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.api.work.WorkRefusal;
 import dev.flotilla.kube.hub.Bindings;
-import dev.flotilla.api.core.Condition;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import dev.flotilla.api.work.Work;
-import dev.flotilla.api.work.WorkRefusal;
-
 
 /** Says on a binding what keeps its Works from being written. One serves one reconcile. */
 final class RefusalStatus {
@@ -39,12 +39,16 @@ final class RefusalStatus {
     }
 
     void report(Bindings bindings, Binding binding, Instant now) {
-        List<Condition> recorded = bindings.status().view(binding.key()).orElse(binding).status().conditions();
+        List<Condition> recorded =
+                bindings.status().view(binding.key()).orElse(binding).status().conditions();
         for (boolean tooLarge : List.of(true, false)) {
             String type = tooLarge ? BindingStatus.WORK_TOO_LARGE : BindingStatus.WORK_REFUSED;
             SortedMap<String, String> found = tooLarge ? limits : others;
             if (!found.isEmpty()) {
-                bindings.report(binding, type, Optional.of(WorkRefusal.of(tooLarge, found).toCondition(now)));
+                bindings.report(
+                        binding,
+                        type,
+                        Optional.of(WorkRefusal.of(tooLarge, found).toCondition(now)));
             } else if (!inDoubt && Condition.holds(recorded, type)) {
                 bindings.report(binding, type, Optional.empty());
             }

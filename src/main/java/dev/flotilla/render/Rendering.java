@@ -49,8 +49,12 @@ final class Rendering {
                     // Karmada's agent repairs a deleted copy only from a Work of the usual name, so no successor is
                     // made.
                     .filter(slot -> !cluster.hasForeignAgent() || slot.existing() != null || slot.previous() == null)
-                    .ifPresent(slot ->
-                            byCluster.put(cluster.name(), new Ready(slot, renderer.apply(content, slot.in(cluster)), content.number() > 0 ? "" : content.sourceFor(cluster))));
+                    .ifPresent(slot -> byCluster.put(
+                            cluster.name(),
+                            new Ready(
+                                    slot,
+                                    renderer.apply(content, slot.in(cluster)),
+                                    content.number() > 0 ? "" : content.sourceFor(cluster))));
             return Optional.empty();
         } catch (RenderException failure) {
             return Optional.of(String.valueOf(failure.getMessage()));
@@ -88,7 +92,9 @@ final class Rendering {
             return Optional.empty();
         }
         Work work = ready.rendered().work();
-        Work marked = work.withMetadata(work.metadata().withAnnotation(Annotations.KEPT, fate.keptAs()).withAnnotation(Annotations.SOURCE, ready.source()));
+        Work marked = work.withMetadata(work.metadata()
+                .withAnnotation(Annotations.KEPT, fate.keptAs())
+                .withAnnotation(Annotations.SOURCE, ready.source()));
         return writer.write(ready.slot(), marked, run) ? Optional.of(ready.rendered()) : Optional.empty();
     }
 }

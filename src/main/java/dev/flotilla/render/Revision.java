@@ -1,18 +1,18 @@
 package dev.flotilla.render;
-import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.databind.node.ArrayNode;
-import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.matching.ClusterAffinities;
-import dev.flotilla.api.json.Json;
 
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.OverridePolicy;
+import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.matching.ResourceSelectors;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * All that decides a copy's content but its replica count: a template, and the overrides that may apply to it. It is
@@ -49,7 +49,6 @@ public record Revision(Unstructured template, List<OverridePolicy> overrides, in
                 .toList();
     }
 
-
     /** Changes whenever one cluster's content may. By this, a Work is known to be current without rendering it again. */
     public String sourceFor(Cluster cluster) {
         if (overrides.isEmpty()) {
@@ -63,7 +62,6 @@ public record Revision(Unstructured template, List<OverridePolicy> overrides, in
         }
         return parts.size() == 1 ? template.digest() : Json.digest(parts);
     }
-
 
     /**
      * The template after a cluster's overrides.

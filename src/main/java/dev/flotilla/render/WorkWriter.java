@@ -1,14 +1,14 @@
 package dev.flotilla.render;
-import dev.flotilla.api.core.Annotations;
-import dev.flotilla.api.json.Json;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.brake.Marks;
 import dev.flotilla.kube.hub.Works;
@@ -89,7 +89,8 @@ final class WorkWriter {
         annotations.keySet().removeAll(Rendered.OPTIONAL_ANNOTATIONS);
         annotations.putAll(wanted.metadata().annotations());
         Meta merged = Marks.erased(existing.metadata().withLabels(labels).withAnnotations(annotations))
-                .withAnnotation(Annotations.HELD_BACK, heldBack(existing, wanted)).withFinalizer(Finalizers.WORK);
+                .withAnnotation(Annotations.HELD_BACK, heldBack(existing, wanted))
+                .withFinalizer(Finalizers.WORK);
         // A Work that Karmada or an earlier release wrote is not written again only to name its source.
         Meta compared = existing.source().isEmpty() ? merged.withAnnotation(Annotations.SOURCE, "") : merged;
         if (compared.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
@@ -105,8 +106,10 @@ final class WorkWriter {
         if (!wanted.spec().suspendDispatching()) {
             return "";
         }
-        String noted = existing.spec().suspendDispatching() ? existing.metadata().annotation(Annotations.HELD_BACK) : "";
-        String dispatched = noted.isEmpty() ? Json.digest(Json.tree(existing.spec().workload())) : noted;
+        String noted =
+                existing.spec().suspendDispatching() ? existing.metadata().annotation(Annotations.HELD_BACK) : "";
+        String dispatched =
+                noted.isEmpty() ? Json.digest(Json.tree(existing.spec().workload())) : noted;
         return dispatched.equals(Json.digest(Json.tree(wanted.spec().workload()))) ? "" : dispatched;
     }
 

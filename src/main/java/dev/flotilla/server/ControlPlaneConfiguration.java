@@ -1,5 +1,4 @@
 package dev.flotilla.server;
-import dev.flotilla.state.WorkloadStates;
 
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Scope;
@@ -69,6 +68,7 @@ import dev.flotilla.room.Rooms;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.scheduler.SchedulerGate;
+import dev.flotilla.state.WorkloadStates;
 import dev.flotilla.status.StatusController;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;

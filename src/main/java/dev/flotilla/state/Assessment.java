@@ -1,11 +1,11 @@
 package dev.flotilla.state;
+
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * A workload's state. {@link #of} is the only place where one is decided.
@@ -14,7 +14,10 @@ import java.util.Optional;
  * @param copies one for each cluster that has a copy or is to get one, in name order
  * @param expiry when time alone changes the answer; null if it never does
  */
-public record Assessment(List<Cause> causes, List<CopyState> copies, @Nullable Instant expiry) {
+public record Assessment(
+        List<Cause> causes,
+        List<CopyState> copies,
+        @Nullable Instant expiry) {
 
     public static Assessment of(Evidence evidence) {
         List<CopyState> copies = Copies.of(evidence);

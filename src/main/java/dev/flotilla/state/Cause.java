@@ -1,7 +1,7 @@
 package dev.flotilla.state;
+
 import dev.flotilla.api.core.Condition;
 import org.springframework.util.StringUtils;
-
 
 /**
  * One thing that is true of a workload.
@@ -12,6 +12,7 @@ import org.springframework.util.StringUtils;
 public record Cause(State state, String text, String next) {
     /** One in the words of a condition. */
     static Cause quoting(State state, Condition condition, String next) {
-        return new Cause(state, StringUtils.uncapitalizeAsProperty(condition.message()).replaceFirst("\\.$", ""), next);
+        return new Cause(
+                state, StringUtils.uncapitalizeAsProperty(condition.message()).replaceFirst("\\.$", ""), next);
     }
 }

@@ -1,29 +1,29 @@
 package dev.flotilla.state;
+
+import dev.flotilla.api.cluster.ClusterStatus;
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
-import dev.flotilla.api.cluster.ClusterStatus;
-import java.util.Comparator;
-import dev.flotilla.api.core.Condition;
-import dev.flotilla.fate.JobRuns;
-import java.util.List;
-import dev.flotilla.brake.Marks;
 import dev.flotilla.api.work.MemberStatus;
-import java.util.Optional;
-import java.util.Set;
-import dev.flotilla.api.work.TargetCluster;
-import java.util.TreeMap;
-import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.api.work.WorkRefusal;
+import dev.flotilla.brake.Marks;
+import dev.flotilla.fate.JobRuns;
 import dev.flotilla.state.CopyState.Phase;
-
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** Tells how each copy of a workload stands. */
 final class Copies {
     private final Evidence evidence;
     private final Binding binding;
     private final Set<String> wanted;
+    private final Map<String, Integer> shares;
     private final List<String> unwritable;
     private final boolean job;
 
@@ -31,7 +31,10 @@ final class Copies {
         this.evidence = evidence;
         binding = evidence.binding();
         wanted = binding.spec().deliveredTo();
-        unwritable = WorkRefusal.on(binding).stream().flatMap(refusal -> refusal.clusters().stream()).toList();
+        shares = binding.spec().shares();
+        unwritable = WorkRefusal.on(binding).stream()
+                .flatMap(refusal -> refusal.clusters().stream())
+                .toList();
         job = JobRuns.isJob(evidence.kind());
     }
 
@@ -47,9 +50,11 @@ final class Copies {
             binding.status().aggregatedStatus().forEach(report -> copies.put(report.clusterName(), of(report)));
         } else {
             // A successor takes over the copy of a Work that is being deleted.
-            works.stream()
-                    .sorted(Comparator.comparing(work -> work.metadata().terminating()))
-                    .forEach(work -> copies.computeIfAbsent(work.cluster(), ignored -> of(work)));
+            for (Work work : works) {
+                if (!work.metadata().terminating() || !copies.containsKey(work.cluster())) {
+                    copies.put(work.cluster(), of(work));
+                }
+            }
         }
         // A Job has no copy in a cluster for which no work is left.
         if (!job || !Condition.holds(binding.status().conditions(), BindingStatus.FULLY_APPLIED)) {
@@ -76,13 +81,16 @@ final class Copies {
             return copy(name, lacking(name), "", report);
         }
         if (work.spec().suspendDispatching()) {
-            boolean same = report.exists() && work.metadata().annotation(Annotations.HELD_BACK).isEmpty() && isCurrent(work);
+            boolean same = report.exists()
+                    && work.metadata().annotation(Annotations.HELD_BACK).isEmpty()
+                    && isCurrent(work);
             return copy(name, same ? Phase.SUSPENDED : Phase.HELD_BACK, "", report);
         }
         return Condition.find(work.status().conditions(), Work.APPLIED)
                 .filter(applied -> !applied.holds())
                 .map(refused -> copy(name, Phase.FAILED, refused.message(), report))
-                .orElseGet(() -> copy(name, work.upToDate() && isCurrent(work) ? Phase.APPLIED : lacking(name), "", report));
+                .orElseGet(() ->
+                        copy(name, work.upToDate() && isCurrent(work) ? Phase.APPLIED : lacking(name), "", report));
     }
 
     private CopyState of(MemberStatus summary) {
@@ -91,7 +99,8 @@ final class Copies {
         Unstructured template = evidence.template();
         boolean behind = template == null || report.predates(template);
         if (!wanted.contains(name)) {
-            boolean kept = Condition.holds(binding.status().conditions(), BindingStatus.FULLY_APPLIED) && binding.spec().evictionFrom(name).isEmpty();
+            boolean kept = Condition.holds(binding.status().conditions(), BindingStatus.FULLY_APPLIED)
+                    && binding.spec().evictionFrom(name).isEmpty();
             return copy(name, kept ? Phase.KEPT : Phase.DELETING, "", report);
         }
         if (unwritable.contains(name)) {
@@ -116,21 +125,27 @@ final class Copies {
 
     /** Whether rendering would leave the Work as it is. One from before Works named their source is believed. */
     private boolean isCurrent(Work work) {
-        if (!job && work.share() >= 0 && !work.carriesShareOf(binding)) {
+        int share = work.share();
+        if (!job && share >= 0 && share != shares.getOrDefault(work.cluster(), 0)) {
             return false;
         }
         if (evidence.revision() > 0 && work.revision() != evidence.revision()) {
             return false;
         }
         return work.source().isEmpty()
-                || evidence.clusters().apply(work.cluster()).map(evidence.sources()).filter(work.source()::equals).isPresent();
+                || evidence.clusters()
+                        .apply(work.cluster())
+                        .map(evidence.sources())
+                        .filter(work.source()::equals)
+                        .isPresent();
     }
 
     private CopyState copy(String name, Phase phase, String message, Report report) {
-        Condition away = evidence.clusters().apply(name)
+        Condition away = evidence.clusters()
+                .apply(name)
                 .flatMap(cluster -> Condition.find(cluster.status().conditions(), ClusterStatus.READY))
                 .filter(ready -> !ready.holds())
                 .orElse(null);
-        return new CopyState(name, binding.spec().target(name).map(TargetCluster::replicas).orElse(0), phase, message, away, report);
+        return new CopyState(name, shares.getOrDefault(name, 0), phase, message, away, report);
     }
 }

@@ -1,22 +1,22 @@
 package dev.flotilla.state;
-import java.util.ArrayList;
+
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import dev.flotilla.api.work.Drift;
-import java.time.Duration;
-import dev.flotilla.fate.Fate;
-import java.util.function.Function;
 import dev.flotilla.api.work.Health;
+import dev.flotilla.fate.Fate;
+import dev.flotilla.state.CopyState.Phase;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.Set;
-import dev.flotilla.state.CopyState.Phase;
-
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Finds what is amiss in the members. Each cause names every cluster of which it is true. */
 final class CopyCauses {
@@ -24,7 +24,8 @@ final class CopyCauses {
     static final Duration TIME_TO_START = Duration.ofMinutes(2);
 
     private static final int MOST_REASONS = 3;
-    private static final Set<String> STUCK_LEFTOVERS = Set.of(Fate.Reason.PROTECTED.label(), Fate.Reason.STRANDED.label());
+    private static final Set<String> STUCK_LEFTOVERS =
+            Set.of(Fate.Reason.PROTECTED.label(), Fate.Reason.STRANDED.label());
 
     private final Evidence evidence;
     private final List<CopyState> copies;
@@ -62,59 +63,114 @@ final class CopyCauses {
     }
 
     private void ofDelivery() {
-        add(State.FAILING, copy -> copy.phase() == Phase.FAILED && copy.away() == null,
-                found -> "its copy is refused in " + names(found) + older(found) + ": " + reasons(found, copy -> List.of(copy.message())),
+        add(
+                State.FAILING,
+                copy -> copy.phase() == Phase.FAILED && copy.away() == null,
+                found -> "its copy is refused in " + names(found) + older(found) + ": "
+                        + reasons(found, copy -> List.of(copy.message())),
                 "Remove the cause in the member or in the template. It is tried again by itself.");
-        add(State.UNKNOWN, copy -> copy.away() != null && copy.phase() != Phase.KEPT,
-                found -> found.stream().map(CopyCauses::absence).collect(Collectors.joining(" and ", "the cluster ", ", so the figures from there are old")),
+        add(
+                State.UNKNOWN,
+                copy -> copy.away() != null && copy.phase() != Phase.KEPT,
+                found -> found.stream()
+                        .map(CopyCauses::absence)
+                        .collect(Collectors.joining(" and ", "the cluster ", ", so the figures from there are old")),
                 "Restore the cluster, or drain it.");
         String resume = "Remove the suspension from the policy.";
-        add(State.HELD, copy -> copy.phase() == Phase.HELD_BACK,
-                found -> "a change is held back from " + names(found) + ", since dispatch is suspended", resume);
-        add(State.HELD, copy -> copy.phase() == Phase.SUSPENDED,
-                found -> "dispatch to " + names(found) + " is suspended, so any change is held back", resume);
-        add(State.DRIFTED, copy -> copy.wanted() && !copy.report().drift().isEmpty(),
-                found -> "its copy in " + names(found) + " has drifted: " + reasons(found, copy -> copy.report().drift().stream().map(Drift::subject).toList()),
+        add(
+                State.HELD,
+                copy -> copy.phase() == Phase.HELD_BACK,
+                found -> "a change is held back from " + names(found) + ", since dispatch is suspended",
+                resume);
+        add(
+                State.HELD,
+                copy -> copy.phase() == Phase.SUSPENDED,
+                found -> "dispatch to " + names(found) + " is suspended, so any change is held back",
+                resume);
+        add(
+                State.DRIFTED,
+                copy -> copy.wanted() && !copy.report().drift().isEmpty(),
+                found -> "its copy in " + names(found) + " has drifted: "
+                        + reasons(
+                                found,
+                                copy -> copy.report().drift().stream()
+                                        .map(Drift::subject)
+                                        .toList()),
                 "Undo that in the member, put it in the template, or let a DriftPolicy ignore it.");
-        add(State.PROGRESSING, copy -> copy.phase() == Phase.PENDING && copy.away() == null,
-                found -> "the copy in " + names(found) + " is not applied yet", "");
+        add(
+                State.PROGRESSING,
+                copy -> copy.phase() == Phase.PENDING && copy.away() == null,
+                found -> "the copy in " + names(found) + " is not applied yet",
+                "");
     }
 
     private void ofHealth() {
         Predicate<CopyState> ill = copy -> copy.wanted() && copy.health() == Health.UNHEALTHY;
-        add(State.UNHEALTHY, ill.and(copy -> startsUntil(copy).isEmpty()), found -> {
-            String reasons = reasons(found, copy -> copy.report().reasons());
-            return "it is unhealthy in " + withCounts(found) + (reasons.isEmpty() ? "" : ": " + reasons);
-        }, "Correct what the member names. Its events there tell more.");
-        add(State.PROGRESSING, copy -> startsUntil(copy).isPresent(), found -> "its pods are starting in " + withCounts(found), "");
-        add(State.PROGRESSING, copy -> copy.applied() && copy.away() == null && copy.report().judged() && copy.health() == Health.UNKNOWN,
+        add(
+                State.UNHEALTHY,
+                ill.and(copy -> startsUntil(copy).isEmpty()),
+                found -> {
+                    String reasons = reasons(found, copy -> copy.report().reasons());
+                    return "it is unhealthy in " + withCounts(found) + (reasons.isEmpty() ? "" : ": " + reasons);
+                },
+                "Correct what the member names. Its events there tell more.");
+        add(
+                State.PROGRESSING,
+                copy -> startsUntil(copy).isPresent(),
+                found -> "its pods are starting in " + withCounts(found),
+                "");
+        add(
+                State.PROGRESSING,
+                copy -> copy.applied()
+                        && copy.away() == null
+                        && copy.report().judged()
+                        && copy.health() == Health.UNKNOWN,
                 found -> "its health in " + names(found) + " has not been reported",
                 "If this lasts, look for a failing script among the customizations.");
     }
 
     private void ofLeaving() {
         BindingSpec spec = evidence.binding().spec();
-        boolean told = evidence.condition(BindingStatus.MOVE_WAITING).filter(waiting -> waiting.reason().equals(BindingStatus.DELETION_HELD)).isPresent();
-        add(State.HELD, copy -> copy.phase() == Phase.BRAKED && !told,
-                found -> "a deletion budget holds the copy in " + names(found), BindingCauses.BRAKE_ADVICE);
-        add(State.HELD, copy -> copy.phase() == Phase.KEPT && STUCK_LEFTOVERS.contains(copy.message()),
-                found -> "the copy in " + names(found) + " is no longer wanted, but is " + found.get(0).message(),
+        boolean told = evidence.condition(BindingStatus.MOVE_WAITING)
+                .filter(waiting -> waiting.reason().equals(BindingStatus.DELETION_HELD))
+                .isPresent();
+        add(
+                State.HELD,
+                copy -> copy.phase() == Phase.BRAKED && !told,
+                found -> "a deletion budget holds the copy in " + names(found),
+                BindingCauses.BRAKE_ADVICE);
+        add(
+                State.HELD,
+                copy -> copy.phase() == Phase.KEPT && STUCK_LEFTOVERS.contains(copy.message()),
+                found -> "the copy in " + names(found) + " is no longer wanted, but is "
+                        + found.get(0).message(),
                 "Take the template's deletion-protected label off, or let its policy use another cluster.");
-        Predicate<CopyState> leaving = copy -> copy.phase() == Phase.DELETING && spec.evictionFrom(copy.cluster()).isEmpty();
-        add(State.HELD, leaving.and(copy -> spec.dispatchSuspendedOn(copy.cluster())),
+        Predicate<CopyState> leaving = copy -> copy.phase() == Phase.DELETING
+                && spec.evictionFrom(copy.cluster()).isEmpty();
+        add(
+                State.HELD,
+                leaving.and(copy -> spec.dispatchSuspendedOn(copy.cluster())),
                 found -> "the removal of the copy in " + names(found) + " is held back, since dispatch is suspended",
                 "Remove the suspension from the policy.");
-        add(State.PROGRESSING, leaving.and(copy -> !spec.dispatchSuspendedOn(copy.cluster())),
-                found -> "the copy in " + names(found) + " is no longer wanted, and has yet to go", "");
+        add(
+                State.PROGRESSING,
+                leaving.and(copy -> !spec.dispatchSuspendedOn(copy.cluster())),
+                found -> "the copy in " + names(found) + " is no longer wanted, and has yet to go",
+                "");
     }
 
     /** Only Kubernetes' own workloads get this time, since only their pods would name a fault at once. */
     private Optional<Instant> startsUntil(CopyState copy) {
         Instant since = copy.report().unhealthySince();
-        if (since == null || !copy.wanted() || copy.away() != null || !evidence.kind().group().equals("apps")) {
+        if (since == null
+                || !copy.wanted()
+                || copy.away() != null
+                || !evidence.kind().group().equals("apps")) {
             return Optional.empty();
         }
-        return Optional.of(since.plus(TIME_TO_START)).filter(end -> evidence.now().isBefore(end) && copy.report().faults().isEmpty());
+        return Optional.of(since.plus(TIME_TO_START))
+                .filter(end ->
+                        evidence.now().isBefore(end) && copy.report().faults().isEmpty());
     }
 
     private void add(State state, Predicate<CopyState> affected, Function<List<CopyState>, String> text, String next) {
@@ -155,7 +211,10 @@ final class CopyCauses {
     }
 
     private static String reasons(List<CopyState> found, Function<CopyState, List<String>> of) {
-        List<String> all = found.stream().flatMap(copy -> of.apply(copy).stream()).distinct().toList();
+        List<String> all = found.stream()
+                .flatMap(copy -> of.apply(copy).stream())
+                .distinct()
+                .toList();
         return all.stream().limit(MOST_REASONS).collect(Collectors.joining("; "))
                 + (all.size() > MOST_REASONS ? "; and " + (all.size() - MOST_REASONS) + " more" : "");
     }

@@ -1,8 +1,8 @@
 package dev.flotilla.state;
+
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.work.Health;
 import org.jspecify.annotations.Nullable;
-
 
 /**
  * How one cluster's copy stands.
@@ -11,7 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param message why the member refuses it, or why it is kept
  * @param away the cluster's Ready condition, if that does not hold
  */
-public record CopyState(String cluster, int share, Phase phase, String message, @Nullable Condition away, Report report) {
+public record CopyState(
+        String cluster,
+        int share,
+        Phase phase,
+        String message,
+        @Nullable Condition away,
+        Report report) {
 
     public enum Phase {
         /** There is no Work yet, or the member has yet to get what is wanted now. */

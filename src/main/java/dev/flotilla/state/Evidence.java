@@ -1,19 +1,19 @@
 package dev.flotilla.state;
-import dev.flotilla.api.work.Binding;
+
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Condition;
-import java.util.function.Function;
 import dev.flotilla.api.core.Gvk;
-import java.time.Instant;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.detector.Verdict;
 import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.RenderException;
-import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.detector.Verdict;
-import dev.flotilla.api.work.Work;
-
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a workload's state follows from.

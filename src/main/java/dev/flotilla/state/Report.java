@@ -1,25 +1,24 @@
 package dev.flotilla.state;
-import dev.flotilla.api.work.Trouble;
-import org.springframework.util.StringUtils;
+
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Health;
-import java.time.Instant;
+import dev.flotilla.api.work.MemberStatus;
+import dev.flotilla.api.work.Trouble;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.JobRuns;
-import dev.flotilla.api.json.Json;
-import tools.jackson.databind.JsonNode;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import dev.flotilla.api.work.MemberStatus;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.flotilla.api.json.RawJson;
 import java.util.Set;
-import dev.flotilla.api.core.ShownValues;
 import java.util.stream.Stream;
-import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.work.Work;
-
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.JsonNode;
 
 /**
  * What a member last said of a copy.
@@ -36,7 +35,7 @@ public record Report(
         @Nullable Instant unhealthySince,
         @Nullable RawJson status,
         List<Trouble> troubles,
- List<Drift> drift) {
+        List<Drift> drift) {
 
     public static final Report NONE = new Report(false, false, Health.UNKNOWN, null, null, List.of(), List.of());
 
@@ -48,19 +47,34 @@ public record Report(
             "Progressing", Condition.FALSE);
 
     private static final int LONGEST_MESSAGE = 300;
- private static final Set<String> READINESS = Set.of("Ready", "Available");
-
-    
+    private static final Set<String> READINESS = Set.of("Ready", "Available");
 
     static Report of(Work work, Evidence evidence) {
-        return work.status().manifestStatuses().stream()
-                .findFirst()
-                .map(report -> new Report(true, true, Objects.requireNonNullElse(report.health(), Health.UNKNOWN), report.unhealthySince(), report.status(), report.troubles(), report.drift()).judgedBy(evidence))
-                .orElseGet(() -> new Report(false, evidence.healthRule(), Health.UNKNOWN, null, null, List.of(), List.of()));
+        if (work.status().manifestStatuses().isEmpty()) {
+            return new Report(false, evidence.healthRule(), Health.UNKNOWN, null, null, List.of(), List.of());
+        }
+        Work.ManifestStatus report = work.status().manifestStatuses().get(0);
+        return new Report(
+                        true,
+                        true,
+                        Objects.requireNonNullElse(report.health(), Health.UNKNOWN),
+                        report.unhealthySince(),
+                        report.status(),
+                        report.troubles(),
+                        report.drift())
+                .judgedBy(evidence);
     }
 
     static Report of(MemberStatus report, Evidence evidence) {
-        return new Report(report.applied() || report.status() != null, true, Objects.requireNonNullElse(report.health(), Health.UNKNOWN), null, report.status(), report.troubles(), report.drift()).judgedBy(evidence);
+        return new Report(
+                        report.applied() || report.status() != null,
+                        true,
+                        Objects.requireNonNullElse(report.health(), Health.UNKNOWN),
+                        null,
+                        report.status(),
+                        report.troubles(),
+                        report.drift())
+                .judgedBy(evidence);
     }
 
     /** Without a rule, delivery calls anything healthy that does not say otherwise. */
@@ -68,7 +82,8 @@ public record Report(
         if (evidence.healthRule() || health == Health.UNHEALTHY) {
             return this;
         }
-        if (!troubles.isEmpty() || (JobRuns.isJob(evidence.kind()) && conditions().anyMatch(Report::isFault))) {
+        if (!troubles.isEmpty()
+                || (JobRuns.isJob(evidence.kind()) && conditions().anyMatch(Report::isFault))) {
             return new Report(exists, true, Health.UNHEALTHY, null, status, troubles, drift);
         }
         return conditions().anyMatch(condition -> READINESS.contains(typeOf(condition)))
@@ -90,7 +105,9 @@ public record Report(
         return !faults.isEmpty() || health != Health.UNHEALTHY
                 ? faults
                 : conditions()
-                        .filter(condition -> READINESS.contains(typeOf(condition)) && condition.has("message") && !statusOf(condition).equals(Condition.TRUE))
+                        .filter(condition -> READINESS.contains(typeOf(condition))
+                                && condition.has("message")
+                                && !statusOf(condition).equals(Condition.TRUE))
                         .map(Report::describe)
                         .toList();
     }
@@ -99,21 +116,30 @@ public record Report(
     String readiness(int share) {
         JsonNode counts = tree();
         if (counts.has("desiredNumberScheduled")) {
-            return counts.path("numberReady").asLong(0) + " of " + counts.path("desiredNumberScheduled").asLong(0) + " ready";
+            return counts.path("numberReady").asLong(0) + " of "
+                    + counts.path("desiredNumberScheduled").asLong(0) + " ready";
         }
-        if (!counts.has("replicas") && !counts.has("readyReplicas") && !(share > 0 && counts.has("resourceTemplateGeneration"))) {
+        if (!counts.has("replicas")
+                && !counts.has("readyReplicas")
+                && !(share > 0 && counts.has("resourceTemplateGeneration"))) {
             return "";
         }
         long wanted = share > 0 ? share : counts.path("replicas").asLong(0);
         // Old pods may be all that is ready. A Deployment leaves out a count of zero.
-        boolean tellsVersions = counts.has("updatedReplicas") || conditions().anyMatch(condition -> typeOf(condition).equals("Progressing"));
-        long old = tellsVersions ? counts.path("replicas").asLong(0) - counts.path("updatedReplicas").asLong(0) : 0;
-        return counts.path("readyReplicas").asLong(0) + " of " + wanted + " ready" + (old > 0 ? ", " + old + " on an older version" : "");
+        boolean tellsVersions = counts.has("updatedReplicas")
+                || conditions().anyMatch(condition -> typeOf(condition).equals("Progressing"));
+        long old = tellsVersions
+                ? counts.path("replicas").asLong(0)
+                        - counts.path("updatedReplicas").asLong(0)
+                : 0;
+        return counts.path("readyReplicas").asLong(0) + " of " + wanted + " ready"
+                + (old > 0 ? ", " + old + " on an older version" : "");
     }
 
     /** Whether it says that it comes from an earlier generation of the template. */
     boolean predates(Unstructured template) {
-        return tree().path("resourceTemplateGeneration").asLong(Long.MAX_VALUE) < template.metadata().generation();
+        return tree().path("resourceTemplateGeneration").asLong(Long.MAX_VALUE)
+                < template.metadata().generation();
     }
 
     private JsonNode tree() {
@@ -129,7 +155,9 @@ public record Report(
     }
 
     private static String describe(JsonNode condition) {
-        return describe(condition.path("reason").asString(typeOf(condition)), condition.path("message").asString(""));
+        return describe(
+                condition.path("reason").asString(typeOf(condition)),
+                condition.path("message").asString(""));
     }
 
     private static String describe(String reason, String message) {

@@ -1,6 +1,5 @@
 package dev.flotilla.state;
 
-
 /** How a workload stands. Where several of these are true of it, the first is its state. */
 public enum State {
     /** Its API or namespace is never propagated. */

@@ -1,8 +1,9 @@
 package dev.flotilla.state;
-import dev.flotilla.api.work.Binding;
-import dev.flotilla.api.core.ObjectId;
-import java.util.Optional;
 
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.work.Binding;
+import java.util.Optional;
+import java.util.Set;
 
 /** A template with a binding, and its state. */
 public record Workload(Binding binding, ObjectId template, Assessment assessment) {
@@ -18,5 +19,11 @@ public record Workload(Binding binding, ObjectId template, Assessment assessment
 
     public State state() {
         return assessment.state();
+    }
+
+    /** Whether it has a copy in one of the clusters, or its binding names one. */
+    boolean involvesAny(Set<String> clusters) {
+        return assessment.copies().stream().anyMatch(copy -> clusters.contains(copy.cluster()))
+                || binding.spec().clusters().stream().anyMatch(target -> clusters.contains(target.name()));
     }
 }

@@ -1,41 +1,43 @@
 package dev.flotilla.state;
-import dev.flotilla.interpreter.Interpreters;
-import java.util.function.Supplier;
+
+import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.cluster.ClusterStatus;
 import dev.flotilla.api.core.ApiObject;
-import dev.flotilla.api.work.Binding;
-import dev.flotilla.kube.hub.Bindings;
-import dev.flotilla.detector.Claims;
-import dev.flotilla.kube.hub.Clusters;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.flotilla.interpreter.ConfigManager;
-import java.util.function.Consumer;
-import dev.flotilla.kube.runtime.Controller;
-import dev.flotilla.detector.Detection;
-import java.util.HashSet;
-import java.time.Instant;
-import java.time.InstantSource;
-import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
-import java.util.List;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.interpreter.Operation;
-import java.util.Optional;
-import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
-import dev.flotilla.api.core.ResourceSelector;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.detector.Claims;
+import dev.flotilla.detector.Detection;
+import dev.flotilla.feature.rollout.Rollouts;
+import dev.flotilla.interpreter.ConfigManager;
+import dev.flotilla.interpreter.Interpreters;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.kube.cache.Change;
+import dev.flotilla.kube.cache.Store;
+import dev.flotilla.kube.hub.Bindings;
+import dev.flotilla.kube.hub.Clusters;
+import dev.flotilla.kube.hub.Templates;
+import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Controller;
+import dev.flotilla.render.OverrideIndex;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import dev.flotilla.kube.cache.Store;
-import java.util.stream.Stream;
-import dev.flotilla.kube.hub.Templates;
 import java.util.TreeMap;
-import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.kube.hub.Works;
-import dev.flotilla.feature.rollout.Rollouts;
-import dev.flotilla.kube.cache.Change;
-
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The state of every workload, read off the caches, so that a standby has it too. States are worked out when they are
@@ -60,13 +62,26 @@ public final class WorkloadStates implements Controller {
 
     private final Set<Key> changedBindings = ConcurrentHashMap.newKeySet();
     private final Set<ResourceSelector> changedTemplates = ConcurrentHashMap.newKeySet();
+    private final Set<String> changedClusters = ConcurrentHashMap.newKeySet();
     private volatile boolean allChanged = true;
 
     // Guarded by this.
     private final SortedMap<Key, Workload> known = new TreeMap<>();
     private List<Workload> all = List.of();
 
-    public WorkloadStates(Templates templates, Bindings bindings, Works works, Clusters clusters, Store<Policy> policies, Store<OverridePolicy> overrides, OverrideIndex overrideIndex, Rollouts rollouts, Claims claims, Interpreters interpreter, ConfigManager configManager, InstantSource clock) {
+    public WorkloadStates(
+            Templates templates,
+            Bindings bindings,
+            Works works,
+            Clusters clusters,
+            Store<Policy> policies,
+            Store<OverridePolicy> overrides,
+            OverrideIndex overrideIndex,
+            Rollouts rollouts,
+            Claims claims,
+            Interpreters interpreter,
+            ConfigManager configManager,
+            InstantSource clock) {
         this.templates = templates;
         this.bindings = bindings;
         this.works = works;
@@ -88,7 +103,8 @@ public final class WorkloadStates implements Controller {
         templates.onChange(noting(template -> noteTemplate(template.id())));
         rollouts.records().onChange(noting(record -> noteTemplate(record.spec().template())));
         policies.onChange(noting(policy -> noteSelected(policy, policy.spec().resourceSelectors())));
-        overrides.onChange(noting(override -> noteSelected(override, override.spec().resourceSelectors())));
+        overrides.onChange(
+                noting(override -> noteSelected(override, override.spec().resourceSelectors())));
         overrides.onChange(change -> {
             // Any policy may name it in dependentOverrides.
             if (change.before() == null || change.after() == null) {
@@ -96,8 +112,8 @@ public final class WorkloadStates implements Controller {
             }
         });
         clusters.onChange(change -> {
-            if (change.affects(cluster -> List.of(cluster.metadata().withResourceVersion(""), cluster.status().conditions()))) {
-                allChanged = true;
+            if (!allChanged && change.affects(WorkloadStates::seenOf)) {
+                changedClusters.add(change.latest().name());
             }
         });
         templates.onSync(kind -> allChanged = true);
@@ -113,10 +129,15 @@ public final class WorkloadStates implements Controller {
         Instant now = clock.instant();
         try {
             Set<Key> changed = takeChanged(now);
-            for (Key key : changed) {
-                known.compute(key, (ignored, earlier) -> bindings.peek(key).flatMap(binding -> assess(binding, now)).orElse(null));
-            }
             if (!changed.isEmpty()) {
+                List<Workload> fresh = List.copyOf(changed).parallelStream()
+                        .flatMap(key -> bindings.peek(key).flatMap(binding -> assess(binding, now)).stream())
+                        .toList();
+                for (Workload workload : fresh) {
+                    known.put(workload.binding().key(), workload);
+                    changed.remove(workload.binding().key());
+                }
+                changed.forEach(known::remove);
                 all = List.copyOf(known.values());
             }
             return all;
@@ -139,28 +160,42 @@ public final class WorkloadStates implements Controller {
             allChanged = false;
             changedBindings.clear();
             changedTemplates.clear();
-            if (!interpreter.synced() || !Stream.of(works, clusters, policies, overrides, rollouts.records()).allMatch(Store::synced)) {
+            if (!interpreter.synced()
+                    || !Stream.of(works, clusters, policies, overrides, rollouts.records())
+                            .allMatch(Store::synced)) {
                 throw new NotReadyException("the hub has not been read yet");
             }
             changed.addAll(known.keySet());
             bindings.readable().forEach(binding -> changed.add(binding.key()));
             return changed;
         }
-        for (Key key : List.copyOf(changedBindings)) {
-            changedBindings.remove(key);
-            changed.add(key);
-        }
-        for (ResourceSelector selector : List.copyOf(changedTemplates)) {
-            changedTemplates.remove(selector);
+        changed.addAll(take(changedBindings));
+        for (ResourceSelector selector : take(changedTemplates)) {
             selected(selector).flatMap(id -> bindings.of(id).stream()).forEach(binding -> changed.add(binding.key()));
         }
+        Set<String> members = take(changedClusters);
         for (Workload workload : all) {
             Instant expiry = workload.assessment().expiry();
-            if (expiry != null && !now.isBefore(expiry)) {
+            if ((expiry != null && !now.isBefore(expiry)) || (!members.isEmpty() && workload.involvesAny(members))) {
                 changed.add(workload.binding().key());
             }
         }
         return changed;
+    }
+
+    private static <T> Set<T> take(Set<T> notes) {
+        var taken = new HashSet<>(notes);
+        taken.forEach(notes::remove);
+        return taken;
+    }
+
+    /** What a state can depend on. A cluster's capacity, which changes all the time, is no part of it. */
+    private static List<Object> seenOf(Cluster cluster) {
+        return List.of(
+                cluster.spec(),
+                cluster.metadata().labels(),
+                cluster.metadata().terminating(),
+                Condition.find(cluster.status().conditions(), ClusterStatus.READY));
     }
 
     /** A template that is named may be gone by now. */
@@ -180,12 +215,17 @@ public final class WorkloadStates implements Controller {
         return Workload.of(new Evidence(
                 binding,
                 template,
-                template == null ? null : unlessUnreadable(() -> detection.verdict(template)).orElse(null),
+                template == null
+                        ? null
+                        : unlessUnreadable(() -> detection.verdict(template)).orElse(null),
                 works.of(binding.key()),
                 name -> clusters.peek(Key.clusterScoped(name)),
                 Evidence.sourcesOf(template, overrideIndex),
                 rollouts.recordOf(id).map(record -> record.spec().target()).orElse(0),
-                unlessUnreadable(() -> interpreter.source(binding.versions().get(0), Operation.HEALTH).isPresent()).orElse(true),
+                unlessUnreadable(() -> interpreter
+                                .source(binding.versions().get(0), Operation.HEALTH)
+                                .isPresent())
+                        .orElse(true),
                 now));
     }
 
@@ -220,6 +260,10 @@ public final class WorkloadStates implements Controller {
         }
         Key key = policy.key();
         selectors.forEach(selector -> changedTemplates.add(new ResourceSelector(
-                selector.apiVersion(), selector.kind(), key.namespaced() ? key.namespace() : selector.namespace(), selector.name(), null)));
+                selector.apiVersion(),
+                selector.kind(),
+                key.namespaced() ? key.namespace() : selector.namespace(),
+                selector.name(),
+                null)));
     }
 }

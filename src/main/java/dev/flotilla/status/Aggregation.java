@@ -1,11 +1,11 @@
 package dev.flotilla.status;
-import dev.flotilla.api.work.Drift;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
@@ -23,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Aggregation {
     private static final int MOST_DRIFT = 10;
 
- private Aggregation() {}
+    private Aggregation() {}
 
     /** The binding's status with its members' reports and the FullyApplied condition. */
     public static BindingStatus of(Binding binding, List<Work> works, Instant now) {
@@ -122,11 +122,17 @@ public final class Aggregation {
                 applied ? "" : condition.map(Condition::message).orElse(""),
                 reflected
                         .map(Work.ManifestStatus::health)
-                        .filter(health -> applied || health == Health.UNHEALTHY).orElse(Health.UNKNOWN),
+                        .filter(health -> applied || health == Health.UNHEALTHY)
+                        .orElse(Health.UNKNOWN),
                 reflected.map(Work.ManifestStatus::troubles).orElse(List.of()),
                 // Tenants read bindings, and may not read Works.
-                reflected.map(Work.ManifestStatus::drift).filter(drift -> !drift.isEmpty())
-                        .map(drift -> drift.stream().limit(MOST_DRIFT).map(Drift::withoutValues).toList())
+                reflected
+                        .map(Work.ManifestStatus::drift)
+                        .filter(drift -> !drift.isEmpty())
+                        .map(drift -> drift.stream()
+                                .limit(MOST_DRIFT)
+                                .map(Drift::withoutValues)
+                                .toList())
                         .orElse(List.of()));
     }
 

@@ -134,16 +134,24 @@ class AccessIT {
         assertThat(ok(shop.get(reader, "/api/v1/waitinglist")).findValuesAsString("name"))
                 .containsExactly("idle", "lost");
 
-        for (String path : List.of(
-                "/api/v1/waitinglist",
-                "/api/v1/explain" + shop.query("deploy", "web"))) {
+        for (String path : List.of("/api/v1/waitinglist", "/api/v1/explain" + shop.query("deploy", "web"))) {
             assertThat(ok(shop.get(shop.admin, path + (path.contains("?") ? "" : "?search=access-")))
                             .toString())
                     .contains("vault");
             assertThat(ok(shop.get(reader, path)).toString()).doesNotContain("vault", "member2");
         }
-        assertThat(ok(shop.get(shop.admin, "/api/v1/explain" + shop.query("deploy", "lost"))).toString()).doesNotContain("vault");
-        for (String path : List.of("/api/v1/workloads", "/api/v1/waitinglist", "/api/v1/explain", "/api/v1/mistakes", "/api/v1/drift", "/api/v1/actions", "/api/v1/rollout/overview", "/api/v1/rollout/diff")) {
+        assertThat(ok(shop.get(shop.admin, "/api/v1/explain" + shop.query("deploy", "lost")))
+                        .toString())
+                .doesNotContain("vault");
+        for (String path : List.of(
+                "/api/v1/workloads",
+                "/api/v1/waitinglist",
+                "/api/v1/explain",
+                "/api/v1/mistakes",
+                "/api/v1/drift",
+                "/api/v1/actions",
+                "/api/v1/rollout/overview",
+                "/api/v1/rollout/diff")) {
             HttpResponse<String> real = shop.get(reader, path + "?kind=deployment&name=lost&namespace=access-vault");
             assertProblem(real, 403);
             assertThat(shop.get(reader, path + "?kind=deployment&name=lost&namespace=access-none")
@@ -169,7 +177,11 @@ class AccessIT {
                 .containsExactly("access-shop");
         assertProblem(shop.post(reader, "/api/v1/plan", policy), 403);
         assertProblem(shop.post(reader, "/api/v1/plan", Samples.deployment(vault.namespace, "lost", 2)), 403);
-        for (String query : List.of("withoutCluster=member1", "drain=member1", "delete=deploy/lost&namespace=access-vault", "delete=secret/key&namespace=access-shop")) {
+        for (String query : List.of(
+                "withoutCluster=member1",
+                "drain=member1",
+                "delete=deploy/lost&namespace=access-vault",
+                "delete=secret/key&namespace=access-shop")) {
             assertProblem(shop.post(reader, "/api/v1/plan?" + query, ""), 403);
         }
     }
@@ -216,7 +228,12 @@ class AccessIT {
             assertProblem(shop.get(shop.admin, "/api/v1/" + path), 400);
         }
         assertProblem(shop.get(shop.admin, "/api/v1/explain" + shop.query("deployment", "absent")), 404);
-        for (String path : List.of("plan?delete=web", "plan?delete=deploy/absent", "plan?drain=absent", "reschedule", "reschedule?namespace=access-shop&kind=deploy")) {
+        for (String path : List.of(
+                "plan?delete=web",
+                "plan?delete=deploy/absent",
+                "plan?drain=absent",
+                "reschedule",
+                "reschedule?namespace=access-shop&kind=deploy")) {
             assertProblem(shop.post(shop.admin, "/api/v1/" + path, ""), 400);
         }
         assertProblem(shop.post(shop.admin, "/api/v1/clusters/absent/drain", ""), 404);

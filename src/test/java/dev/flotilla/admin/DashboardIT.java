@@ -1,6 +1,4 @@
 package dev.flotilla.admin;
-import java.util.stream.IntStream;
-import dev.flotilla.api.json.Json;
 
 import static dev.flotilla.admin.Tenant.soon;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.ObjectText;
 import dev.flotilla.cli.ObjectFiles;
 import dev.flotilla.testing.Samples;
@@ -15,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -142,7 +142,8 @@ class DashboardIT {
         }
         browser.open(shop.server.uri("/#/customizations?search=deployment"));
         browser.awaitText("apps/v1", "Built in", "Shadowed");
-        assertThat(browser.text("tbody tr")).contains("storefront-a", "Your script", "Does not compile", "Line 2", "return o +* 1");
+        assertThat(browser.text("tbody tr"))
+                .contains("storefront-a", "Your script", "Does not compile", "Line 2", "return o +* 1");
         browser.look("customizations");
         browser.open(shop.server.uri("/#/workloads?search=nothing-like-it"));
         browser.awaitText("Nothing matches");
@@ -177,7 +178,9 @@ class DashboardIT {
 
     @Test
     void pagingAndGoingBackKeepThePlace() {
-        IntStream.range(100, 160).forEach(number -> shop.create(Tenant.CONFIG_MAP, Samples.configMap(shop.namespace, "many-" + number, "")));
+        IntStream.range(100, 160)
+                .forEach(number ->
+                        shop.create(Tenant.CONFIG_MAP, Samples.configMap(shop.namespace, "many-" + number, "")));
         browser.open(shop.server.uri("/#/waiting?search=many-"));
         browser.awaitText("1–50 of 60");
 

@@ -1,52 +1,58 @@
 package dev.flotilla.admin;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeAll;
-import dev.flotilla.kube.runtime.Dispatcher;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.flotilla.api.json.Json;
-import tools.jackson.databind.JsonNode;
+
+import static dev.flotilla.admin.Tenant.ok;
+import static dev.flotilla.admin.Tenant.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ShownValues;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.KubernetesYaml;
+import dev.flotilla.kube.runtime.Dispatcher;
+import dev.flotilla.testing.Outcome;
+import dev.flotilla.testing.RunningControlPlane;
+import dev.flotilla.testing.Samples;
+import dev.flotilla.testing.TestFleet;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import dev.flotilla.testing.RunningControlPlane;
-import dev.flotilla.testing.Samples;
-import dev.flotilla.api.core.ShownValues;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.flotilla.testing.TestFleet;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.flotilla.admin.Tenant.ok;
-import static dev.flotilla.admin.Tenant.soon;
-import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
-import dev.flotilla.testing.Outcome;
-
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What the dashboard, the commands and the metrics say of things that are broken. The tests that change them come last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class StatesIT {
-    private static final String ALL = "{apiGroups: ['', apps, work.karmada.io, policy.karmada.io, flotilla.dev], resources: ['*'], verbs: [get, list]}";
+    private static final String ALL =
+            "{apiGroups: ['', apps, work.karmada.io, policy.karmada.io, flotilla.dev], resources: ['*'], verbs: [get, list]}";
 
     /** For each workload, its state and then parts of its first cause. */
     private static final Map<String, List<String>> EXPECTED = Map.ofEntries(
             Map.entry("Deployment/web", List.of("Settled", "applied and healthy")),
             Map.entry("ConfigMap/plain", List.of("Settled", "no notion of health")),
-            Map.entry("Deployment/overridden", List.of("Failing", "older content runs there", "troubles/overridden", "/spec/absent")),
+            Map.entry(
+                    "Deployment/overridden",
+                    List.of("Failing", "older content runs there", "troubles/overridden", "/spec/absent")),
             Map.entry("ConfigMap/large", List.of("Failing", "the hub refuses it", "etcdserver: request is too large")),
             Map.entry("Secret/refused", List.of("Failing", "ValidatingAdmissionPolicy 'no-secrets'")),
             Map.entry("Deployment/suspended", List.of("Held", "change is held back from member1")),
             Map.entry("Deployment/staged", List.of("Held", "waits in stage production")),
             Map.entry("Deployment/orphan", List.of("Waiting", "edits go nowhere")),
-            Map.entry("Deployment/broken", List.of("Unhealthy", "member1 (2 of 2 ready, 2 on an older version), member2", "ImagePullBackOff")),
+            Map.entry(
+                    "Deployment/broken",
+                    List.of("Unhealthy", "member1 (2 of 2 ready, 2 on an older version), member2", "ImagePullBackOff")),
             Map.entry("Deployment/greedy", List.of("Unhealthy", "1 on an older version", "exceeded quota: disk")),
             Map.entry("ConfigMap/drifted", List.of("Drifted", "/data/value")));
 
@@ -85,19 +91,24 @@ class StatesIT {
     void theListExplainAndTheGaugeAgree() {
         EXPECTED.forEach((workload, expected) -> soon().untilAsserted(() -> {
             String[] parts = workload.split("/", 2);
-            JsonNode listed = ok(shop.get(shop.admin, "/api/v1/workloads?search=troubles/" + parts[1])).at("/items/0");
+            JsonNode listed = ok(shop.get(shop.admin, "/api/v1/workloads?search=troubles/" + parts[1]))
+                    .at("/items/0");
             ObjectNode explained = ok(shop.get(viewer, "/api/v1/explain" + shop.query(parts[0], parts[1])));
 
             assertThat(listed.path("cause").asString()).as(workload).contains(expected.subList(1, expected.size()));
             assertThat(listed.path("state").asString()).isEqualToIgnoringCase(expected.get(0));
-            assertThat(List.of(explained.get("state"), explained.get("summary"))).containsExactly(listed.get("state"), listed.get("cause"));
+            assertThat(List.of(explained.get("state"), explained.get("summary")))
+                    .containsExactly(listed.get("state"), listed.get("cause"));
         }));
-        assertThat(flotilla("explain", "deployment/suspended").success()).startsWith("Deployment troubles/suspended (held): a change is held back");
+        assertThat(flotilla("explain", "deployment/suspended").success())
+                .startsWith("Deployment troubles/suspended (held): a change is held back");
         soon().untilAsserted(() -> {
             JsonNode byState = ok(shop.get(shop.admin, "/api/v1/workloads")).path("byState");
             assertThat(shop.get(shop.admin, "/actuator/prometheus").body())
                     .contains(Stream.of("failing", "held", "unhealthy")
-                            .map(state -> "flotilla_workloads{state=\"" + state + "\"} " + byState.path(state.toUpperCase(Locale.ROOT)).asInt() + ".0")
+                            .map(state -> "flotilla_workloads{state=\"" + state + "\"} "
+                                    + byState.path(state.toUpperCase(Locale.ROOT))
+                                            .asInt() + ".0")
                             .toList());
         });
     }
@@ -113,14 +124,23 @@ class StatesIT {
         assertListsEachCause(shop.server);
         browser.look("troubled-workloads");
 
-        open(shop.server, "workload" + shop.query("Deployment", "overridden"), "Out of date", "older content runs there");
+        open(
+                shop.server,
+                "workload" + shop.query("Deployment", "overridden"),
+                "Out of date",
+                "older content runs there");
         assertThat(browser.text(".members")).doesNotContain("Applied");
         browser.look("overridden");
         open(shop.server, "workload" + shop.query("Deployment", "broken"), "ImagePullBackOff", "2 of 2 ready");
         browser.look("broken");
         open(shop.server, "workload" + shop.query("ConfigMap", "plain"), "no notion of health");
         assertThat(browser.text()).doesNotContain("Healthy");
-        open(shop.server, "waiting?namespace=troubles", "nearly does, but it selects v1 ConfgMap", "names the cluster membr2", "did you mean member2?");
+        open(
+                shop.server,
+                "waiting?namespace=troubles",
+                "nearly does, but it selects v1 ConfgMap",
+                "names the cluster membr2",
+                "did you mean member2?");
         browser.look("waiting");
         open(shop.server, "drift", "/data/value", "meddled");
         browser.look("drift");
@@ -136,7 +156,9 @@ class StatesIT {
     @Order(3)
     void aTenantOnAStandbySeesTheSameAndIsOfferedNoMoreThanItsRights() throws IOException {
         signIn(standby.server, viewer);
-        assertThat(browser.text("nav")).contains("Workloads", "Rollouts", "What-if").doesNotContain("Informers", "Customizations");
+        assertThat(browser.text("nav"))
+                .contains("Workloads", "Rollouts", "What-if")
+                .doesNotContain("Informers", "Customizations");
         assertListsEachCause(standby.server);
 
         open(standby.server, "workloads?state=unhealthy", "greedy");
@@ -163,7 +185,11 @@ class StatesIT {
         signIn(standby.server, shop.admin);
         open(standby.server, "what-if", "Drain");
         ObjectNode narrowed = Json.tree(Kinds.POLICY.gvk())
-                .setAll(Samples.policy(shop.namespace, Kinds.DEPLOYMENT, "web", "{replicaScheduling: {}, clusterAffinity: {clusterNames: [member1, membr2]}}"));
+                .setAll(Samples.policy(
+                        shop.namespace,
+                        Kinds.DEPLOYMENT,
+                        "web",
+                        "{replicaScheduling: {}, clusterAffinity: {clusterNames: [member1, membr2]}}"));
 
         propose(KubernetesYaml.write(narrowed), "");
 
@@ -179,13 +205,25 @@ class StatesIT {
         signIn(standby.server, shop.admin);
         open(standby.server, "rollouts", "Awaiting approval", "1 → 2");
         browser.look("rollouts");
-        open(standby.server, "rollout" + shop.query("Deployment", "staged"), "canary", "Passed", "needs approval", "nginx:1.27", "nginx:1.28");
+        open(
+                standby.server,
+                "rollout" + shop.query("Deployment", "staged"),
+                "canary",
+                "Passed",
+                "needs approval",
+                "nginx:1.27",
+                "nginx:1.28");
         browser.look("rollout");
         browser.press("Approve");
         browser.press("Confirm: Approve");
         browser.awaitText("Approve production by admin");
 
-        open(standby.server, "deletions", "troubles/braked", "troubles/protected", "Take the deletion-protected label off");
+        open(
+                standby.server,
+                "deletions",
+                "troubles/braked",
+                "troubles/protected",
+                "Take the deletion-protected label off");
         browser.look("deletions");
         browser.press("Approve troubles in member1");
         browser.press("Confirm: Delete them");
@@ -205,9 +243,12 @@ class StatesIT {
             browser.look("drain");
             browser.press("Confirm: Drain");
 
-            soon().untilAsserted(() -> assertThat(browser.text("[aria-label=member2]")).contains("Draining", "blocked", "nowhere else"));
+            soon().untilAsserted(() ->
+                    assertThat(browser.text("[aria-label=member2]")).contains("Draining", "blocked", "nowhere else"));
             browser.look("draining");
-            assertThat(shop.hub.fetch("/apis/cluster.karmada.io/v1alpha1/clusters/member2", "application/json;as=Table;v=v1;g=meta.k8s.io"))
+            assertThat(shop.hub.fetch(
+                            "/apis/cluster.karmada.io/v1alpha1/clusters/member2",
+                            "application/json;as=Table;v=v1;g=meta.k8s.io"))
                     .asString()
                     .contains("\"NoSchedule\",\"NoExecute\"");
             open(shop.server, "workloads?search=troubles/pinned", "Held", "eviction is blocked");
@@ -220,7 +261,8 @@ class StatesIT {
         } finally {
             shop.post(shop.admin, "/api/v1/clusters/member2/uncordon", "");
         }
-        assertThat(flotilla("reschedule", "--cluster", "member3").success()).contains("1 workload in troubles that may use member3");
+        assertThat(flotilla("reschedule", "--cluster", "member3").success())
+                .contains("1 workload in troubles that may use member3");
     }
 
     @Test
@@ -235,7 +277,9 @@ class StatesIT {
         browser.awaitText("This is the answer of");
         browser.look("stale");
         assertThat(browser.text("[data-action]:enabled")).isEmpty();
-        assertThat(browser.evaluate("getComputedStyle(document.querySelector('#trouble')).position").asString()).isEqualTo("sticky");
+        assertThat(browser.evaluate("getComputedStyle(document.querySelector('#trouble')).position")
+                        .asString())
+                .isEqualTo("sticky");
     }
 
     @Test
@@ -246,7 +290,12 @@ class StatesIT {
         try {
             browser.awaitText("so these figures are old", "which may be running");
             browser.look("away");
-            open(standby.server, "workload" + shop.query("Deployment", "web"), "Unknown", "The cluster member3 has been away since", "figures from there are old");
+            open(
+                    standby.server,
+                    "workload" + shop.query("Deployment", "web"),
+                    "Unknown",
+                    "The cluster member3 has been away since",
+                    "figures from there are old");
             browser.look("unknown");
             open(standby.server, "informers?search=deployments", "member3");
             soon().untilAsserted(() -> assertThat(browser.text("tbody tr")).contains("member3", "has been away since"));
@@ -259,18 +308,26 @@ class StatesIT {
     }
 
     private static void assertListsEachCause(RunningControlPlane server) {
-        int[] tiles = browser.evaluate("[...document.querySelectorAll('.tile strong')].map(tile => Number(tile.innerText))").valueStream().mapToInt(JsonNode::asInt).toArray();
+        int[] tiles = browser.evaluate(
+                        "[...document.querySelectorAll('.tile strong')].map(tile => Number(tile.innerText))")
+                .valueStream()
+                .mapToInt(JsonNode::asInt)
+                .toArray();
         assertThat(IntStream.of(tiles).skip(1).sum()).isPositive().isEqualTo(tiles[0]);
 
         open(server, "workloads?namespace=troubles", "overridden");
-        Map<String, String> rows = Json.strings(browser.evaluate(
-                "Object.fromEntries([...document.querySelectorAll('tbody tr')].map(row => [row.cells[2].innerText + '/' + row.cells[0].innerText, row.innerText]))"));
-        EXPECTED.forEach((workload, expected) -> assertThat(rows.get(workload)).contains(expected.get(0).equals("Settled") ? expected.subList(0, 1) : expected));
+        Map<String, String> rows = Json.strings(
+                browser.evaluate(
+                        "Object.fromEntries([...document.querySelectorAll('tbody tr')].map(row => [row.cells[2].innerText + '/' + row.cells[0].innerText, row.innerText]))"));
+        EXPECTED.forEach((workload, expected) -> assertThat(rows.get(workload))
+                .contains(expected.get(0).equals("Settled") ? expected.subList(0, 1) : expected));
     }
 
     private static void propose(String objects, String deleted) {
-        Map.of("objects", objects, "delete", deleted, "namespace", shop.namespace).forEach((name, value) -> browser.evaluate(
-                "Object.assign(document.querySelector('[name=%s]'), {value: %s}).dispatchEvent(new Event('input'))".formatted(name, Json.text(value))));
+        Map.of("objects", objects, "delete", deleted, "namespace", shop.namespace)
+                .forEach((name, value) -> browser.evaluate(
+                        "Object.assign(document.querySelector('[name=%s]'), {value: %s}).dispatchEvent(new Event('input'))"
+                                .formatted(name, Json.text(value))));
         browser.press("Show what would change");
     }
 
@@ -285,6 +342,9 @@ class StatesIT {
     }
 
     private static Outcome flotilla(String... command) {
-        return Outcome.ofFlotilla(Stream.concat(Stream.of(command), Stream.of("-n", shop.namespace, "--kubeconfig=" + shop.fleet.kubeconfig(TestFleet.HUB))).toArray(String[]::new));
+        return Outcome.ofFlotilla(Stream.concat(
+                        Stream.of(command),
+                        Stream.of("-n", shop.namespace, "--kubeconfig=" + shop.fleet.kubeconfig(TestFleet.HUB)))
+                .toArray(String[]::new));
     }
 }

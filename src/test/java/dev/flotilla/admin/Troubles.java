@@ -1,16 +1,17 @@
 package dev.flotilla.admin;
-import dev.flotilla.kube.client.Request;
-import dev.flotilla.kube.client.ApiServer;
+
+import static dev.flotilla.admin.Tenant.CONFIG_MAP;
+import static dev.flotilla.testing.Samples.yaml;
+
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
+import dev.flotilla.testing.Samples;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.api.core.ResourceType;
-import dev.flotilla.testing.Samples;
-import static dev.flotilla.testing.Samples.yaml;
-import static dev.flotilla.admin.Tenant.CONFIG_MAP;
-
 
 /** A namespace with one workload for each way of being in trouble, which is named after it. */
 final class Troubles implements AutoCloseable {
@@ -32,10 +33,20 @@ final class Troubles implements AutoCloseable {
               matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [secrets], resourceNames: [refused]}]}
               validations: [{expression: 'false'}]
             """));
-        first.create(Kinds.ADMISSION_BINDING, yaml("{metadata: {name: no-secrets}, spec: {policyName: no-secrets, validationActions: [Deny]}}"));
-        shop.create(Kinds.ROLLOUT_POLICY, selecting(Kinds.DEPLOYMENT, "staged", "stages: [{name: canary, clusters: {clusterNames: [member1]}}, {name: production, approval: true}]"));
+        first.create(
+                Kinds.ADMISSION_BINDING,
+                yaml("{metadata: {name: no-secrets}, spec: {policyName: no-secrets, validationActions: [Deny]}}"));
+        shop.create(
+                Kinds.ROLLOUT_POLICY,
+                selecting(
+                        Kinds.DEPLOYMENT,
+                        "staged",
+                        "stages: [{name: canary, clusters: {clusterNames: [member1]}}, {name: production, approval: true}]"));
         shop.create(Kinds.DRIFT_POLICY, selecting(CONFIG_MAP, "drifted", "action: Report"));
-        shop.create(Kinds.DELETION_BUDGET, yaml("{metadata: {name: troubles}, spec: {maxDeletions: 0, resourceSelectors: [{apiVersion: v1, kind: ConfigMap, namespace: troubles, name: braked}]}}"));
+        shop.create(
+                Kinds.DELETION_BUDGET,
+                yaml(
+                        "{metadata: {name: troubles}, spec: {maxDeletions: 0, resourceSelectors: [{apiVersion: v1, kind: ConfigMap, namespace: troubles, name: braked}]}}"));
         shop.deploy("web", 6, Tenant.EVEN);
         shop.deploy("staged", 1, "{clusterAffinity: {clusterNames: [member1, member2]}}");
         shop.deploy("pinned", 1, SECOND);
@@ -46,23 +57,39 @@ final class Troubles implements AutoCloseable {
             shop.create(CONFIG_MAP, Samples.configMap(NAMESPACE, name, "old"));
         }
         shop.awaitSettled(13);
-        first.create(QUOTA, yaml("{metadata: {namespace: troubles, name: disk}, spec: {hard: {requests.ephemeral-storage: 1Mi}}}"));
+        first.create(
+                QUOTA,
+                yaml("{metadata: {namespace: troubles, name: disk}, spec: {hard: {requests.ephemeral-storage: 1Mi}}}"));
         cause();
     }
 
     private void cause() {
-        shop.create(Kinds.OVERRIDE, selecting(Kinds.DEPLOYMENT, "overridden", "overriders: {plaintext: [{operator: remove, path: /spec/absent}]}"));
-        shop.create(Kinds.OVERRIDE, selecting(CONFIG_MAP, "large", "overriders: {plaintext: [{operator: add, path: /data/more, value: " + LONG + "}]}"));
+        shop.create(
+                Kinds.OVERRIDE,
+                selecting(
+                        Kinds.DEPLOYMENT,
+                        "overridden",
+                        "overriders: {plaintext: [{operator: remove, path: /spec/absent}]}"));
+        shop.create(
+                Kinds.OVERRIDE,
+                selecting(
+                        CONFIG_MAP,
+                        "large",
+                        "overriders: {plaintext: [{operator: add, path: /data/more, value: " + LONG + "}]}"));
         hub.patch(CONFIG_MAP, key("large"), yaml("data: {value: %s}", LONG));
         hub.patch(Kinds.POLICY, key("suspended"), yaml("spec: {suspension: {dispatching: true}}"));
         hub.delete(Kinds.POLICY, key("orphan"), "");
         setContainer("broken", "image: 'nginx:broken'");
         setContainer("staged", "image: 'nginx:1.28'");
         setContainer("greedy", "image: nginx, resources: {requests: {ephemeral-storage: 1Gi}}");
-        first.send(Request.of(Request.Verb.PATCH, CONFIG_MAP, key("drifted"), yaml("data: {value: meddled}")).with("fieldManager", "operator"));
+        first.send(Request.of(Request.Verb.PATCH, CONFIG_MAP, key("drifted"), yaml("data: {value: meddled}"))
+                .with("fieldManager", "operator"));
         hub.delete(CONFIG_MAP, key("braked"), "");
         protect("Always");
-        hub.patch(Kinds.POLICY, key("protected"), yaml("spec: {placement: {clusterAffinity: {clusterNames: [member3]}}}"));
+        hub.patch(
+                Kinds.POLICY,
+                key("protected"),
+                yaml("spec: {placement: {clusterAffinity: {clusterNames: [member3]}}}"));
         shop.create(Kinds.POLICY, Samples.policy(NAMESPACE, Kinds.SECRET, "refused", Tenant.FIRST));
         shop.create(Kinds.SECRET, Samples.configMap(NAMESPACE, "refused", "aHVudGVyMg=="));
         shop.create(Kinds.POLICY, yaml("""
@@ -70,12 +97,16 @@ final class Troubles implements AutoCloseable {
             spec: {resourceSelectors: [{apiVersion: v1, kind: ConfgMap, name: unseen}], placement: {clusterAffinity: {clusterNames: [membr2]}}}
             """));
         shop.create(CONFIG_MAP, Samples.configMap(NAMESPACE, "unseen", ""));
-        Tenant.soon().until(() -> shop.get(shop.admin, "/api/v1/workloads?search=troubles/suspended").body().contains("SUSPENDED"));
+        Tenant.soon()
+                .until(() -> shop.get(shop.admin, "/api/v1/workloads?search=troubles/suspended")
+                        .body()
+                        .contains("SUSPENDED"));
         setContainer("suspended", "image: 'nginx:1.28'");
     }
 
     private void setContainer(String name, String fields) {
-        hub.patch(Kinds.DEPLOYMENT, key(name), yaml("spec: {template: {spec: {containers: [{name: app, %s}]}}}", fields));
+        hub.patch(
+                Kinds.DEPLOYMENT, key(name), yaml("spec: {template: {spec: {containers: [{name: app, %s}]}}}", fields));
     }
 
     private void protect(String value) {
@@ -83,7 +114,9 @@ final class Troubles implements AutoCloseable {
     }
 
     private static ObjectNode selecting(ResourceType type, String name, String spec) {
-        return yaml("{metadata: {namespace: troubles, name: %s}, spec: {resourceSelectors: [{apiVersion: %s, kind: %s, name: %1$s}], %4$s}}", name, type.gvk().apiVersion(), type.gvk().kind(), spec);
+        return yaml(
+                "{metadata: {namespace: troubles, name: %s}, spec: {resourceSelectors: [{apiVersion: %s, kind: %s, name: %1$s}], %4$s}}",
+                name, type.gvk().apiVersion(), type.gvk().kind(), spec);
     }
 
     private static Key key(String name) {

@@ -1,8 +1,4 @@
 package dev.flotilla.plan;
-import dev.flotilla.status.Aggregation;
-import dev.flotilla.Flow;
-import dev.flotilla.api.json.Json;
-import dev.flotilla.api.work.Work;
 
 import static dev.flotilla.plan.Hubs.DEPLOYMENTS;
 import static dev.flotilla.plan.Hubs.EAST;
@@ -16,11 +12,15 @@ import static dev.flotilla.plan.Hubs.settled;
 import static dev.flotilla.plan.Hubs.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.Flow;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.state.State;
+import dev.flotilla.status.Aggregation;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -83,7 +83,12 @@ class TenantExplainerTest {
                 "broken",
                 "overrideRules: [{targetCluster: {" + target
                         + "}, overriders: {plaintext: [{path: /absent, operator: remove}]}}]");
-        assertThat(explain(applied(settled(EAST, WEB, policy(PRODUCTION), broken))).clusters().get(0).problem().contains("shop/broken")).isEqualTo(fails);
+        assertThat(explain(applied(settled(EAST, WEB, policy(PRODUCTION), broken)))
+                        .clusters()
+                        .get(0)
+                        .problem()
+                        .contains("shop/broken"))
+                .isEqualTo(fails);
     }
 
     private static Snapshot applied(Snapshot hub) {
@@ -106,7 +111,6 @@ class TenantExplainerTest {
                 .explain(visible, WEB_ID, NOW);
     }
 
-
     @Test
     void thePodsOwnReasonAndDriftComeThroughTheBinding() {
         Snapshot hub = settled(EAST, WEB, policy(""));
@@ -114,12 +118,15 @@ class TenantExplainerTest {
             {conditions: [{type: Applied, status: 'True'}], manifestStatuses: [
               {health: Unhealthy, troubles: [{reason: ImagePullBackOff}], drift: [{path: /spec/paused, found: a-value}]}]}""");
         Binding binding = hub.bindings().get(0);
-        Binding reported = binding.withStatus(Aggregation.of(binding, List.of(hub.works().get(0).withStatus(status)), NOW));
+        Binding reported = binding.withStatus(
+                Aggregation.of(binding, List.of(hub.works().get(0).withStatus(status)), NOW));
 
         Explanation explanation = explain(hub.withBindings(List.of(reported)));
 
-        assertThat(explanation.causes()).extracting(cause -> cause.text())
-                .containsExactly("it is unhealthy in east: ImagePullBackOff", "its copy in east has drifted: /spec/paused");
+        assertThat(explanation.causes())
+                .extracting(cause -> cause.text())
+                .containsExactly(
+                        "it is unhealthy in east: ImagePullBackOff", "its copy in east has drifted: /spec/paused");
         assertThat(Json.text(reported)).doesNotContain("a-value");
     }
 }

@@ -1,12 +1,4 @@
 package dev.flotilla.plan;
-import dev.flotilla.api.work.Binding;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.function.Function;
-import dev.flotilla.api.core.Key;
-import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.ObjectId;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.api.work.Work;
 
 import static dev.flotilla.plan.Hubs.EAST;
 import static dev.flotilla.plan.Hubs.NOW;
@@ -20,13 +12,21 @@ import static dev.flotilla.plan.Hubs.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.render.FieldChange;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class WhatIfTest {
     private static final String DIVIDED =
@@ -35,7 +35,7 @@ class WhatIfTest {
 
     private static final Proposal NOTHING = Proposal.applying(Snapshot.EMPTY);
 
- private final Snapshot hub = settled(EAST, WEST, WEB, SECRET, IN_PROD);
+    private final Snapshot hub = settled(EAST, WEST, WEB, SECRET, IN_PROD);
 
     @Test
     void applyingWhatIsThereChangesNothing() {
@@ -218,7 +218,6 @@ class WhatIfTest {
                 .contains("bring the namespace to 6");
     }
 
-
     @Test
     void aDeletedWorkloadTakesItsDependencyAlongUnlessItIsPreserved() {
         Proposal deletion = NOTHING.withDeleted(Set.of(Hubs.WEB_ID));
@@ -226,29 +225,40 @@ class WhatIfTest {
 
         Difference difference = new WhatIf(PLANNER).predict(hub, deletion, NOW);
 
-        assertThat(moves(difference)).containsExactly("web DELETE east 3>0", "web DELETE west 3>0", "key DELETE east 0>0", "key DELETE west 0>0");
+        assertThat(moves(difference))
+                .containsExactly(
+                        "web DELETE east 3>0", "web DELETE west 3>0", "key DELETE east 0>0", "key DELETE west 0>0");
         assertThat(difference.effects()).extracting(Difference.Effect::problem).containsOnly("");
-        assertThat(moves(new WhatIf(PLANNER).predict(preserving, deletion, NOW))).containsExactly("web RELEASE east 6>0");
+        assertThat(moves(new WhatIf(PLANNER).predict(preserving, deletion, NOW)))
+                .containsExactly("web RELEASE east 6>0");
     }
 
     @Test
     void aDeletedPolicyLeavesTheCopiesAndADeletedNamespaceTakesThem() {
         Snapshot whole = settled(EAST, WEB, policy(""), "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
-        Function<ObjectId, Difference> without = id -> new WhatIf(PLANNER).predict(whole, NOTHING.withDeleted(Set.of(id)), NOW);
+        Function<ObjectId, Difference> without =
+                id -> new WhatIf(PLANNER).predict(whole, NOTHING.withDeleted(Set.of(id)), NOW);
 
-        assertThat(without.apply(ObjectId.of(Kinds.POLICY.gvk(), new Key("shop", "main"))).effects()).singleElement().satisfies(effect -> {
-            assertThat(effect.problem()).contains("edits go nowhere");
-            assertThat(effect.copies()).isEmpty();
-        });
-        assertThat(moves(without.apply(ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped("shop"))))).containsExactly("web DELETE east 6>0", "shop DELETE east 0>0");
-        assertThatThrownBy(() -> without.apply(new ObjectId("v1", "Secret", "shop", "absent"))).hasMessage("there is no Secret shop/absent to delete");
+        assertThat(without.apply(ObjectId.of(Kinds.POLICY.gvk(), new Key("shop", "main")))
+                        .effects())
+                .singleElement()
+                .satisfies(effect -> {
+                    assertThat(effect.problem()).contains("edits go nowhere");
+                    assertThat(effect.copies()).isEmpty();
+                });
+        assertThat(moves(without.apply(ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped("shop")))))
+                .containsExactly("web DELETE east 6>0", "shop DELETE east 0>0");
+        assertThatThrownBy(() -> without.apply(new ObjectId("v1", "Secret", "shop", "absent")))
+                .hasMessage("there is no Secret shop/absent to delete");
     }
 
     @Test
     void deletingWhatAWorkloadNeedsIsAMistake() {
         Proposal deletion = NOTHING.withDeleted(Set.of(new ObjectId("v1", "Secret", "shop", "key")));
 
-        assertThat(new WhatIf(PLANNER).predict(hub, deletion, NOW).mistakes()).extracting(Mistake::message).containsExactly("depends on Secret shop/key, which does not exist");
+        assertThat(new WhatIf(PLANNER).predict(hub, deletion, NOW).mistakes())
+                .extracting(Mistake::message)
+                .containsExactly("depends on Secret shop/key, which does not exist");
     }
 
     @Test
@@ -256,8 +266,13 @@ class WhatIfTest {
         String both = policy(DIVIDED.formatted("{clusterNames: [east, west]}"));
         Snapshot named = settled(EAST, WEST, WEB, SECRET, both);
 
-        assertThat(predict(named, both.replace("west", "wset")).mistakes()).extracting(Mistake::cluster).containsExactly("west");
-        assertThat(new WhatIf(PLANNER).predict(named, NOTHING.withLost(Set.of("west")), NOW).mistakes()).isEmpty();
+        assertThat(predict(named, both.replace("west", "wset")).mistakes())
+                .extracting(Mistake::cluster)
+                .containsExactly("west");
+        assertThat(new WhatIf(PLANNER)
+                        .predict(named, NOTHING.withLost(Set.of("west")), NOW)
+                        .mistakes())
+                .isEmpty();
     }
 
     @Test
@@ -283,7 +298,8 @@ class WhatIfTest {
         a tolerant one stays   | clusterTolerations: [{operator: Exists}] | stay | it tolerates
         """)
     void aDrainSaysWhatMovesStaysAndGoes(String rule, String placement, String list, String detail) {
-        DrainForecast forecast = new WhatIf(PLANNER).drain(settled(EAST, WEST, WEB, policy("placement: {" + placement + "}")), "west", NOW);
+        DrainForecast forecast = new WhatIf(PLANNER)
+                .drain(settled(EAST, WEST, WEB, policy("placement: {" + placement + "}")), "west", NOW);
 
         assertThat(Json.tree(forecast).propertyNames()).containsExactly(list);
         assertThat(Json.tree(forecast).at("/" + list + "/0/detail").asString()).contains(detail);
@@ -294,12 +310,14 @@ class WhatIfTest {
         Snapshot placed = settled(EAST, WEB, policy(""));
         Binding binding = placed.bindings().get(0);
         var refused = new MemberStatus("east", null, false, "Deployment shop/web: " + Work.NAME_TAKEN, null);
-        Snapshot taken = placed.withBindings(List.of(binding.withStatus(binding.status().withAggregatedStatus(List.of(refused)))));
+        Snapshot taken = placed.withBindings(
+                List.of(binding.withStatus(binding.status().withAggregatedStatus(List.of(refused)))));
 
         Difference difference = predict(taken, WEST, policy("conflictResolution: Overwrite"));
 
         assertThat(moves(difference)).containsExactly("web TAKE_OVER east 0>6", "web CREATE west 0>6");
-        assertThat(difference.effects().get(0).notes()).containsExactly("it would take over any object of its name in west");
+        assertThat(difference.effects().get(0).notes())
+                .containsExactly("it would take over any object of its name in west");
     }
 
     @Test
@@ -307,7 +325,13 @@ class WhatIfTest {
         String start = "web:" + "x".repeat(500);
         Snapshot placed = settled(EAST, WEB.replace("web:1", start + "old"), policy(""));
 
-        FieldChange change = predict(placed, WEB.replace("web:1", start + "new")).effects().get(0).copies().get(0).fields().get(0);
+        FieldChange change = predict(placed, WEB.replace("web:1", start + "new"))
+                .effects()
+                .get(0)
+                .copies()
+                .get(0)
+                .fields()
+                .get(0);
 
         assertThat(change.from()).startsWith("...x").endsWith("old\"").hasSizeLessThan(100);
         assertThat(change.to()).endsWith("new\"");

@@ -95,7 +95,9 @@ final class Agreement {
     }
 
     static Snapshot snapshotOf(World world) {
-        return Snapshot.of(objectsOf(world.hub, Stream.concat(OWN_KINDS.stream(), Manifests.SERVED.stream()).toList()));
+        return Snapshot.of(objectsOf(
+                world.hub,
+                Stream.concat(OWN_KINDS.stream(), Manifests.SERVED.stream()).toList()));
     }
 
     private static List<Object> placement(Binding binding) {

@@ -38,7 +38,7 @@ final class Convergence {
         Manifests.TEMPLATES.forEach(type -> world.hub.all(type).forEach(convergence::checkTemplate));
         convergence.checkNamespaces();
         convergence.checkNoOrphans();
- Truth.check(world);
+        Truth.check(world);
     }
 
     private void checkNothingLingers() {
@@ -329,7 +329,8 @@ final class Convergence {
                 && awaitsHealth(template, binding, Trees.name(cluster));
     }
 
-    static void checkContent(ObjectStore hub, ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
+    static void checkContent(
+            ObjectStore hub, ObjectNode template, ObjectNode binding, ObjectNode cluster, ObjectNode copy) {
         require(
                 Intent.templateUid(copy).equals(Trees.uid(template))
                         && Trees.annotation(copy, Manifests.EDITION)

@@ -1,31 +1,31 @@
 package dev.flotilla.simulation;
-import dev.flotilla.state.Assessment;
-import dev.flotilla.api.work.Binding;
-import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
-import dev.flotilla.detector.Detection;
-import dev.flotilla.api.json.Json;
+
 import dev.flotilla.api.core.Kinds;
-import java.util.List;
-import java.util.Map;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
-import tools.jackson.databind.node.ObjectNode;
-import dev.flotilla.interpreter.Operation;
-import java.util.Optional;
-import dev.flotilla.render.OverrideIndex;
-import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Scope;
-import java.util.Set;
-import dev.flotilla.plan.Snapshot;
-import java.util.TreeMap;
 import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.state.WorkloadStates;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.detector.Detection;
+import dev.flotilla.detector.PolicyIndex;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.plan.Snapshot;
+import dev.flotilla.render.OverrideIndex;
+import dev.flotilla.state.Assessment;
+import dev.flotilla.state.Evidence;
 import dev.flotilla.state.State;
 import dev.flotilla.state.Workload;
-import dev.flotilla.state.Evidence;
+import dev.flotilla.state.WorkloadStates;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
-
+import tools.jackson.databind.node.ObjectNode;
 
 /** Checks that "Settled" is never said of a workload whose copies differ from what is wanted. */
 final class Truth {
@@ -73,7 +73,8 @@ final class Truth {
         for (Replica replica : replicas) {
             for (Workload workload : replica.beans.get(WorkloadStates.class).all()) {
                 if (!workload.assessment().equals(fresh.get(workload.template()))) {
-                    throw new AssertionError(replica.name + " remembers " + workload.assessment() + " in place of " + fresh.get(workload.template()));
+                    throw new AssertionError(replica.name + " remembers " + workload.assessment() + " in place of "
+                            + fresh.get(workload.template()));
                 }
             }
         }
@@ -89,21 +90,34 @@ final class Truth {
         var assessments = new TreeMap<ObjectId, Assessment>();
         for (Binding binding : hub.bindings()) {
             ObjectId id = binding.templateId();
-            Unstructured template = hub.templates().stream().filter(each -> each.id().equals(id)).findFirst().orElse(null);
-            assessments.put(id, Assessment.of(new Evidence(
-                    binding,
-                    template,
-                    template == null ? null : detection.verdict(template),
-                    hub.works().stream().filter(work -> work.binding().equals(Optional.of(binding.key()))).toList(),
-                    name -> hub.clusters().stream().filter(cluster -> cluster.name().equals(name)).findFirst(),
-                    Evidence.sourcesOf(template, overrides),
-                    world.hub.all(Kinds.ROLLOUT_RECORD).stream()
-                            .filter(record -> Json.read(record.at("/spec/template"), ObjectId.class).equals(id))
-                            .mapToInt(record -> record.at("/spec/target").asInt())
-                            .findFirst()
-                            .orElse(0),
-                    new BuiltinInterpreter().source(id.gvk(), Operation.HEALTH).isPresent(),
-                    world.instant())));
+            Unstructured template = hub.templates().stream()
+                    .filter(each -> each.id().equals(id))
+                    .findFirst()
+                    .orElse(null);
+            assessments.put(
+                    id,
+                    Assessment.of(new Evidence(
+                            binding,
+                            template,
+                            template == null ? null : detection.verdict(template),
+                            hub.works().stream()
+                                    .filter(work -> work.binding().equals(Optional.of(binding.key())))
+                                    .toList(),
+                            name -> hub.clusters().stream()
+                                    .filter(cluster -> cluster.name().equals(name))
+                                    .findFirst(),
+                            Evidence.sourcesOf(template, overrides),
+                            world.hub.all(Kinds.ROLLOUT_RECORD).stream()
+                                    .filter(record -> Json.read(record.at("/spec/template"), ObjectId.class)
+                                            .equals(id))
+                                    .mapToInt(
+                                            record -> record.at("/spec/target").asInt())
+                                    .findFirst()
+                                    .orElse(0),
+                            new BuiltinInterpreter()
+                                    .source(id.gvk(), Operation.HEALTH)
+                                    .isPresent(),
+                            world.instant())));
         }
         return assessments;
     }
@@ -123,12 +137,16 @@ final class Truth {
                 continue;
             }
             try {
-                if (copy == null || !Intent.isCopy(copy) || !Trees.holds(cluster, "Ready") || Intent.failsToRender(world.hub, template, cluster)) {
+                if (copy == null
+                        || !Intent.isCopy(copy)
+                        || !Trees.holds(cluster, "Ready")
+                        || Intent.failsToRender(world.hub, template, cluster)) {
                     throw new AssertionError("there is no copy that is known to be right");
                 }
                 Convergence.checkContent(world.hub, template, binding, cluster, copy);
             } catch (AssertionError differs) {
-                throw new AssertionError(id + " is called settled, but in " + name + " " + differs.getMessage(), differs);
+                throw new AssertionError(
+                        id + " is called settled, but in " + name + " " + differs.getMessage(), differs);
             }
         }
     }

@@ -1,35 +1,34 @@
 package dev.flotilla.state;
-import dev.flotilla.api.core.Annotations;
-import dev.flotilla.api.work.Binding;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.flotilla.api.cluster.Cluster;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.flotilla.api.work.Health;
-import java.time.Instant;
-import dev.flotilla.kube.runtime.Job;
-import dev.flotilla.api.json.Json;
-import tools.jackson.databind.JsonNode;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.Policy;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.detector.Verdict;
+import dev.flotilla.testing.Samples;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.flotilla.api.policy.Policy;
-import dev.flotilla.render.Revision;
-import dev.flotilla.testing.Samples;
 import org.junit.jupiter.api.Test;
-import dev.flotilla.api.core.Unstructured;
-import dev.flotilla.api.work.Work;
-import dev.flotilla.kube.hub.Works;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.flotilla.detector.Verdict;
-
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Each row changes one thing in a workload that is settled on east and west. */
 class AssessmentTest {
     private static final String RECENTLY = "2030-01-01T11:59:30Z";
 
-    private final ObjectNode hub = Samples.yaml("""
+    private final ObjectNode hub =
+            Samples.yaml("""
         template: {apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: web}}
         binding:
           metadata: {namespace: shop, name: web, generation: 1, labels: {%s: p}, annotations: {%s: shop, %s: main}}
@@ -44,9 +43,17 @@ class AssessmentTest {
         """, Labels.POLICY_ID, Annotations.POLICY_NAMESPACE, Annotations.POLICY_NAME);
 
     AssessmentTest() {
-        hub.withObject("/binding/metadata/annotations").put(Annotations.TEMPLATE_DIGEST, Unstructured.of(hub.withObject("/template").deepCopy()).digest());
+        hub.withObject("/binding/metadata/annotations")
+                .put(
+                        Annotations.TEMPLATE_DIGEST,
+                        Unstructured.of(hub.withObject("/template").deepCopy()).digest());
         Map.of("east", 2, "west", 1).forEach((name, share) -> {
-            hub.withObject("/clusters").set(name, Samples.yaml("{metadata: {name: %s}, spec: {}, status: {conditions: [{type: Ready, status: 'True'}]}}", name));
+            hub.withObject("/clusters")
+                    .set(
+                            name,
+                            Samples.yaml(
+                                    "{metadata: {name: %s}, spec: {}, status: {conditions: [{type: Ready, status: 'True'}]}}",
+                                    name));
             hub.withObject("/works").set(name, Samples.yaml("""
                 metadata: {namespace: karmada-es-%s, generation: 1, annotations: {flotilla.dev/share: '%d', flotilla.dev/source: now}}
                 spec: {}
@@ -108,8 +115,14 @@ class AssessmentTest {
         RolledOut | False | AwaitingApproval | Revision 2 waits. | HELD | revision 2 waits
         RolledOut | True | Complete | Of an earlier generation. | PROGRESSING | has not reached its rollout
         """)
-    void followsFromTheBindingsConditions(String type, String status, String reason, String message, State state, String cause) {
-        hub.withArray("/binding/status/conditions").insertObject(0).put("type", type).put("status", status).put("reason", reason).put("message", message);
+    void followsFromTheBindingsConditions(
+            String type, String status, String reason, String message, State state, String cause) {
+        hub.withArray("/binding/status/conditions")
+                .insertObject(0)
+                .put("type", type)
+                .put("status", status)
+                .put("reason", reason)
+                .put("message", message);
 
         followsFromTheEvidence(type, "{}", state, cause);
     }
@@ -121,19 +134,25 @@ class AssessmentTest {
             works: {east: {spec: {suspendDispatching: true}, status: {manifestStatuses: [{health: Unhealthy}]}}}
             """);
 
-        assertThat(assessment.causes()).extracting(Cause::state).containsExactly(State.UNHEALTHY, State.UNKNOWN, State.HELD);
+        assertThat(assessment.causes())
+                .extracting(Cause::state)
+                .containsExactly(State.UNHEALTHY, State.UNKNOWN, State.HELD);
         assertThat(assessment.copies()).extracting(CopyState::health).containsExactly(Health.UNHEALTHY, Health.UNKNOWN);
     }
 
     @Test
     void aKindWithNoNotionOfHealthHasNoHealthyCopy() {
-        assertThat(assess("healthRule: false").copies()).extracting(CopyState::health).containsOnly(Health.UNKNOWN);
+        assertThat(assess("healthRule: false").copies())
+                .extracting(CopyState::health)
+                .containsOnly(Health.UNKNOWN);
     }
 
     @Test
     void itSaysWhenTimeAloneWillChangeIt() {
         assertThat(assess("{}").expiry()).isNull();
-        assertThat(assess("works: {east: {status: {manifestStatuses: [{health: Unhealthy, unhealthySince: RECENTLY}]}}}").expiry())
+        assertThat(assess(
+                                "works: {east: {status: {manifestStatuses: [{health: Unhealthy, unhealthySince: RECENTLY}]}}}")
+                        .expiry())
                 .isEqualTo(Instant.parse(RECENTLY).plus(CopyCauses.TIME_TO_START));
     }
 
@@ -143,9 +162,17 @@ class AssessmentTest {
         return Assessment.of(new Evidence(
                 Json.read(hub.get("binding"), Binding.class),
                 hub.get("template") instanceof ObjectNode template ? Unstructured.of(template) : null,
-                new Verdict(holder == null ? Verdict.Outcome.NO_POLICY : Verdict.Outcome.KEPT, holder, List.of(), List.of()),
-                hub.get("works").valueStream().map(work -> Json.read(work, Work.class)).toList(),
-                name -> Optional.ofNullable(hub.get("clusters").get(name)).map(cluster -> Json.read(cluster, Cluster.class)),
+                new Verdict(
+                        holder == null ? Verdict.Outcome.NO_POLICY : Verdict.Outcome.KEPT,
+                        holder,
+                        List.of(),
+                        List.of()),
+                hub.get("works")
+                        .valueStream()
+                        .map(work -> Json.read(work, Work.class))
+                        .toList(),
+                name -> Optional.ofNullable(hub.get("clusters").get(name))
+                        .map(cluster -> Json.read(cluster, Cluster.class)),
                 cluster -> hub.get("source").asString(),
                 hub.path("revision").asInt(0),
                 hub.get("healthRule").asBoolean(),

@@ -1,5 +1,4 @@
 package dev.flotilla.testing;
-import java.util.TreeMap;
 
 import static org.awaitility.Awaitility.await;
 
@@ -10,9 +9,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A control plane in the test's own JVM, with its web server on a free loopback port. */
@@ -24,15 +23,24 @@ public record RunningControlPlane(ConfigurableApplicationContext context, int po
 
     public static RunningControlPlane start(Path hubKubeconfig, Map<String, String> properties) {
         var all = new TreeMap<>(Map.of(
-                "server.address", "127.0.0.1",
-                "server.port", "0",
-                "flotilla.leader-election.enabled", "false",
-                "flotilla.cluster-status-update-frequency", "1s",
-                "flotilla.horizontal-pod-autoscaler-sync-period", "500ms",
-"flotilla.cluster-failure-threshold", "3s",
-                "flotilla.cluster-success-threshold", "1s"));
+                "server.address",
+                "127.0.0.1",
+                "server.port",
+                "0",
+                "flotilla.leader-election.enabled",
+                "false",
+                "flotilla.cluster-status-update-frequency",
+                "1s",
+                "flotilla.horizontal-pod-autoscaler-sync-period",
+                "500ms",
+                "flotilla.cluster-failure-threshold",
+                "3s",
+                "flotilla.cluster-success-threshold",
+                "1s"));
         all.putAll(properties);
-        List<String> arguments = all.entrySet().stream().map(each -> "--" + each.getKey() + "=" + each.getValue()).toList();
+        List<String> arguments = all.entrySet().stream()
+                .map(each -> "--" + each.getKey() + "=" + each.getValue())
+                .toList();
         ConfigurableApplicationContext context = FlotillaServer.start(hubKubeconfig, arguments);
         var started = new RunningControlPlane(
                 context, context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));

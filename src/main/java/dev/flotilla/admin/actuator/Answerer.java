@@ -1,20 +1,20 @@
 package dev.flotilla.admin.actuator;
+
+import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.ShownValues;
+import dev.flotilla.interpreter.Failure;
+import dev.flotilla.interpreter.Operation;
+import dev.flotilla.interpreter.Source;
+import dev.flotilla.interpreter.Usage;
+import dev.flotilla.interpreter.lua.LuaScript;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import dev.flotilla.api.config.Customization;
-import java.time.Instant;
 import java.util.List;
-import dev.flotilla.interpreter.lua.LuaScript;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import dev.flotilla.interpreter.Operation;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.flotilla.api.core.ShownValues;
-import dev.flotilla.interpreter.Source;
-import dev.flotilla.interpreter.Failure;
-import dev.flotilla.interpreter.Usage;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * One source of answers to one operation for one kind: the one in force, or a script that another shadows.
@@ -56,12 +56,21 @@ record Answerer(
     static List<Answerer> all(List<Usage> usages, List<Compiled> customizations) {
         var rows = new ArrayList<Answerer>();
         for (Usage usage : usages) {
-            List<String> inForce = usage.source().origin() == Source.Origin.LUA ? List.of(usage.source().name().split(",", -1)) : List.of();
-            rows.add(row(usage, customizations.stream().filter(each -> inForce.contains(each.customization().name())).toList(), ""));
+            List<String> inForce = usage.source().origin() == Source.Origin.LUA
+                    ? List.of(usage.source().name().split(",", -1))
+                    : List.of();
+            rows.add(row(
+                    usage,
+                    customizations.stream()
+                            .filter(each ->
+                                    inForce.contains(each.customization().name()))
+                            .toList(),
+                    ""));
             customizations.stream()
                     .filter(each -> !inForce.contains(each.customization().name())
                             && LuaScript.target(each.customization()).equals(Optional.of(usage.kind()))
-                            && LuaScript.of(each.customization(), usage.operation()).isPresent())
+                            && LuaScript.of(each.customization(), usage.operation())
+                                    .isPresent())
                     .forEach(each -> rows.add(shadowed(usage, each)));
         }
         rows.sort(Comparator.comparing(Answerer::standing).thenComparing(Answerer::source));
@@ -70,13 +79,17 @@ record Answerer(
 
     private static Answerer shadowed(Usage winner, Compiled loser) {
         var source = new Source(Source.Origin.LUA, loser.customization().name(), "");
-        return row(new Usage(winner.kind(), winner.operation(), source, 0, 0, "", null), List.of(loser), winner.source().name());
+        return row(
+                new Usage(winner.kind(), winner.operation(), source, 0, 0, "", null),
+                List.of(loser),
+                winner.source().name());
     }
 
     private static Answerer row(Usage usage, List<Compiled> scripts, String shadowedBy) {
         String error = usage.lastError();
         Instant time = usage.failedAt();
-        Standing standing = !shadowedBy.isEmpty() ? Standing.SHADOWED : error.isEmpty() ? Standing.IN_FORCE : Standing.FAILING;
+        Standing standing =
+                !shadowedBy.isEmpty() ? Standing.SHADOWED : error.isEmpty() ? Standing.IN_FORCE : Standing.FAILING;
         for (Compiled script : scripts) {
             for (Failure failure : script.errors()) {
                 if (failure.operation() == usage.operation()) {
@@ -88,14 +101,28 @@ record Answerer(
         }
         Matcher named = LINE.matcher(error);
         int line = named.find() ? Integer.parseInt(named.group(1)) : 0;
-        return new Answerer(usage.kind().apiVersion(), usage.kind().kind(), usage.operation().wireName(), usage.source().origin(), usage.source().name(), standing, usage.calls(),
-                standing == Standing.DOES_NOT_COMPILE ? Math.max(1, usage.errors()) : usage.errors(), error, time, line, codeAt(line, error, usage.operation(), scripts), shadowedBy);
+        return new Answerer(
+                usage.kind().apiVersion(),
+                usage.kind().kind(),
+                usage.operation().wireName(),
+                usage.source().origin(),
+                usage.source().name(),
+                standing,
+                usage.calls(),
+                standing == Standing.DOES_NOT_COMPILE ? Math.max(1, usage.errors()) : usage.errors(),
+                error,
+                time,
+                line,
+                codeAt(line, error, usage.operation(), scripts),
+                shadowedBy);
     }
 
     /** Of several scripts that are united, the error names the one that it is in. */
     private static String codeAt(int line, String error, Operation operation, List<Compiled> scripts) {
         return scripts.stream()
-                .filter(script -> line > 0 && error.startsWith("customization " + script.customization().name() + ","))
+                .filter(script -> line > 0
+                        && error.startsWith(
+                                "customization " + script.customization().name() + ","))
                 .flatMap(script -> LuaScript.of(script.customization(), operation).stream())
                 .flatMap(script -> script.text().lines().skip(line - 1L).limit(1))
                 .map(text -> ShownValues.shortened(text.strip()))

@@ -1,15 +1,13 @@
 package dev.flotilla.admin.actuator;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.flotilla.api.config.Customization;
+import dev.flotilla.api.core.Timestamps;
+import dev.flotilla.interpreter.Interpreters;
+import dev.flotilla.kube.cache.Store;
 import java.time.Duration;
 import java.time.InstantSource;
-import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.flotilla.kube.cache.Store;
-import dev.flotilla.api.core.Timestamps;
-
-import dev.flotilla.interpreter.Interpreters;
-import dev.flotilla.interpreter.Source;
-import dev.flotilla.interpreter.Usage;
 import java.util.List;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -34,11 +32,16 @@ final class CustomizationsEndpoint {
                 .weakKeys()
                 .expireAfterWrite(Duration.ofMinutes(10))
                 .executor(Runnable::run)
-                .build(customization -> new Answerer.Compiled(customization, interpreters.compileErrors(customization), Timestamps.now(clock)));
+                .build(customization -> new Answerer.Compiled(
+                        customization, interpreters.compileErrors(customization), Timestamps.now(clock)));
     }
 
     @ReadOperation
     Report customizations() {
-        return new Report(interpreters.synced(), Answerer.all(interpreters.usage(), customizations.cached().stream().map(compiled::get).toList()));
+        return new Report(
+                interpreters.synced(),
+                Answerer.all(
+                        interpreters.usage(),
+                        customizations.cached().stream().map(compiled::get).toList()));
     }
 }

@@ -1,12 +1,12 @@
 package dev.flotilla.admin.actuator;
-import java.util.function.Function;
-import dev.flotilla.api.policy.Policy;
-import dev.flotilla.kube.cache.Store;
 
 import dev.flotilla.admin.rest.Page;
 import dev.flotilla.admin.rest.Waiting;
+import dev.flotilla.api.policy.Policy;
 import dev.flotilla.detector.WaitingList;
+import dev.flotilla.kube.cache.Store;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -30,7 +30,7 @@ final class WaitingListEndpoint {
     @ReadOperation
     Report waiting(@Nullable Integer offset, @Nullable Integer limit) {
         Function<String, List<Policy>> near = Waiting.byNamespace(policies.cached().stream());
- Page<Waiting> page = new Page.Window(offset, limit).of(list.templates(), id -> Waiting.of(id, list, near));
+        Page<Waiting> page = new Page.Window(offset, limit).of(list.templates(), id -> Waiting.of(id, list, near));
         return new Report(page.total(), page.offset(), page.limit(), page.items());
     }
 }

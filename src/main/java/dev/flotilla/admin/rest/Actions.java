@@ -1,10 +1,4 @@
 package dev.flotilla.admin.rest;
-import java.util.function.Supplier;
-import dev.flotilla.matching.ClusterAffinities;
-import dev.flotilla.api.policy.ClusterSelection;
-import org.jspecify.annotations.Nullable;
-import dev.flotilla.api.policy.Placement;
-import dev.flotilla.matching.Shares;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.flotilla.api.cluster.Cluster;
@@ -16,12 +10,16 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.ClusterSelection;
+import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.brake.HeldDeletions;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.matching.ClusterAffinities;
+import dev.flotilla.matching.Shares;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -29,8 +27,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What an operator can ask for, as plain writes to the hub. The commands and the REST API share it; it needs no Spring. */
@@ -104,21 +104,32 @@ public final class Actions {
     public Result rescheduleAll(List<Binding> bindings, @Nullable Cluster cluster, String namespace) {
         int count = 0;
         for (Binding binding : bindings) {
-            if (binding.claimed() && binding.oursToSchedule() && (cluster == null || mayMoveToOrFrom(binding, cluster))) {
+            if (binding.claimed()
+                    && binding.oursToSchedule()
+                    && (cluster == null || mayMoveToOrFrom(binding, cluster))) {
                 try {
                     reschedule(binding);
                     count++;
                 } catch (ApiException failure) {
                     if (!failure.notFound()) {
-                        throw new ApiException(failure.code(), failure.reason(), "stopped at " + binding.templateId() + ", after " + count + " others: " + failure.getMessage());
+                        throw new ApiException(
+                                failure.code(),
+                                failure.reason(),
+                                "stopped at " + binding.templateId() + ", after " + count + " others: "
+                                        + failure.getMessage());
                     }
                 }
             }
         }
-        String which = (namespace.isEmpty() ? "" : " in " + namespace) + (cluster == null ? "" : " that may use " + cluster.name());
-        return new Result("reschedule", "workloads" + which, count > 0, count == 0
-                ? "No workload" + which + " needs rescheduling."
-                : count + (count == 1 ? " workload" : " workloads") + which + " will be rescheduled.");
+        String which = (namespace.isEmpty() ? "" : " in " + namespace)
+                + (cluster == null ? "" : " that may use " + cluster.name());
+        return new Result(
+                "reschedule",
+                "workloads" + which,
+                count > 0,
+                count == 0
+                        ? "No workload" + which + " needs rescheduling."
+                        : count + (count == 1 ? " workload" : " workloads") + which + " will be rescheduled.");
     }
 
     /** One that is copied to every cluster that fits follows the fleet by itself. */
@@ -130,7 +141,8 @@ public final class Actions {
         boolean admits = placement.clusterAffinities().isEmpty()
                 ? ClusterAffinities.matches(placement.clusterAffinity(), cluster)
                 : placement.clusterAffinities().stream()
-                        .<ClusterSelection>flatMap(term -> Stream.concat(Stream.of(term), term.overflowAffinities().stream()))
+                        .<ClusterSelection>flatMap(
+                                term -> Stream.concat(Stream.of(term), term.overflowAffinities().stream()))
                         .anyMatch(selection -> ClusterAffinities.matches(selection, cluster));
         return chooses && (admits || binding.spec().target(cluster.name()).isPresent());
     }
@@ -213,7 +225,10 @@ public final class Actions {
             }
             ObjectNode patch = Json.object().set("spec", spec);
             patch.putObject("metadata").set("resourceVersion", current.at("/metadata/resourceVersion"));
-            try { writing(() -> hub.patch(type, key, patch)); return true; } catch (ApiException failure) {
+            try {
+                writing(() -> hub.patch(type, key, patch));
+                return true;
+            } catch (ApiException failure) {
                 if (!failure.conflict() || attempt == ATTEMPTS) {
                     throw failure;
                 }
@@ -229,7 +244,10 @@ public final class Actions {
             if (!failure.serverTrouble() || failure.throttled()) {
                 throw failure;
             }
-            throw new ApiException(failure.code(), failure.reason(), failure.getMessage() + "; the action may still happen, so look before you repeat it");
+            throw new ApiException(
+                    failure.code(),
+                    failure.reason(),
+                    failure.getMessage() + "; the action may still happen, so look before you repeat it");
         }
     }
 

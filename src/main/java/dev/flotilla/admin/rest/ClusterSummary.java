@@ -1,20 +1,20 @@
 package dev.flotilla.admin.rest;
-import java.time.Instant;
-import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.Names;
-import java.util.Optional;
-import dev.flotilla.admin.security.Right;
 
+import dev.flotilla.admin.security.Right;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterSpec;
 import dev.flotilla.api.cluster.ClusterStatus;
 import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.Quantities;
 import io.fabric8.kubernetes.api.model.Quantity;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,12 @@ import org.jspecify.annotations.Nullable;
 public record ClusterSummary(
         String name,
         boolean ready,
-        String message, @Nullable Instant since, boolean cordoned, boolean draining, boolean removing, String syncMode,
+        String message,
+        @Nullable Instant since,
+        boolean cordoned,
+        boolean draining,
+        boolean removing,
+        String syncMode,
         String kubernetesVersion,
         String provider,
         String region,
@@ -35,7 +40,10 @@ public record ClusterSummary(
         List<String> taints,
         int nodes,
         int readyNodes,
-        Map<String, Room> capacity, List<Condition> conditions, Occupancy holds, boolean mayChange) {
+        Map<String, Room> capacity,
+        List<Condition> conditions,
+        Occupancy holds,
+        boolean mayChange) {
 
     /** In cores, bytes or pieces. */
     record Room(double allocatable, double allocated) {}
@@ -49,9 +57,12 @@ public record ClusterSummary(
         return new ClusterSummary(
                 cluster.name(),
                 cluster.ready(),
-                ready.map(Condition::message).orElse("it has not been probed yet"), ready.map(Condition::lastTransitionTime).orElse(null),
+                ready.map(Condition::message).orElse("it has not been probed yet"),
+                ready.map(Condition::lastTransitionTime).orElse(null),
                 Actions.has(spec.taints(), Taint.NO_SCHEDULE),
-                Actions.has(spec.taints(), Taint.NO_EXECUTE), cluster.metadata().terminating(), spec.syncMode(),
+                Actions.has(spec.taints(), Taint.NO_EXECUTE),
+                cluster.metadata().terminating(),
+                spec.syncMode(),
                 status.kubernetesVersion(),
                 spec.provider(),
                 spec.region(),
@@ -60,7 +71,12 @@ public record ClusterSummary(
                 spec.taints().stream().map(Taint::toString).toList(),
                 nodes.totalNum(),
                 nodes.readyNum(),
-                capacity(status.resourceSummary()), status.conditions(), census.of(cluster, mayChange || view.may(Right.list(Kinds.WORK, Names.executionNamespace(cluster.name())))), mayChange);
+                capacity(status.resourceSummary()),
+                status.conditions(),
+                census.of(
+                        cluster,
+                        mayChange || view.may(Right.list(Kinds.WORK, Names.executionNamespace(cluster.name())))),
+                mayChange);
     }
 
     private static Map<String, Room> capacity(ClusterStatus.@Nullable ResourceSummary summary) {

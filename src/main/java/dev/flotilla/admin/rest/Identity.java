@@ -1,12 +1,12 @@
 package dev.flotilla.admin.rest;
+
+import dev.flotilla.admin.security.Right;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import java.util.List;
 import java.util.Map;
-import dev.flotilla.admin.security.Right;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-
+import java.util.stream.Stream;
 
 /**
  * A caller, and what the dashboard may offer them. The routes check again.
@@ -26,7 +26,8 @@ public record Identity(String username, List<String> may) {
                 "deletions", workloads || listsWorks,
                 "search-members", listsWorks,
                 "approve-deletions", listsWorks && view.may(Right.on("patch", Kinds.WORK, all)),
-                "reschedule-fleet", Stream.of("list", "patch").allMatch(verb -> view.may(Right.on(verb, Kinds.BINDING, all))),
+                "reschedule-fleet",
+                        Stream.of("list", "patch").allMatch(verb -> view.may(Right.on(verb, Kinds.BINDING, all))),
                 "informers", view.may(Right.url("/actuator/informers")),
                 "customizations", view.may(Right.url("/actuator/customizations"))));
         rights.values().removeIf(allowed -> !allowed);

@@ -1,8 +1,4 @@
 package dev.flotilla.admin.rest;
-import java.time.Instant;
-import dev.flotilla.plan.KnownKinds;
-import dev.flotilla.plan.Proposal;
-import org.springframework.util.StringUtils;
 
 import dev.flotilla.admin.security.BodyLimitFilter;
 import dev.flotilla.admin.security.Right;
@@ -14,28 +10,27 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.ObjectText;
-import dev.flotilla.kube.client.Discovery;
-import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Explainer;
 import dev.flotilla.plan.Explanation;
 import dev.flotilla.plan.Inputs;
+import dev.flotilla.plan.KnownKinds;
+import dev.flotilla.plan.Proposal;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.plan.WhatIf;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
+import org.springframework.util.StringUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestHeader;
@@ -53,9 +48,8 @@ final class PlanRoutes {
     /** More than a mebibyte of ordinary manifests has, and a fifth of what a crafted one can. */
     private static final int MOST_VALUES = 100_000;
 
-
     private final Templates templates;
-    
+
     private final InstantSource clock;
 
     private final Snapshots snapshots;
@@ -63,7 +57,7 @@ final class PlanRoutes {
 
     PlanRoutes(Templates templates, InstantSource clock, Snapshots snapshots, DryRuns dryRuns) {
         this.templates = templates;
-        
+
         this.clock = clock;
         this.snapshots = snapshots;
         this.dryRuns = dryRuns;
@@ -100,14 +94,22 @@ final class PlanRoutes {
     Difference plan(
             View view,
             @RequestParam(defaultValue = "default") String namespace,
-            @RequestParam(defaultValue = "") Set<String> withoutCluster, @RequestParam(defaultValue = "") Set<String> drain, @RequestParam(defaultValue = "") Set<String> delete,
+            @RequestParam(defaultValue = "") Set<String> withoutCluster,
+            @RequestParam(defaultValue = "") Set<String> drain,
+            @RequestParam(defaultValue = "") Set<String> delete,
             @RequestHeader(name = "Content-Type", required = false) @Nullable MediaType format,
             HttpServletRequest request)
             throws IOException, InterruptedException {
         view.requirePlacements("");
         List<ObjectText.Entry> objects =
                 objectsIn(BodyLimitFilter.read(request), MediaType.APPLICATION_JSON.isCompatibleWith(format));
-        var proposal = new Proposal(admit(objects, namespace, view), delete.stream().map(reference -> idOf(reference, namespace, view)).collect(Collectors.toSet()), withoutCluster, drain);
+        var proposal = new Proposal(
+                admit(objects, namespace, view),
+                delete.stream()
+                        .map(reference -> idOf(reference, namespace, view))
+                        .collect(Collectors.toSet()),
+                withoutCluster,
+                drain);
         Set<String> touched = proposal.namespaces();
         if (touched.isEmpty()) {
             throw refusal("Send objects in the body, or name something in delete, drain or withoutCluster.");
@@ -119,14 +121,16 @@ final class PlanRoutes {
             view.require(Right.list(Kinds.CLUSTER, ""));
         }
         touched.stream().filter(each -> !each.isEmpty()).forEach(view::requirePlacements);
-        Snapshot present = snapshots.of(each -> (touched.contains("") || touched.contains(each)) && view.seesPlacements(each), view);
+        Snapshot present = snapshots.of(
+                each -> (touched.contains("") || touched.contains(each)) && view.seesPlacements(each), view);
         Instant now = Timestamps.now(clock);
         try {
             proposal.appliedTo(present, now);
         } catch (IllegalArgumentException impossible) {
             throw refusal(StringUtils.capitalize(String.valueOf(impossible.getMessage())) + ".");
         }
-        return Redaction.of(dryRuns.run(planner -> new WhatIf(planner).predict(present, proposal, now)), present.overrides(), view);
+        return Redaction.of(
+                dryRuns.run(planner -> new WhatIf(planner).predict(present, proposal, now)), present.overrides(), view);
     }
 
     private static ObjectId idOf(String reference, String namespace, View view) {
@@ -134,7 +138,9 @@ final class PlanRoutes {
         if (parts.length < 2 || parts[1].isEmpty()) {
             throw refusal("Name what to delete as KIND/NAME, such as deployment/web.");
         }
-        ResourceType type = view.resolve(parts[0]).orElseThrow(() -> refusal("The hub serves no kind called " + parts[0] + " that a what-if can delete."));
+        ResourceType type = view.resolve(parts[0])
+                .orElseThrow(
+                        () -> refusal("The hub serves no kind called " + parts[0] + " that a what-if can delete."));
         return ObjectId.of(type.gvk(), new Key(type.namespaced() ? namespace : "", parts[1]));
     }
 
@@ -149,8 +155,14 @@ final class PlanRoutes {
     }
 
     private ResourceType typeOf(Gvk kind, View view) {
-        return view.typeOf(kind).orElseThrow(() -> refusal(kind + " is not a template kind of this hub, a policy, an override, a quota or a Cluster."
-                + new KnownKinds(snapshots.served(), List.of()).meantBy(kind).filter(meant -> !meant.equals(kind)).map(meant -> " Did you mean " + meant + "?").orElse("")));
+        return view.typeOf(kind)
+                .orElseThrow(() -> refusal(
+                        kind + " is not a template kind of this hub, a policy, an override, a quota or a Cluster."
+                                + new KnownKinds(snapshots.served(), List.of())
+                                        .meantBy(kind)
+                                        .filter(meant -> !meant.equals(kind))
+                                        .map(meant -> " Did you mean " + meant + "?")
+                                        .orElse("")));
     }
 
     static List<ObjectText.Entry> objectsIn(byte[] body, boolean json) {

@@ -1,7 +1,6 @@
 package dev.flotilla.admin.rest;
 
 import dev.flotilla.api.core.ApiException;
-import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
@@ -14,7 +13,6 @@ import dev.flotilla.api.rollout.RolloutRecord.State;
 import dev.flotilla.api.rollout.RolloutRequest;
 import dev.flotilla.api.rollout.TemplateRevision;
 import dev.flotilla.api.work.Binding;
-import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.feature.rollout.Contents;
 import dev.flotilla.feature.rollout.Transitions;
 import dev.flotilla.kube.client.ApiServer;
@@ -133,7 +131,8 @@ public final class RolloutActions {
                     false,
                     template + " is as revision " + entry.number() + " has it. Overrides are not written back.");
         }
-        Actions.writing(() -> hub.send(asCaller.apply(Request.of(Request.Verb.PUT, type, key, Contents.restored(content, live)))));
+        Actions.writing(() ->
+                hub.send(asCaller.apply(Request.of(Request.Verb.PUT, type, key, Contents.restored(content, live)))));
         return new Actions.Result(
                 "undo",
                 template.toString(),

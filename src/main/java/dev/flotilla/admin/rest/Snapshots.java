@@ -1,18 +1,12 @@
 package dev.flotilla.admin.rest;
-import dev.flotilla.plan.DisruptionBudgets;
-import java.util.function.Function;
-import dev.flotilla.api.core.Gvk;
-import dev.flotilla.plan.Horizon;
-import dev.flotilla.plan.Mistakes;
-import dev.flotilla.api.core.ResourceSelector;
-import dev.flotilla.api.work.Work;
 
-import dev.flotilla.admin.security.Right;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.ApiObject;
+import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.Claim;
@@ -23,6 +17,7 @@ import dev.flotilla.api.policy.Quota;
 import dev.flotilla.api.policy.RebalancePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.brake.Brake;
 import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.fate.Containers;
@@ -33,12 +28,16 @@ import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
+import dev.flotilla.plan.DisruptionBudgets;
+import dev.flotilla.plan.Horizon;
+import dev.flotilla.plan.Mistakes;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.render.Governors;
 import dev.flotilla.room.Rooms;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -111,12 +110,20 @@ final class Snapshots {
         ObjectId itsNamespace = ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(namespace));
         // What its mistakes are judged by.
         Stream<Unstructured> neighbours = Stream.concat(
-                        Stream.concat(dependencies.stream(), Stream.of(itsNamespace)).flatMap(id -> templates.peek(id).stream()),
-                        counterparts.stream().flatMap(kind -> templates.candidates(new ResourceSelector(kind.apiVersion(), kind.kind(), namespace, "", null), namespace).stream()))
+                        Stream.concat(dependencies.stream(), Stream.of(itsNamespace))
+                                .flatMap(id -> templates.peek(id).stream()),
+                        counterparts.stream()
+                                .flatMap(kind -> templates
+                                        .candidates(
+                                                new ResourceSelector(
+                                                        kind.apiVersion(), kind.kind(), namespace, "", null),
+                                                namespace)
+                                        .stream()))
                 .filter(each -> view.mayList(each.id()));
         boolean draining = clusters.readable().stream().anyMatch(Cluster::draining);
         Predicate<Binding> bearsOnIt = binding -> binding.templateId().equals(template.id())
-                || parents.contains(binding.key()) || counterparts.contains(binding.templateId().gvk())
+                || parents.contains(binding.key())
+                || counterparts.contains(binding.templateId().gvk())
                 || binding.spec().workloadAffinityGroups() != null
                 || !limits.isEmpty()
                 || draining
@@ -131,18 +138,26 @@ final class Snapshots {
                         .toList(),
                 reaching(overrides, namespace::equals),
                 List.of(),
-                Stream.of(Stream.of(template), priorityClasses(), neighbours).flatMap(Function.identity()).distinct().toList(),
+                Stream.of(Stream.of(template), priorityClasses(), neighbours)
+                        .flatMap(Function.identity())
+                        .distinct()
+                        .toList(),
                 bindings.readable().stream()
                         .filter(binding -> content.test(binding.templateId())
                                 || (binding.key().namespace().equals(namespace) && bearsOnIt.test(binding)))
                         .toList(),
-                Stream.of(template.id(), itsNamespace).flatMap(id -> works.holding(id).stream()).toList(), limits,
+                Stream.of(template.id(), itsNamespace)
+                        .flatMap(id -> works.holding(id).stream())
+                        .toList(),
+                limits,
                 reaching(driftPolicies, namespace::equals),
                 reaching(rollouts.policies(), namespace::equals),
                 rollouts.recordOf(template.id()).stream().toList(),
                 List.of(),
                 reaching(rebalancePolicies, namespace::equals),
-                setAside(namespace::equals), rooms.ifKept(), horizon(id -> dependencies.contains(id) && view.mayList(id)));
+                setAside(namespace::equals),
+                rooms.ifKept(),
+                horizon(id -> dependencies.contains(id) && view.mayList(id)));
     }
 
     /** @param namespaces those to take in; the empty one stands for cluster-scoped templates */
@@ -159,7 +174,9 @@ final class Snapshots {
                         : Stream.concat(within, priorityClasses()).toList(),
                 bindings.readable().stream()
                         .filter(binding -> namespaces.test(binding.key().namespace()))
-                        .toList(), namespaces.test("") ? worksOfRefusedNamespaces() : List.of(), quotasIn(namespaces),
+                        .toList(),
+                namespaces.test("") ? worksOfRefusedNamespaces() : List.of(),
+                quotasIn(namespaces),
                 reaching(driftPolicies, namespaces),
                 reaching(rollouts.policies(), namespaces),
                 rollouts.records().readable().stream()
@@ -168,7 +185,9 @@ final class Snapshots {
                         .toList(),
                 brake.budgets().readable(),
                 reaching(rebalancePolicies, namespaces),
-                setAside(namespaces), rooms.ifKept(), horizon(view::mayList));
+                setAside(namespaces),
+                rooms.ifKept(),
+                horizon(view::mayList));
     }
 
     Set<Gvk> served() {

@@ -1,12 +1,12 @@
 package dev.flotilla.admin.rest;
-import java.util.function.Function;
-import java.util.Optional;
-import dev.flotilla.api.core.ResourceType;
 
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,12 +39,19 @@ record TemplateFilter(
         String ofKind = Objects.requireNonNullElse(kind, "");
         String ofNamespace = lower(namespacePart);
         String inKind = lower(kindPart);
-        String named = inKind.isEmpty() ? "" : kinds.apply(inKind).map(type -> type.gvk().kind()).orElse("");
-        List<String> words = Pattern.compile("\\s+").splitAsStream(lower(search)).filter(word -> !word.isEmpty()).toList();
+        String named = inKind.isEmpty()
+                ? ""
+                : kinds.apply(inKind).map(type -> type.gvk().kind()).orElse("");
+        List<String> words = Pattern.compile("\\s+")
+                .splitAsStream(lower(search))
+                .filter(word -> !word.isEmpty())
+                .toList();
         return id -> (inNamespace.isEmpty() || inNamespace.equals(id.namespace()))
                 && (ofKind.isEmpty() || ofKind.equalsIgnoreCase(id.kind()))
                 && id.namespace().contains(ofNamespace)
-                && (inKind.isEmpty() || id.kind().equals(named) || lower(id.kind()).contains(inKind))
+                && (inKind.isEmpty()
+                        || id.kind().equals(named)
+                        || lower(id.kind()).contains(inKind))
                 && (words.isEmpty() || words.stream().allMatch(lower(id.toString())::contains));
     }
 

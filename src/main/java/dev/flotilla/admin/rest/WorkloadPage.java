@@ -1,21 +1,23 @@
 package dev.flotilla.admin.rest;
+
 import dev.flotilla.state.State;
 import dev.flotilla.state.Workload;
-
-import dev.flotilla.api.work.Binding;
-import dev.flotilla.plan.Explanation;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A page of workloads. The counts are over all pages, and each ignores its own filter, to show what else there is. */
-public record WorkloadPage(int total, int offset, int limit, List<WorkloadSummary> items, Map<State, Integer> byState, Map<String, Integer> byCluster) {
+public record WorkloadPage(
+        int total,
+        int offset,
+        int limit,
+        List<WorkloadSummary> items,
+        Map<State, Integer> byState,
+        Map<String, Integer> byCluster) {
 
     /** @param cluster empty for any */
     static WorkloadPage of(Stream<Workload> workloads, String cluster, @Nullable State state, Page.Window window) {
@@ -23,7 +25,8 @@ public record WorkloadPage(int total, int offset, int limit, List<WorkloadSummar
         var byCluster = new TreeMap<String, Integer>();
         var matching = new ArrayList<Workload>();
         workloads.forEach(workload -> {
-            boolean inCluster = cluster.isEmpty() || workload.assessment().copyIn(cluster).isPresent();
+            boolean inCluster =
+                    cluster.isEmpty() || workload.assessment().copyIn(cluster).isPresent();
             if (inCluster) {
                 byState.merge(workload.state(), 1, Integer::sum);
             }

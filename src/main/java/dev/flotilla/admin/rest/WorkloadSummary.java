@@ -1,26 +1,14 @@
 package dev.flotilla.admin.rest;
+
+import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.policy.Claim;
+import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.Health;
 import dev.flotilla.state.Assessment;
 import dev.flotilla.state.CopyState;
 import dev.flotilla.state.State;
 import dev.flotilla.state.Workload;
-
-import dev.flotilla.api.core.Condition;
-import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.api.policy.Claim;
-import dev.flotilla.api.work.Binding;
-import dev.flotilla.api.work.BindingSpec;
-import dev.flotilla.api.work.BindingStatus;
-import dev.flotilla.api.work.Health;
-import dev.flotilla.api.work.MemberStatus;
-import dev.flotilla.api.work.TargetCluster;
-import dev.flotilla.plan.Explanation;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * A template with a binding, as a list shows it.
@@ -41,16 +29,41 @@ public record WorkloadSummary(
         int replicas,
         List<Share> clusters) {
 
-    record Share(String name, int replicas, CopyState.Phase state, boolean applied, Health health, boolean away, boolean evicting) {}
+    record Share(
+            String name,
+            int replicas,
+            CopyState.Phase state,
+            boolean applied,
+            Health health,
+            boolean away,
+            boolean evicting) {}
 
     static WorkloadSummary of(Workload workload) {
         ObjectId id = workload.template();
         Binding binding = workload.binding();
         Assessment assessment = workload.assessment();
         List<Share> shares = assessment.copies().stream()
-                .map(copy -> new Share(copy.cluster(), copy.share(), copy.phase(), copy.applied(), copy.health(), copy.away() != null, binding.spec().evictionFrom(copy.cluster()).isPresent()))
+                .map(copy -> new Share(
+                        copy.cluster(),
+                        copy.share(),
+                        copy.phase(),
+                        copy.applied(),
+                        copy.health(),
+                        copy.away() != null,
+                        binding.spec().evictionFrom(copy.cluster()).isPresent()))
                 .toList();
-        return new WorkloadSummary(id.apiVersion(), id.kind(), id.namespace(), id.name(), assessment.state(), assessment.first().text(), assessment.causes().size() - 1,
-                Claim.on(binding.metadata()).map(claim -> claim.policy().toString()).orElse(""), binding.spec().replicas(), shares);
+        return new WorkloadSummary(
+                id.apiVersion(),
+                id.kind(),
+                id.namespace(),
+                id.name(),
+                assessment.state(),
+                assessment.first().text(),
+                assessment.causes().size() - 1,
+                Claim.on(binding.metadata())
+                        .map(claim -> claim.policy().toString())
+                        .orElse(""),
+                binding.spec().replicas(),
+                shares);
     }
 }

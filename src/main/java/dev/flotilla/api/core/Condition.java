@@ -42,7 +42,12 @@ public record Condition(
     }
 
     public static Optional<Condition> find(List<Condition> conditions, String type) {
-        return conditions.stream().filter(each -> each.type.equals(type)).findFirst();
+        for (Condition each : conditions) {
+            if (each.type.equals(type)) {
+                return Optional.of(each);
+            }
+        }
+        return Optional.empty();
     }
 
     public static boolean holds(List<Condition> conditions, String type) {

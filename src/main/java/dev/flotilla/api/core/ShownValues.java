@@ -1,7 +1,7 @@
 package dev.flotilla.api.core;
-import java.util.Arrays;
 
 import dev.flotilla.api.json.Json;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 

@@ -35,7 +35,8 @@ public record Work(
     public static final String DISPATCHING = "Dispatching";
 
     /** How the message of a refusal starts, if the member has an object of its own by that name. */
-    public static final String NAME_TAKEN = "the cluster already has an object of that name that this hub does not manage";
+    public static final String NAME_TAKEN =
+            "the cluster already has an object of that name that this hub does not manage";
 
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
 

@@ -38,7 +38,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Starts and ends evictions. One starts only if the scheduler has somewhere else for the workload to go. */
@@ -216,7 +215,8 @@ public final class EvictionController implements Controller {
             pacing.release(binding.key());
             return "";
         }
-        Evictions.Attempt attempt = Evictions.attempt(binding, due, Timestamps.now(clock), evicted -> obstacle(binding, evicted));
+        Evictions.Attempt attempt =
+                Evictions.attempt(binding, due, Timestamps.now(clock), evicted -> obstacle(binding, evicted));
         if (!attempt.obstacle().isEmpty()) {
             return attempt.obstacle();
         }

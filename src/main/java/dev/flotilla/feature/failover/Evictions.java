@@ -1,6 +1,4 @@
 package dev.flotilla.feature.failover;
-import java.util.stream.Collectors;
-import java.util.function.Function;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterStatus;
@@ -26,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,15 +56,26 @@ public final class Evictions {
     }
 
     /** Leaves those clusters for their taints, as if every toleration had run out. */
-    public static Attempt forTaints(Binding binding, List<Cluster> left, Instant now, Function<Binding, Optional<String>> obstacleTo) {
-        return attempt(binding, left.stream().flatMap(cluster -> byTaint(binding, cluster).stream()).toList(), now, obstacleTo);
+    public static Attempt forTaints(
+            Binding binding, List<Cluster> left, Instant now, Function<Binding, Optional<String>> obstacleTo) {
+        return attempt(
+                binding,
+                left.stream()
+                        .flatMap(cluster -> byTaint(binding, cluster).stream())
+                        .toList(),
+                now,
+                obstacleTo);
     }
 
     /** @param obstacleTo why the scheduler could not place a binding */
-    static Attempt attempt(Binding binding, List<Cause> due, Instant now, Function<Binding, Optional<String>> obstacleTo) {
-        String stays = "The copy in " + due.stream().map(Cause::cluster).collect(Collectors.joining(", ")) + " stays, because ";
+    static Attempt attempt(
+            Binding binding, List<Cause> due, Instant now, Function<Binding, Optional<String>> obstacleTo) {
+        String stays = "The copy in " + due.stream().map(Cause::cluster).collect(Collectors.joining(", "))
+                + " stays, because ";
         if (!binding.claimed() || binding.spec().schedulingSuspended()) {
-            return new Attempt(binding, stays + (binding.claimed() ? "scheduling is suspended." : "no policy holds the template."));
+            return new Attempt(
+                    binding,
+                    stays + (binding.claimed() ? "scheduling is suspended." : "no policy holds the template."));
         }
         // All at once, or the replicas of one failing cluster could be moved to the next.
         Binding evicted = binding;
@@ -75,7 +86,12 @@ public final class Evictions {
         } catch (PreservedState.Missing missing) {
             return new Attempt(binding, stays + missing.getMessage() + ".");
         }
-        return new Attempt(evicted, obstacleTo.apply(evicted).map(why -> stays + "there is nowhere else for it to go: " + why).orElse(""));
+        return new Attempt(
+                evicted,
+                obstacleTo
+                        .apply(evicted)
+                        .map(why -> stays + "there is nowhere else for it to go: " + why)
+                        .orElse(""));
     }
 
     static Optional<Cause> byTaint(Binding binding, Cluster cluster) {

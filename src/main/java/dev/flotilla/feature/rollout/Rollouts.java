@@ -197,6 +197,7 @@ public final class Rollouts implements Staging, OlderNeeds {
     }
 
     private TemplateRevision.Content contentOf(RolloutRecord.State state, int number) {
-        return find(state, number).orElseThrow(() -> new RenderException("its revision " + number + " has been deleted from the hub"));
+        return find(state, number)
+                .orElseThrow(() -> new RenderException("its revision " + number + " has been deleted from the hub"));
     }
 }

@@ -1,5 +1,4 @@
 package dev.flotilla.feature.rollout;
-import java.util.SortedMap;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Gvk;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -48,7 +48,8 @@ public final class Stages {
     public static SortedMap<Integer, List<String>> membersOf(RolloutPolicy policy, List<Cluster> clusters) {
         List<RolloutPolicy.Stage> stages = policy.allStages();
         var byStage = new TreeMap<Integer, List<String>>();
-        clusters.forEach(cluster -> byStage.computeIfAbsent(indexOf(stages, cluster), ignored -> new ArrayList<>()).add(cluster.name()));
+        clusters.forEach(cluster -> byStage.computeIfAbsent(indexOf(stages, cluster), ignored -> new ArrayList<>())
+                .add(cluster.name()));
         return byStage;
     }
 

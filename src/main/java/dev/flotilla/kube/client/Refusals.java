@@ -1,6 +1,4 @@
 package dev.flotilla.kube.client;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Gvk;
@@ -9,6 +7,8 @@ import dev.flotilla.api.json.Json;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
@@ -83,11 +83,13 @@ final class Refusals {
         String causes = status.at("/details/causes")
                 .valueStream()
                 .filter(cause -> cause.has("field"))
-                .map(cause -> cause.path("field").asString("") + " (" + cause.path("reason").asString("") + ")")
+                .map(cause -> cause.path("field").asString("") + " ("
+                        + cause.path("reason").asString("") + ")")
                 .collect(Collectors.joining(", "));
         Matcher refuser = REFUSER.matcher(status.path("message").asString(""));
         return refuser.lookingAt()
                 ? refuser.group(1) + "; the rest is withheld, since it may quote a Secret"
-                : (status.path("reason").asString("") + " " + causes).strip() + "; the server's words are withheld, since they may quote a Secret";
+                : (status.path("reason").asString("") + " " + causes).strip()
+                        + "; the server's words are withheld, since they may quote a Secret";
     }
 }

@@ -1,24 +1,22 @@
 package dev.flotilla.admin.rest;
-import dev.flotilla.state.Assessment;
-import dev.flotilla.state.CopyState;
-import dev.flotilla.api.core.Kinds;
-import java.util.List;
-import java.util.Optional;
-import dev.flotilla.api.core.ResourceType;
-import dev.flotilla.state.State;
-import dev.flotilla.state.Workload;
-import dev.flotilla.state.Report;
-import dev.flotilla.state.Cause;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.flotilla.api.core.Labels;
+
+import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
+import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.work.Binding;
-import dev.flotilla.plan.Explanation;
+import dev.flotilla.state.Assessment;
+import dev.flotilla.state.Cause;
+import dev.flotilla.state.CopyState;
+import dev.flotilla.state.Report;
+import dev.flotilla.state.State;
+import dev.flotilla.state.Workload;
 import dev.flotilla.testing.Samples;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +24,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WorkloadPageTest {
     @Test
     void eachCountIgnoresItsOwnFilterAndThePage() {
-        WorkloadPage page = WorkloadPage.of(IntStream.range(0, 10).mapToObj(WorkloadPageTest::workload), "c0", State.SETTLED, new Page.Window(1, 2));
+        WorkloadPage page = WorkloadPage.of(
+                IntStream.range(0, 10).mapToObj(WorkloadPageTest::workload),
+                "c0",
+                State.SETTLED,
+                new Page.Window(1, 2));
 
         assertThat(page.total()).isEqualTo(4);
         assertThat(page.items()).extracting(WorkloadSummary::name).containsExactly("web-4", "web-6");
@@ -36,8 +38,15 @@ class WorkloadPageTest {
 
     @ParameterizedTest
     @CsvSource({
-        ",,,,,true", "shop,deployment,' WEB  shop/',,,true", "sho,,,,,false", ",Service,,,,false", ",,web api,,,false",
-        ",,,HO,ploy,true", ",,,,deployments,true", ",,,bank,,false", ",,,,svc,false"
+        ",,,,,true",
+        "shop,deployment,' WEB  shop/',,,true",
+        "sho,,,,,false",
+        ",Service,,,,false",
+        ",,web api,,,false",
+        ",,,HO,ploy,true",
+        ",,,,deployments,true",
+        ",,,bank,,false",
+        ",,,,svc,false"
     })
     void filters(String namespace, String kind, String search, String namespacePart, String kindPart, boolean shown) {
         Map<String, ResourceType> kinds = Map.of("deployments", Kinds.DEPLOYMENT, "svc", Kinds.SERVICE);
@@ -49,8 +58,15 @@ class WorkloadPageTest {
     }
 
     private static Workload workload(int index) {
-        Binding binding = Samples.read(Binding.class, "{metadata: {name: web}, spec: {resource: {apiVersion: v1, kind: Pod, name: web-%d}}}", index);
+        Binding binding = Samples.read(
+                Binding.class,
+                "{metadata: {name: web}, spec: {resource: {apiVersion: v1, kind: Pod, name: web-%d}}}",
+                index);
         var copy = new CopyState("c" + index % 2, 1, CopyState.Phase.APPLIED, "", null, Report.NONE);
-        return new Workload(binding, binding.templateId(), new Assessment(List.of(new Cause(index == 0 ? State.HELD : State.SETTLED, "", "")), List.of(copy), null));
+        return new Workload(
+                binding,
+                binding.templateId(),
+                new Assessment(
+                        List.of(new Cause(index == 0 ? State.HELD : State.SETTLED, "", "")), List.of(copy), null));
     }
 }

@@ -1,5 +1,4 @@
 package dev.flotilla.kube.client;
-import tools.jackson.databind.node.ObjectNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class RefusalsTest {
     private static final byte[] QUOTING = Json.bytes(Flow.tree("""
@@ -70,7 +70,6 @@ class RefusalsTest {
         return Refusals.of(request, code, reply, Duration.ZERO);
     }
 
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
         secrets "a" is forbidden: ValidatingAdmissionPolicy 'keys' with binding 'all' denied request: aHVudGVyMg== | ValidatingAdmissionPolicy 'keys'
@@ -81,6 +80,9 @@ class RefusalsTest {
         ObjectNode status = Json.object().put("reason", "Invalid").put("message", message);
         status.withArray("/details/causes").addObject().put("message", message);
 
-        assertThat(refusal(write(Kinds.SECRET, "{data: {}}"), 422, Json.bytes(status)).getMessage()).contains(shown).doesNotContain("aHVudGVyMg", "hunter2", "()");
+        assertThat(refusal(write(Kinds.SECRET, "{data: {}}"), 422, Json.bytes(status))
+                        .getMessage())
+                .contains(shown)
+                .doesNotContain("aHVudGVyMg", "hunter2", "()");
     }
 }
