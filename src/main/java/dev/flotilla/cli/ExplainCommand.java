@@ -13,6 +13,8 @@ import dev.flotilla.plan.Overlay;
 import dev.flotilla.plan.Planner;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.plan.TenantExplainer;
+import dev.flotilla.state.CopyState;
+import dev.flotilla.state.State;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -21,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -111,8 +114,16 @@ final class ExplainCommand implements Runnable {
     private static void print(Explanation explanation, boolean offline, PrintWriter out) {
         var lines = new ArrayList<String>();
         // With no hub, nothing has been applied, which is not worth saying.
-        boolean placeable = offline && explanation.state() == Explanation.State.PROGRESSING;
-        lines.add(explanation.template() + ": " + (placeable ? "it can be placed" : explanation.summary()));
+        boolean placeable = offline && explanation.state() == State.PROGRESSING;
+        lines.add(explanation.template() + (offline ? "" : " (" + word(explanation.state()) + ")") + ": "
+                + (placeable ? "it can be placed" : explanation.summary()));
+        if (!placeable) {
+            explanation.causes().stream().skip(1).forEach(cause -> lines.add("  also: " + cause.text()));
+        }
+        if (!explanation.mistakes().isEmpty()) {
+            lines.add("");
+            explanation.mistakes().forEach(mistake -> lines.add(mistake.toString()));
+        }
         if (!explanation.policies().isEmpty()) {
             lines.addAll(List.of("", "Policies"));
             explanation
@@ -166,19 +177,21 @@ final class ExplainCommand implements Runnable {
     private static void describe(Explanation.Member member, boolean offline, List<String> lines) {
         String share = member.replicas() > 0 ? " for " + member.replicas() : "";
         lines.add("  " + member.name() + ": " + word(member.verdict()) + share + ": " + member.detail());
+        Explanation.Copy copy = member.copy();
+        String pending = offline || copy == null || copy.state() == CopyState.Phase.APPLIED
+                ? ""
+                : " (may not have reached the member)";
         for (Explanation.OverrideEffect override : member.overrides()) {
-            lines.add("    " + override.kind() + " " + override.policy() + ", rule " + override.rule()
+            lines.add("    " + override.kind() + " " + override.policy() + ", rule " + override.rule() + pending
                     + (override.changes().isEmpty() ? ": no change" : ":"));
             override.changes().forEach(change -> lines.add("      " + change));
         }
         if (!member.problem().isEmpty()) {
             lines.add("    held back: " + member.problem());
         }
-        Explanation.Copy copy = member.copy();
         if (copy != null && !offline) {
-            lines.add("    copy: " + word(copy.state()) + ", "
-                    + (copy.health() == Health.UNKNOWN ? "health unknown" : word(copy.health()))
-                    + (copy.message().isEmpty() ? "" : ": " + copy.message()));
+            lines.add("    copy: " + describe(copy));
+            copy.reasons().forEach(reason -> lines.add("    reason: " + reason));
         }
         if (copy != null) {
             copy.drift().forEach(drift -> lines.add("    drift: " + drift));
@@ -194,6 +207,16 @@ final class ExplainCommand implements Runnable {
             lines.add("    eviction: " + eviction.reason()
                     + (eviction.creationTimestamp() == null ? "" : ", since " + eviction.creationTimestamp()));
         }
+    }
+
+    private static String describe(Explanation.Copy copy) {
+        String health = copy.health() == Health.UNKNOWN ? "health unknown" : word(copy.health());
+        String age = "as last seen before the cluster went away"
+                + (copy.awaySince() == null ? "" : " at " + copy.awaySince());
+        return Stream.of(word(copy.state()), copy.judged() ? health : "", copy.readiness(), copy.away() ? age : "")
+                        .filter(part -> !part.isEmpty())
+                        .collect(Collectors.joining(", "))
+                + (copy.message().isEmpty() ? "" : ": " + copy.message());
     }
 
     private static String word(Enum<?> constant) {

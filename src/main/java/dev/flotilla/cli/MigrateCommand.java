@@ -13,6 +13,7 @@ import dev.flotilla.migrate.Finding;
 import dev.flotilla.migrate.Migration;
 import dev.flotilla.migrate.WorkloadChanges;
 import dev.flotilla.plan.Planner;
+import dev.flotilla.plan.Proposal;
 import dev.flotilla.plan.Snapshot;
 import dev.flotilla.scheduler.Placer;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -131,7 +133,7 @@ final class MigrateCommand implements Callable<Integer> {
                 new Scope(skippedApis, Objects.requireNonNullElse(skippedNamespaces, Scope.DEFAULT_SKIPPED_NAMESPACES));
         Snapshot snapshot;
         try (var reader = new HubReader(kubeconfig, spec.commandLine().getErr())) {
-            snapshot = reader.affectedBy(Snapshot.EMPTY, true, scope)
+            snapshot = reader.affectedBy(Proposal.applying(Snapshot.EMPTY), Set.of(""), scope)
                     .withWorks(hub.list(Kinds.WORK, "").stream()
                             .map(work -> Json.read(work, Work.class))
                             .toList());

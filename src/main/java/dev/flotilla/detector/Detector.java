@@ -2,6 +2,7 @@ package dev.flotilla.detector;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
+import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -12,6 +13,7 @@ import dev.flotilla.api.policy.Claim;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.policy.Policy;
 import dev.flotilla.api.work.Binding;
+import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.TargetCluster;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.detector.Verdict.Outcome;
@@ -35,6 +37,7 @@ import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.scheduler.RefusedException;
 import dev.flotilla.scheduler.Scheduler;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -52,6 +55,7 @@ public final class Detector implements Controller {
     private final ConfigManager configManager;
     private final Scheduler scheduler;
     private final Events events;
+    private final InstantSource clock;
     private final OlderNeeds olderNeeds;
     private final Detection detection;
     private final BindingFactory factory;
@@ -73,7 +77,9 @@ public final class Detector implements Controller {
             ConfigManager configManager,
             Scheduler scheduler,
             Events events,
-            Dispatcher dispatcher) {
+            Dispatcher dispatcher,
+            InstantSource clock) {
+        this.clock = clock;
         this.templates = templates;
         this.policies = policies;
         this.bindings = bindings;
@@ -164,6 +170,17 @@ public final class Detector implements Controller {
             bind(claim(template, existing, run), existing, run);
         } catch (RefusedException refused) {
             events.warning(Subject.of(template), refused.reason(), refused.getMessage());
+            if (existing != null) {
+                bindings.report(
+                        existing,
+                        BindingStatus.UPDATE_REFUSED,
+                        Optional.of(Condition.of(
+                                BindingStatus.UPDATE_REFUSED,
+                                true,
+                                refused.reason(),
+                                String.valueOf(refused.getMessage()),
+                                clock.instant())));
+            }
             throw refused;
         } catch (ApiException failure) {
             if (!failure.conflict() && !failure.notFound() && !failure.serverTrouble()) {
@@ -227,6 +244,9 @@ public final class Detector implements Controller {
         if (!wanted.equals(current)) {
             written = scheduler.write(current, wanted, run);
             BindingEvents.announce(events, detected, current, written, needs);
+        }
+        if (current != null && Condition.holds(current.status().conditions(), BindingStatus.UPDATE_REFUSED)) {
+            bindings.report(written, BindingStatus.UPDATE_REFUSED, Optional.empty());
         }
         if (wanted.spec().placement() == null && !needs.disagreements().isEmpty()) {
             events.warning(

@@ -82,7 +82,8 @@ public final class Overlay {
                 hub.setAside().stream()
                         .filter(odd -> !replaced.contains(odd.id()))
                         .toList(),
-                rooms);
+                rooms,
+                hub.horizon());
     }
 
     private static <T> List<T> lay(

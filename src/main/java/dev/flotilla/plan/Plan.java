@@ -9,9 +9,11 @@ import dev.flotilla.api.work.Manifest;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Fate;
+import dev.flotilla.render.OverrideIndex;
 import dev.flotilla.render.RenderException;
 import dev.flotilla.render.Rendered;
 import dev.flotilla.scheduler.Fleet;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -33,6 +35,7 @@ public final class Plan {
     private final Map<ObjectId, Outcome> outcomes;
     private final Forecast forecast;
     private final StagedChanges staged;
+    private final Instant now;
     private final Map<Slot, Work> storedWorks = new HashMap<>();
 
     /** For each usual Work name, the identity of the first object to want it. */
@@ -44,7 +47,9 @@ public final class Plan {
             PlannedRoom room,
             Map<ObjectId, Outcome> outcomes,
             Forecast forecast,
-            StagedChanges staged) {
+            StagedChanges staged,
+            Instant now) {
+        this.now = now;
         this.room = room;
         this.staged = staged;
         this.snapshot = snapshot;
@@ -135,6 +140,15 @@ public final class Plan {
         return staged.digestOf(outcome.template(), forecast.overrides());
     }
 
+    /** The time at which it was made. */
+    public Instant now() {
+        return now;
+    }
+
+    OverrideIndex overrides() {
+        return forecast.overrides();
+    }
+
     StagedChanges staged() {
         return staged;
     }
@@ -153,7 +167,7 @@ public final class Plan {
     }
 
     /** The snapshot once this plan's claims and bindings are written. */
-    Snapshot settled() {
+    public Snapshot settled() {
         var bindings = new LinkedHashMap<Key, Binding>();
         Stream.concat(
                         snapshot.bindings().stream(),

@@ -1,5 +1,6 @@
 package dev.flotilla.plan;
 
+import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
@@ -17,6 +18,7 @@ import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Dependencies;
 import dev.flotilla.fate.DependencyRecord;
 import dev.flotilla.fate.Needs;
+import dev.flotilla.feature.failover.Evictions;
 import dev.flotilla.feature.quota.QuotaGate;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.hub.Conversions;
@@ -56,17 +58,21 @@ public final class Planner {
 
     /** A binding whose template is not in the snapshot counts as it stands, as a peer and as a parent. */
     public Plan plan(Snapshot snapshot, Instant now) {
-        return plan(snapshot, Forecast.copiesIn(snapshot), now);
+        return new Pass(snapshot, Forecast.copiesIn(snapshot), false, now).plan();
     }
 
-    /** @param existing the copies that each object has before the plan */
-    Plan plan(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
-        return new Pass(snapshot, existing, now).plan();
+    /**
+     * Also carries out the evictions that the clusters' taints call for.
+     *
+     * @param existing the copies that each object has before the plan
+     */
+    Plan planWithEvictions(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
+        return new Pass(snapshot, existing, true, now).plan();
     }
 
     /** Takes every binding as it stands, for a reader who cannot see what it was decided from. */
     Plan asRecorded(Snapshot snapshot, Instant now) {
-        return new Pass(snapshot, Forecast.copiesIn(snapshot), now).asRecorded();
+        return new Pass(snapshot, Forecast.copiesIn(snapshot), false, now).asRecorded();
     }
 
     FailbackForecast failbacks(Plan plan) {
@@ -79,6 +85,7 @@ public final class Planner {
 
     private final class Pass implements Dependencies.Surroundings {
         private final Snapshot snapshot;
+        private final boolean evicts;
         private final Instant now;
         private final Fleet fleet;
         private final Detection detection;
@@ -94,7 +101,8 @@ public final class Planner {
         private final Map<String, List<Binding>> parentsByReference = new HashMap<>();
         private final Map<ObjectId, Outcome> outcomes = new TreeMap<>();
 
-        Pass(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, Instant now) {
+        Pass(Snapshot snapshot, Function<ObjectId, List<Copy>> existing, boolean evicts, Instant now) {
+            this.evicts = evicts;
             this.snapshot = snapshot;
             this.now = now;
             this.fleet = Fleet.assumingApis(snapshot.clusters());
@@ -138,7 +146,7 @@ public final class Planner {
 
         Plan asRecorded() {
             snapshot.templates().forEach(template -> store(detected(template)));
-            return new Plan(snapshot, fleet, room, outcomes, forecast, staged);
+            return new Plan(snapshot, fleet, room, outcomes, forecast, staged, now);
         }
 
         Plan plan() {
@@ -170,7 +178,7 @@ public final class Planner {
                     bind(outcome, needs);
                 }
             }
-            return new Plan(snapshot, fleet, room, outcomes, forecast, staged);
+            return new Plan(snapshot, fleet, room, outcomes, forecast, staged, now);
         }
 
         @Override
@@ -222,8 +230,10 @@ public final class Planner {
             } else if (!uid.isEmpty() && !uid.equals(written.metadata().uid())) {
                 existing = null;
             }
-            boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk()) && scope.propagatesByItself(template);
-            return new Outcome(detection.decide(template, existing), existing, null, "", "", everywhere);
+            boolean everywhere = template.gvk().equals(Kinds.NAMESPACE.gvk())
+                    && !template.metadata().terminating()
+                    && scope.propagatesByItself(template);
+            return new Outcome(detection.decide(template, existing), existing, null, "", "", "", everywhere);
         }
 
         private void bind(Outcome outcome, Needs needs) {
@@ -241,6 +251,35 @@ public final class Planner {
         }
 
         private Outcome scheduled(Outcome outcome) {
+            Outcome placed = placed(outcome);
+            Binding binding = placed.binding();
+            List<Cluster> left = !evicts || binding == null
+                    ? List.of()
+                    : binding.spec().clusters().stream()
+                            .flatMap(target -> fleet.cluster(target.name()).stream())
+                            .filter(cluster -> Evictions.threatens(binding, cluster))
+                            .toList();
+            return binding == null || left.isEmpty() ? placed : evicted(placed, binding, left);
+        }
+
+        /** As things stand once the eviction is over. */
+        private Outcome evicted(Outcome placed, Binding binding, List<Cluster> left) {
+            Evictions.Attempt attempt = Evictions.forTaints(
+                    binding,
+                    left,
+                    now,
+                    evicted ->
+                            Optional.of(placed(placed.with(evicted)).obstacle()).filter(why -> !why.isEmpty()));
+            if (!attempt.obstacle().isEmpty()) {
+                return placed.blockedBy(attempt.obstacle());
+            }
+            Outcome moved = placed(placed.with(attempt.evicted()));
+            Binding result = Objects.requireNonNull(moved.binding());
+            return moved.with(result.withSpec(
+                    result.spec().withGracefulEvictionTasks(binding.spec().gracefulEvictionTasks())));
+        }
+
+        private Outcome placed(Outcome outcome) {
             Binding binding = Objects.requireNonNull(outcome.binding());
             Collection<Binding> peers = binding.spec().workloadAffinityGroups() == null
                     ? List.of()
@@ -266,6 +305,7 @@ public final class Planner {
                         result.decision(),
                         result.objection(),
                         outcome.refusal(),
+                        "",
                         outcome.everywhere());
             } catch (RefusedException refused) {
                 return outcome.refused(storedOf(outcome), refused);

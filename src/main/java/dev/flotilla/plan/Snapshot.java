@@ -46,7 +46,8 @@ public record Snapshot(
         List<DeletionBudget> budgets,
         List<RebalancePolicy> rebalancePolicies,
         List<Unreadable> setAside,
-        Map<String, Room> rooms)
+        Map<String, Room> rooms,
+        Horizon horizon)
         implements SnapshotBuilder.With {
     public static final Snapshot EMPTY = of(List.of());
 
@@ -67,7 +68,27 @@ public record Snapshot(
                 only(DeletionBudget.class, objects),
                 only(RebalancePolicy.class, objects),
                 List.of(),
-                Map.of());
+                Map.of(),
+                Horizon.FILES);
+    }
+
+    /** Every object that could be read. */
+    public Stream<ApiObject> objects() {
+        return Stream.<List<? extends ApiObject>>of(
+                        clusters,
+                        policies,
+                        overrides,
+                        customizations,
+                        templates,
+                        bindings,
+                        works,
+                        quotas,
+                        driftPolicies,
+                        rolloutPolicies,
+                        rollouts,
+                        budgets,
+                        rebalancePolicies)
+                .flatMap(List::stream);
     }
 
     List<Unreadable> setAside(ResourceType... types) {

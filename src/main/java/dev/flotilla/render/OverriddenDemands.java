@@ -44,7 +44,7 @@ public final class OverriddenDemands implements Demands {
         List<OverridePolicy.Rule> rules = revision == null
                 ? List.of()
                 : revision.overrides().stream()
-                        .flatMap(policy -> Overrides.rulesOf(policy).stream())
+                        .flatMap(policy -> policy.rules().stream())
                         .filter(rule -> !rule.overriders().plaintext().isEmpty())
                         .toList();
         if (revision == null || rules.isEmpty()) {

@@ -6,7 +6,6 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.OverridePolicy;
-import dev.flotilla.api.policy.Overriders;
 import dev.flotilla.matching.ClusterAffinities;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -111,15 +110,8 @@ final class Overrides {
         return changes.get(position);
     }
 
-    static List<OverridePolicy.Rule> rulesOf(OverridePolicy policy) {
-        Overriders topLevel = policy.spec().overriders();
-        return policy.spec().overrideRules().isEmpty() && topLevel != null
-                ? List.of(new OverridePolicy.Rule(policy.spec().targetCluster(), topLevel))
-                : policy.spec().overrideRules();
-    }
-
     private void run(OverridePolicy policy, Cluster cluster) {
-        List<OverridePolicy.Rule> rules = rulesOf(policy);
+        List<OverridePolicy.Rule> rules = policy.rules();
         boolean listed = !policy.spec().overrideRules().isEmpty();
         for (int index = 0; index < rules.size(); index++) {
             OverridePolicy.Rule rule = rules.get(index);

@@ -22,6 +22,7 @@ public record Rendered(Work work, List<AppliedOverride> overrides) {
             Annotations.DRIFT,
             Annotations.REVISION,
             Annotations.HANDOVER,
+            Annotations.SOURCE,
             Annotations.KEPT);
 
     public Rendered under(Optional<DriftPolicy> policy) {

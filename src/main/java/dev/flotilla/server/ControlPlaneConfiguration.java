@@ -68,6 +68,7 @@ import dev.flotilla.room.Rooms;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.Scheduler;
 import dev.flotilla.scheduler.SchedulerGate;
+import dev.flotilla.state.WorkloadStates;
 import dev.flotilla.status.StatusController;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -86,6 +87,7 @@ import org.springframework.context.annotation.Import;
     WorkRetirer.class,
     NamespaceWorks.class,
     WaitingList.class,
+    WorkloadStates.class,
     Rooms.class,
     // The pipeline.
     Detector.class,

@@ -5,6 +5,7 @@ import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
+import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
@@ -20,6 +21,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Decides what a binding says of its Works. */
 public final class Aggregation {
+    private static final int MOST_DRIFT = 10;
+
     private Aggregation() {}
 
     /** The binding's status with its members' reports and the FullyApplied condition. */
@@ -120,7 +123,17 @@ public final class Aggregation {
                 reflected
                         .map(Work.ManifestStatus::health)
                         .filter(health -> applied || health == Health.UNHEALTHY)
-                        .orElse(Health.UNKNOWN));
+                        .orElse(Health.UNKNOWN),
+                reflected.map(Work.ManifestStatus::troubles).orElse(List.of()),
+                // Tenants read bindings, and may not read Works.
+                reflected
+                        .map(Work.ManifestStatus::drift)
+                        .filter(drift -> !drift.isEmpty())
+                        .map(drift -> drift.stream()
+                                .limit(MOST_DRIFT)
+                                .map(Drift::withoutValues)
+                                .toList())
+                        .orElse(List.of()));
     }
 
     private static String describe(Set<String> expected, List<String> lacking, List<String> surplus) {

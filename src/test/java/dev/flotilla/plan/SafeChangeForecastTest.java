@@ -15,7 +15,6 @@ import dev.flotilla.Flow;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.json.Json;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,8 +40,8 @@ class SafeChangeForecastTest {
         Snapshot hub =
                 settled(EAST, WEST, WEB, BUDGET.formatted("maxDeletions: " + most), policy(placement.formatted(from)));
 
-        Difference difference =
-                new WhatIf(PLANNER).predict(hub, snapshot(policy(placement.formatted("[east]"))), Set.of(), NOW);
+        Difference difference = new WhatIf(PLANNER)
+                .predict(hub, Proposal.applying(snapshot(policy(placement.formatted("[east]")))), NOW);
 
         assertThat(difference.count(Difference.Action.DELETE)).isEqualTo(1);
         assertThat(difference.brakes())
@@ -63,7 +62,7 @@ class SafeChangeForecastTest {
                 List.of(Json.read(ready, Cluster.class), away.clusters().get(0)));
 
         Difference difference =
-                new WhatIf(PLANNER).predict(hub, snapshot(REBALANCE.formatted("failback: {}")), Set.of(), NOW);
+                new WhatIf(PLANNER).predict(hub, Proposal.applying(snapshot(REBALANCE.formatted("failback: {}"))), NOW);
 
         assertThat(difference.effects())
                 .flatExtracting(Difference.Effect::notes)

@@ -12,11 +12,15 @@ import static dev.flotilla.plan.Hubs.settled;
 import static dev.flotilla.plan.Hubs.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flotilla.Flow;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
-import dev.flotilla.plan.Explanation.State;
+import dev.flotilla.api.work.Work;
+import dev.flotilla.state.State;
+import dev.flotilla.status.Aggregation;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -69,19 +73,22 @@ class TenantExplainerTest {
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
-            one that names the cluster is run  | clusterNames: [east] | FAILING
-            one that names another is not      | clusterNames: [west] | SETTLED
-            labels out of sight are not guessed | labelSelector: {matchExpressions: [{key: env, operator: DoesNotExist}]} | SETTLED
+            one that names the cluster is run  | clusterNames: [east] | true
+            one that names another is not      | clusterNames: [west] | false
+            labels out of sight are not guessed | labelSelector: {matchExpressions: [{key: env, operator: DoesNotExist}]} | false
             """)
-    void anOverrideIsJudgedOnlyByNames(String rule, String target, State state) {
+    void anOverrideIsJudgedOnlyByNames(String rule, String target, boolean fails) {
         String broken = policy(
                 "OverridePolicy",
                 "broken",
                 "overrideRules: [{targetCluster: {" + target
                         + "}, overriders: {plaintext: [{path: /absent, operator: remove}]}}]");
         assertThat(explain(applied(settled(EAST, WEB, policy(PRODUCTION), broken)))
-                        .state())
-                .isEqualTo(state);
+                        .clusters()
+                        .get(0)
+                        .problem()
+                        .contains("shop/broken"))
+                .isEqualTo(fails);
     }
 
     private static Snapshot applied(Snapshot hub) {
@@ -102,5 +109,24 @@ class TenantExplainerTest {
                         .toList());
         return new TenantExplainer(PLANNER, Set.of(Kinds.CLUSTER, Kinds.CLUSTER_POLICY, Kinds.WORK))
                 .explain(visible, WEB_ID, NOW);
+    }
+
+    @Test
+    void thePodsOwnReasonAndDriftComeThroughTheBinding() {
+        Snapshot hub = settled(EAST, WEB, policy(""));
+        Work.Status status = Flow.read(Work.Status.class, """
+            {conditions: [{type: Applied, status: 'True'}], manifestStatuses: [
+              {health: Unhealthy, troubles: [{reason: ImagePullBackOff}], drift: [{path: /spec/paused, found: a-value}]}]}""");
+        Binding binding = hub.bindings().get(0);
+        Binding reported = binding.withStatus(
+                Aggregation.of(binding, List.of(hub.works().get(0).withStatus(status)), NOW));
+
+        Explanation explanation = explain(hub.withBindings(List.of(reported)));
+
+        assertThat(explanation.causes())
+                .extracting(cause -> cause.text())
+                .containsExactly(
+                        "it is unhealthy in east: ImagePullBackOff", "its copy in east has drifted: /spec/paused");
+        assertThat(Json.text(reported)).doesNotContain("a-value");
     }
 }

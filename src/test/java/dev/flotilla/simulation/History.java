@@ -114,6 +114,7 @@ final class History {
             }
             disturb();
             simulation.run(dice.below(dice.percent(60) ? 12 : 80));
+            Truth.checkMeanwhile(world, simulation.replicas);
         }
         simulation.heal();
         simulation.settle();
@@ -124,6 +125,7 @@ final class History {
         Convergence.check(world);
         Agreement.checkCaches(world, simulation.replicas);
         Agreement.checkPlan(world);
+        Truth.checkRemembered(world, simulation.replicas);
 
         long writes = simulation.network.writes;
         simulation.interleaving = 0;

@@ -9,9 +9,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A control plane in the test's own JVM, with its web server on a free loopback port. */
@@ -21,16 +21,26 @@ public record RunningControlPlane(ConfigurableApplicationContext context, int po
         return start(hubKubeconfig, Map.of());
     }
 
-    static RunningControlPlane start(Path hubKubeconfig, Map<String, String> properties) {
-        var arguments = new ArrayList<>(List.of(
-                "--server.address=127.0.0.1",
-                "--server.port=0",
-                "--flotilla.leader-election.enabled=false",
-                "--flotilla.cluster-status-update-frequency=1s",
-                "--flotilla.horizontal-pod-autoscaler-sync-period=500ms",
-                "--flotilla.cluster-failure-threshold=3s",
-                "--flotilla.cluster-success-threshold=1s"));
-        properties.forEach((name, value) -> arguments.add("--" + name + "=" + value));
+    public static RunningControlPlane start(Path hubKubeconfig, Map<String, String> properties) {
+        var all = new TreeMap<>(Map.of(
+                "server.address",
+                "127.0.0.1",
+                "server.port",
+                "0",
+                "flotilla.leader-election.enabled",
+                "false",
+                "flotilla.cluster-status-update-frequency",
+                "1s",
+                "flotilla.horizontal-pod-autoscaler-sync-period",
+                "500ms",
+                "flotilla.cluster-failure-threshold",
+                "3s",
+                "flotilla.cluster-success-threshold",
+                "1s"));
+        all.putAll(properties);
+        List<String> arguments = all.entrySet().stream()
+                .map(each -> "--" + each.getKey() + "=" + each.getValue())
+                .toList();
         ConfigurableApplicationContext context = FlotillaServer.start(hubKubeconfig, arguments);
         var started = new RunningControlPlane(
                 context, context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));

@@ -10,12 +10,16 @@ import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
+import dev.flotilla.api.policy.ClusterSelection;
+import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.brake.HeldDeletions;
 import dev.flotilla.fate.Copy;
 import dev.flotilla.fate.Disks;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.matching.ClusterAffinities;
+import dev.flotilla.matching.Shares;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -23,8 +27,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What an operator can ask for, as plain writes to the hub. The commands and the REST API share it; it needs no Spring. */
@@ -89,6 +95,58 @@ public final class Actions {
         return new Result("reschedule", template.toString(), changed, template + " will be rescheduled.");
     }
 
+    /**
+     * Has many bindings placed afresh.
+     *
+     * @param cluster null for all of them; otherwise only those whose shares it could have a part in
+     * @param namespace the one that they are all in; empty if they are of any
+     */
+    public Result rescheduleAll(List<Binding> bindings, @Nullable Cluster cluster, String namespace) {
+        int count = 0;
+        for (Binding binding : bindings) {
+            if (binding.claimed()
+                    && binding.oursToSchedule()
+                    && (cluster == null || mayMoveToOrFrom(binding, cluster))) {
+                try {
+                    reschedule(binding);
+                    count++;
+                } catch (ApiException failure) {
+                    if (!failure.notFound()) {
+                        throw new ApiException(
+                                failure.code(),
+                                failure.reason(),
+                                "stopped at " + binding.templateId() + ", after " + count + " others: "
+                                        + failure.getMessage());
+                    }
+                }
+            }
+        }
+        String which = (namespace.isEmpty() ? "" : " in " + namespace)
+                + (cluster == null ? "" : " that may use " + cluster.name());
+        return new Result(
+                "reschedule",
+                "workloads" + which,
+                count > 0,
+                count == 0
+                        ? "No workload" + which + " needs rescheduling."
+                        : count + (count == 1 ? " workload" : " workloads") + which + " will be rescheduled.");
+    }
+
+    /** One that is copied to every cluster that fits follows the fleet by itself. */
+    static boolean mayMoveToOrFrom(Binding binding, Cluster cluster) {
+        Placement placement = Objects.requireNonNullElse(binding.spec().placement(), Placement.ANYWHERE);
+        boolean chooses = (placement.divided() && Shares.counted(binding.spec()))
+                || !placement.spreadConstraints().isEmpty()
+                || !placement.clusterAffinities().isEmpty();
+        boolean admits = placement.clusterAffinities().isEmpty()
+                ? ClusterAffinities.matches(placement.clusterAffinity(), cluster)
+                : placement.clusterAffinities().stream()
+                        .<ClusterSelection>flatMap(
+                                term -> Stream.concat(Stream.of(term), term.overflowAffinities().stream()))
+                        .anyMatch(selection -> ClusterAffinities.matches(selection, cluster));
+        return chooses && (admits || binding.spec().target(cluster.name()).isPresent());
+    }
+
     /** With the caller's own rights. */
     public static Optional<Binding> bindingOf(ApiServer hub, ObjectId template) {
         return hub.list(View.bindingType(template.namespace()), template.namespace()).stream()
@@ -100,7 +158,7 @@ public final class Actions {
     /** Lets held deletions go: all of them, or else those that the filter names. */
     public Result approveDeletions(HeldDeletions.Filter filter, boolean all) {
         filter.requireDeliberate(all);
-        int copies = new HeldDeletions(hub).approve(filter);
+        int copies = writing(() -> new HeldDeletions(hub).approve(filter));
         return new Result(
                 "approve-deletions",
                 filter.toString(),
@@ -168,13 +226,28 @@ public final class Actions {
             ObjectNode patch = Json.object().set("spec", spec);
             patch.putObject("metadata").set("resourceVersion", current.at("/metadata/resourceVersion"));
             try {
-                hub.patch(type, key, patch);
+                writing(() -> hub.patch(type, key, patch));
                 return true;
             } catch (ApiException failure) {
                 if (!failure.conflict() || attempt == ATTEMPTS) {
                     throw failure;
                 }
             }
+        }
+    }
+
+    /** A write that the hub did not answer, or gave up waiting for, can have landed. */
+    static <T> T writing(Supplier<T> write) {
+        try {
+            return write.get();
+        } catch (ApiException failure) {
+            if (!failure.serverTrouble() || failure.throttled()) {
+                throw failure;
+            }
+            throw new ApiException(
+                    failure.code(),
+                    failure.reason(),
+                    failure.getMessage() + "; the action may still happen, so look before you repeat it");
         }
     }
 

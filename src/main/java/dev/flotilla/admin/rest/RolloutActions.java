@@ -1,7 +1,6 @@
 package dev.flotilla.admin.rest;
 
 import dev.flotilla.api.core.ApiException;
-import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Meta;
@@ -14,7 +13,6 @@ import dev.flotilla.api.rollout.RolloutRecord.State;
 import dev.flotilla.api.rollout.RolloutRequest;
 import dev.flotilla.api.rollout.TemplateRevision;
 import dev.flotilla.api.work.Binding;
-import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.feature.rollout.Contents;
 import dev.flotilla.feature.rollout.Transitions;
 import dev.flotilla.kube.client.ApiServer;
@@ -68,11 +66,7 @@ public final class RolloutActions {
         var clusters = new TreeMap<String, Integer>();
         binding.ifPresent(found -> found.spec().deliveredTo().forEach(name -> clusters.put(name, state.stable())));
         state.clusters().forEach(assignment -> clusters.put(assignment.name(), assignment.revision()));
-        // The condition follows the record a moment later.
-        String message = binding.flatMap(found -> Condition.find(found.status().conditions(), BindingStatus.ROLLED_OUT))
-                .filter(condition -> condition.reason().equals(state.reason()))
-                .map(Condition::message)
-                .orElse(state.failure());
+        String message = RolloutSummary.of(state, binding).message();
         return new Status(
                 template,
                 state.reason(),
@@ -105,8 +99,8 @@ public final class RolloutActions {
                         record.metadata().uid(),
                         false,
                         false)));
-        hub.send(asCaller.apply(Request.of(
-                Request.Verb.POST, Kinds.ROLLOUT_REQUEST, new Key(record.key().namespace(), ""), object)));
+        Actions.writing(() -> hub.send(asCaller.apply(Request.of(
+                Request.Verb.POST, Kinds.ROLLOUT_REQUEST, new Key(record.key().namespace(), ""), object))));
         return new Actions.Result(
                 action.word(),
                 template.toString(),
@@ -137,7 +131,8 @@ public final class RolloutActions {
                     false,
                     template + " is as revision " + entry.number() + " has it. Overrides are not written back.");
         }
-        hub.send(asCaller.apply(Request.of(Request.Verb.PUT, type, key, Contents.restored(content, live))));
+        Actions.writing(() ->
+                hub.send(asCaller.apply(Request.of(Request.Verb.PUT, type, key, Contents.restored(content, live)))));
         return new Actions.Result(
                 "undo",
                 template.toString(),

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -43,13 +44,19 @@ public final class Stages {
                 indexOf(state.passed(), cluster) < state.passed().size() ? state.target() : state.stable());
     }
 
-    /** The stages that hold any of these clusters, in words. */
-    public static List<String> describe(RolloutPolicy policy, List<Cluster> clusters) {
+    /** The names of the clusters in each stage that has any, by its index in {@link RolloutPolicy#allStages}. */
+    public static SortedMap<Integer, List<String>> membersOf(RolloutPolicy policy, List<Cluster> clusters) {
         List<RolloutPolicy.Stage> stages = policy.allStages();
         var byStage = new TreeMap<Integer, List<String>>();
         clusters.forEach(cluster -> byStage.computeIfAbsent(indexOf(stages, cluster), ignored -> new ArrayList<>())
                 .add(cluster.name()));
-        return byStage.entrySet().stream()
+        return byStage;
+    }
+
+    /** The stages that hold any of these clusters, in words. */
+    public static List<String> describe(RolloutPolicy policy, List<Cluster> clusters) {
+        List<RolloutPolicy.Stage> stages = policy.allStages();
+        return membersOf(policy, clusters).entrySet().stream()
                 .map(each -> describe(stages.get(each.getKey()), each.getValue()))
                 .toList();
     }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class RefusalsTest {
     private static final byte[] QUOTING = Json.bytes(Flow.tree("""
@@ -67,5 +68,21 @@ class RefusalsTest {
 
     private static ApiException refusal(Request request, int code, byte[] reply) {
         return Refusals.of(request, code, reply, Duration.ZERO);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        secrets "a" is forbidden: ValidatingAdmissionPolicy 'keys' with binding 'all' denied request: aHVudGVyMg== | ValidatingAdmissionPolicy 'keys'
+        admission webhook "keys.example.com" denied the request: aHVudGVyMg==                                     | webhook "keys.example.com"
+        invalid value: admission webhook "hunter2" denied the request                                              | Invalid; the server's words
+        """)
+    void namesWhoRefusesASecret(String message, String shown) {
+        ObjectNode status = Json.object().put("reason", "Invalid").put("message", message);
+        status.withArray("/details/causes").addObject().put("message", message);
+
+        assertThat(refusal(write(Kinds.SECRET, "{data: {}}"), 422, Json.bytes(status))
+                        .getMessage())
+                .contains(shown)
+                .doesNotContain("aHVudGVyMg", "hunter2", "()");
     }
 }
