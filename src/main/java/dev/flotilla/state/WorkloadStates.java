@@ -30,9 +30,9 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -66,7 +66,7 @@ public final class WorkloadStates implements Controller {
     private volatile boolean allChanged = true;
 
     // Guarded by this.
-    private final SortedMap<Key, Workload> known = new TreeMap<>();
+    private final NavigableMap<Key, Workload> known = new TreeMap<>();
     private List<Workload> all = List.of();
 
     public WorkloadStates(

@@ -18,7 +18,7 @@ public record WorkRefusal(boolean tooLarge, List<String> clusters, String why) {
     private static final Pattern MESSAGE =
             Pattern.compile("The Work for ([-a-z0-9, ]+) cannot be written: (.*?)\\.?", Pattern.DOTALL);
 
-    /** @param whyByCluster not empty */
+    /** For at least one cluster. */
     public static WorkRefusal of(boolean tooLarge, SortedMap<String, String> whyByCluster) {
         return new WorkRefusal(
                 tooLarge,
