@@ -18,5 +18,6 @@ USER 65532:65532
 # The only place that is written. It must allow execution, since the libraries for Lua and TLS are unpacked there.
 VOLUME /tmp
 EXPOSE 8080
-ENTRYPOINT ["java", "@/opt/flotilla/jvm.options", "-jar", "/opt/flotilla/flotilla.jar"]
+# Huge pages save a few percent of CPU time. Only Linux has the option, so jvm.options lacks it.
+ENTRYPOINT ["java", "@/opt/flotilla/jvm.options", "-XX:+UseTransparentHugePages", "-Xlog:pagesize=off", "-jar", "/opt/flotilla/flotilla.jar"]
 CMD ["serve"]

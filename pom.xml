@@ -17,6 +17,7 @@
   <description>A Kubernetes multicluster control plane in one process, on Karmada's API</description>
 
   <properties>
+    <long.tests>drill</long.tests>
     <java.version>17</java.version>
     <!-- Test JVMs are too short-lived to earn back the optimising compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -259,6 +260,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <excludedGroups>${long.tests}</excludedGroups>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -377,7 +381,7 @@
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
-                  <commandlineArgs>-classpath %classpath org.openjdk.jmh.Main ${jmh.options}</commandlineArgs>
+                  <commandlineArgs>-classpath %classpath ${jmh.main} ${jmh.options}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>
@@ -385,6 +389,7 @@
         </plugins>
       </build>
       <properties>
+        <jmh.main>org.openjdk.jmh.Main</jmh.main>
         <jmh.options>-foe true</jmh.options>
       </properties>
     </profile>
@@ -399,6 +404,24 @@
               <includes>
                 <include>**/*OnK3s.java</include>
               </includes>
+              <failIfNoTests>true</failIfNoTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Kills, renews and restores a hub that the chart has rendered, in place of the other integration tests. -->
+    <profile>
+      <id>drill</id>
+      <properties>
+        <long.tests>none</long.tests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <groups>drill</groups>
               <failIfNoTests>true</failIfNoTests>
             </configuration>
           </plugin>

@@ -2,6 +2,7 @@
 image:
   repository: flotilla
   tag: "" # The chart's appVersion if empty.
+  digest: "" # Such as sha256:…, which then decides.
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
@@ -11,9 +12,13 @@ replicas: 2
 # A new hub gets the DeletionBudget "default", unless flotilla.initial-deletion-budget is false here.
 properties: {}
 env: []
+# For Flotilla's pods. Each part of the hub takes these two as well.
+extraVolumes: []
+extraVolumeMounts: []
 resources:
   requests: {cpu: 500m, memory: 1Gi}
   limits: {memory: 2Gi}
+# Each service also takes loadBalancerSourceRanges.
 service:
   type: ClusterIP
   port: 8080
@@ -42,6 +47,29 @@ nodeSelector: {}
 tolerations: []
 priorityClassName: ""
 clusterDomain: cluster.local
+# So do these, unless a part of the hub sets its own. Null takes a default's key away.
+podAnnotations: {}
+podLabels: {}
+affinity: {}
+# If empty, each part's pods are spread over nodes.
+topologySpreadConstraints: []
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+# Only the hub's own pods may reach etcd.
+networkPolicy:
+  enabled: true
+  # Who may reach the API server, Flotilla and etcd's metrics, as a NetworkPolicy's peers. Anyone if empty.
+  from: []
 
 # Needs the Prometheus Operator.
 serviceMonitor:
@@ -58,15 +86,40 @@ existingHub:
 
 hub:
   certificates:
-    # Raise to issue new certificates and tokens from the same authorities.
+    # helm, certManager or existing. Tools that only run helm template need one of the last two.
+    source: helm
+    # Raise to revoke Flotilla's identity, and to issue new certificates and tokens from the same authorities.
     generation: 1
     # Raise to replace the authorities and the service-account key as well.
     authorityGeneration: 1
     validDays: 1095
     # An upgrade this close to their end issues new ones.
     renewBeforeDays: 90
+  encryption:
+    # A Secret whose key encryption.yaml is an EncryptionConfiguration. If empty, it is NAME-encryption.
+    secretName: ""
+  snapshots:
+    enabled: true
+    schedule: "0 * * * *"
+    keep: 48
+    # A claim of your own, in place of the one that the chart makes.
+    existingClaim: ""
+    storage:
+      size: 20Gi
+      className: ""
   etcd:
     image: registry.k8s.io/etcd:3.6.5-0
+    # 0 is as many as are installed, and 3 in a new install.
+    members: 0
+    # Only while you add or remove members, as docs/recovery.md describes.
+    resizing: false
+    # A file on the snapshots' volume, to fill one empty member from.
+    restore: ""
+    # With endpoints, the chart installs no etcd and takes no snapshots.
+    external:
+      endpoints: []
+      # With the keys ca.crt, tls.crt and tls.key.
+      secretName: ""
     storage:
       size: 10Gi
       className: "" # The cluster's default if empty.
@@ -76,7 +129,9 @@ hub:
       limits: {memory: 4Gi}
   apiServer:
     image: registry.k8s.io/kube-apiserver:v1.34.3
-    replicas: 1
+    replicas: 2
+    # An audit Policy's fields, such as rules. The events go to the standard output.
+    auditPolicy: {}
     # The address in the administrator's kubeconfig. This one suits kubectl port-forward.
     url: https://127.0.0.1:6443
     # Further host names and addresses for its certificate.

@@ -3,7 +3,9 @@ groups:
   - name: flotilla
     rules:
       - alert: FlotillaDown
-        expr: absent(flotilla_leader)
+        expr: |
+          absent(flotilla_leader)
+          or (max by (job) (max_over_time(flotilla_leader[1h])) unless max by (job) (flotilla_leader)) and on () flotilla_leader
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -37,6 +39,33 @@ groups:
         annotations:
           summary: The member {{ $labels.cluster }} is not ready.
           description: Its Ready condition gives the reason. Restore it, or drain it.
+      - alert: FlotillaDeliveryHeld
+        expr: max by (job, cluster) (flotilla_cluster_held) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: Nothing is delivered to {{ $labels.cluster }}, since the hub is restored or new.
+          description: Review with flotilla recovery status, and go on with flotilla recovery accept.
+      - alert: FlotillaSnapshotOld
+        expr: time() - max by (job) (flotilla_snapshot_time_seconds) > 3 * 3600
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The hub has had no snapshot for three hours.
+          description: Look at the Jobs of the CronJob that takes them, and at the room on their volume.
+      - alert: FlotillaCertificateExpiring
+        expr: min by (job, cluster, credential) (flotilla_credential_expiry_seconds{credential!~".*-token"}) - time() < 21 * 86400
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.credential }} of {{ $labels.cluster }} ends within three weeks.
+          description: Renew it. For the chart's own, helm upgrade does.
+      - alert: FlotillaTokenExpiring
+        expr: min by (job, cluster, credential) (flotilla_credential_expiry_seconds{credential=~".*-token"}) - time() < 20 * 3600
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: The {{ $labels.credential }} of {{ $labels.cluster }} ends within 20 hours.
+          description: Its renewal fails, or nothing renews it. For a member, run flotilla join again.
       - alert: FlotillaInformersBehind
         expr: |
           sum by (job, instance, cluster) (flotilla_informers{state!="watching"}) > 0

@@ -23,43 +23,30 @@ due. The result is kept in .Values, the one map that all templates share, so tha
     {{- end -}}
   {{- end -}}
 
-  {{- $service := printf "%s-apiserver.%s.svc" $name .Release.Namespace -}}
-  {{- $names := list "localhost" "127.0.0.1" (printf "%s-apiserver" $name) $service -}}
-  {{- $names = append $names (printf "%s.%s" $service .Values.clusterDomain) -}}
-  {{- $names = append $names (urlParse .Values.hub.apiServer.url).hostname -}}
-  {{- $names = concat $names .Values.hub.apiServer.extraNames | uniq | sortAlpha -}}
-  {{- $request := toJson (dict "generation" $settings.generation "days" $settings.validDays "names" $names) -}}
+  {{- $leaves := include "flotilla.leaves" . | fromJson -}}
+  {{- $request := toJson (dict "generation" $settings.generation "days" $settings.validDays "names" $leaves.apiserver.names) -}}
   {{- $now := now | unixEpoch | int64 -}}
   {{- $expiring := ge (add $now (mul $settings.renewBeforeDays 86400)) (get $held "expires" | int64) -}}
 
-  {{- if or $expiring (ne (get $held "request") $request) -}}
-    {{- $_ := set $held "request" $request -}}
+  {{- $due := or $expiring (ne (get $held "request") $request) -}}
+
+  {{- if or $due (ne (get $held "leaves") (toJson $leaves)) -}}
+    {{- $_ := set $held "leaves" (toJson $leaves) -}}
     {{- $_ := set $held "expires" (add $now (mul $settings.validDays 86400) | toString) -}}
-    {{- $addresses := list -}}
-    {{- $hosts := list -}}
-    {{- range $names -}}
-      {{- if regexMatch "^[0-9.]+$|:" . -}}
-        {{- $addresses = append $addresses . -}}
-      {{- else -}}
-        {{- $hosts = append $hosts . -}}
-      {{- end -}}
+    {{- range $leaf, $wanted := $leaves -}}
+      {{- $names := include "flotilla.sortedNames" $wanted.names | fromJson -}}
+      {{- $authority := buildCustomCert (get $held (printf "%s.crt" $wanted.authority) | b64enc) (get $held (printf "%s.key" $wanted.authority) | b64enc) -}}
+      {{- include "flotilla.hold" (list $held $leaf (genSignedCert $wanted.user $names.ipAddresses $names.dnsNames (int $settings.validDays) $authority)) -}}
     {{- end -}}
-    {{- $days := int $settings.validDays -}}
-    {{- $hub := buildCustomCert (get $held "hub-ca.crt" | b64enc) (get $held "hub-ca.key" | b64enc) -}}
-    {{- $etcd := buildCustomCert (get $held "etcd-ca.crt" | b64enc) (get $held "etcd-ca.key" | b64enc) -}}
-    {{- $etcdHosts := list "localhost" (printf "%s-etcd.%s.svc" $name .Release.Namespace) -}}
-    {{- range $leaf, $issued := dict
-          "apiserver" (genSignedCert "kube-apiserver" $addresses $hosts $days $hub)
-          "controller-manager" (genSignedCert "system:kube-controller-manager" nil nil $days $hub)
-          "etcd" (genSignedCert "etcd" (list "127.0.0.1") $etcdHosts $days $etcd)
-          "etcd-client" (genSignedCert "kube-apiserver" nil nil $days $etcd) -}}
-      {{- include "flotilla.hold" (list $held $leaf $issued) -}}
-    {{- end -}}
+  {{- end -}}
+  {{- if $due -}}
+    {{- $_ := set $held "request" $request -}}
     {{/* Tokens, since Helm cannot put a group into a certificate. Unlike certificates, they are revoked by rotation. */}}
-    {{- range $user := list "admin" "flotilla" "metrics" -}}
+    {{- range $user := list "admin" "metrics" -}}
       {{- $_ := set $held (printf "%s.token" $user) (randAlphaNum 48) -}}
     {{- end -}}
   {{- end -}}
+  {{- $_ := unset $held "flotilla.token" -}}
   {{- $_ := set .Values "issuedCredentials" $held -}}
 {{- end -}}
 {{- toJson .Values.issuedCredentials -}}
@@ -71,29 +58,14 @@ due. The result is kept in .Values, the one map that all templates share, so tha
 {{- $_ := set (first .) (printf "%s.key" (index . 1)) (last .).Key -}}
 {{- end }}
 
-{{/* A pod annotation that restarts the pod when credentials have been issued anew. */}}
-{{- define "flotilla.credentialsChecksum" -}}
-checksum/credentials: {{ include "flotilla.credentials" . | sha256sum | quote }}
-{{- end }}
-
 {{/* The admin port's certificate as a Secret's data, kept and renewed like the hub's, which an existing hub lacks. */}}
 {{- define "flotilla.adminCertificate" -}}
 {{- if not (hasKey .Values "issuedAdminCertificate") -}}
   {{- $name := include "flotilla.name" . -}}
   {{- $settings := .Values.hub.certificates -}}
-  {{- $service := printf "%s.%s.svc" $name .Release.Namespace -}}
-  {{- $hosts := concat (list "localhost" $name $service (printf "%s.%s" $service .Values.clusterDomain)) .Values.tls.extraNames -}}
-  {{- $addresses := list "127.0.0.1" -}}
-  {{- if .Values.gateway.enabled -}}
-    {{- $gateway := printf "%s-gateway.%s.svc" $name .Release.Namespace -}}
-    {{- $hosts = concat $hosts (list $gateway (printf "%s.%s" $gateway .Values.clusterDomain)) -}}
-    {{- $outside := (urlParse .Values.gateway.url).hostname -}}
-    {{- if regexMatch "^[0-9.]+$|:" $outside -}}
-      {{- $addresses = append $addresses $outside | uniq -}}
-    {{- else -}}
-      {{- $hosts = append $hosts $outside | uniq -}}
-    {{- end -}}
-  {{- end -}}
+  {{- $names := include "flotilla.sortedNames" (include "flotilla.adminNames" . | fromJsonArray) | fromJson -}}
+  {{- $hosts := $names.dnsNames -}}
+  {{- $addresses := $names.ipAddresses -}}
   {{- $request := toJson (list $settings.generation $settings.authorityGeneration $settings.validDays $hosts $addresses) | b64enc -}}
   {{- $held := (lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name)).data | default dict -}}
   {{- $now := now | unixEpoch | int64 -}}
@@ -109,4 +81,25 @@ checksum/credentials: {{ include "flotilla.credentials" . | sha256sum | quote }}
   {{- $_ := set .Values "issuedAdminCertificate" $held -}}
 {{- end -}}
 {{- toJson .Values.issuedAdminCertificate -}}
+{{- end }}
+
+{{/* The files that the API server reads only at its start, as JSON. */}}
+{{- define "flotilla.apiServerFiles" -}}
+{{- /* A chart cannot create RBAC objects on the hub that it installs, so these rights come from a file. */ -}}
+{{- $user := include "flotilla.user" . -}}
+{{- $policies := list -}}
+{{- range list
+      (dict "user" $user "apiGroup" "*" "namespace" "*" "resource" "*" "nonResourcePath" "*")
+      (dict "user" "flotilla-metrics" "nonResourcePath" "/actuator/prometheus" "readonly" true) -}}
+  {{- $policies = append $policies (toJson (dict "apiVersion" "abac.authorization.kubernetes.io/v1beta1" "kind" "Policy" "spec" .)) -}}
+{{- end -}}
+{{- $files := dict "policy.jsonl" (join "\n" $policies) -}}
+{{- if eq .Values.hub.certificates.source "helm" -}}
+  {{- $held := include "flotilla.credentials" . | fromJson -}}
+  {{- $_ := set $files "tokens.csv" (printf "%s,admin,admin,system:masters\n%s,flotilla-metrics,flotilla-metrics" (get $held "admin.token") (get $held "metrics.token")) -}}
+{{- end -}}
+{{- with .Values.hub.apiServer.auditPolicy -}}
+  {{- $_ := set $files "audit.json" (merge (dict "apiVersion" "audit.k8s.io/v1" "kind" "Policy") . | toJson) -}}
+{{- end -}}
+{{- toJson $files -}}
 {{- end }}

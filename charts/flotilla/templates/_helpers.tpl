@@ -18,46 +18,20 @@ app.kubernetes.io/version: {{ $root.Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ $root.Release.Service }}
 {{- end }}
 
-{{- define "flotilla.podSettings" -}}
-{{- $values := (first .).Values -}}
-# No component talks to the cluster that hosts it.
-automountServiceAccountToken: false
-# A Service named flotilla would otherwise set FLOTILLA_* variables, which Spring reads as properties.
-enableServiceLinks: false
-securityContext:
-  runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
-  fsGroup: 65532
-  fsGroupChangePolicy: OnRootMismatch
-  seccompProfile:
-    type: RuntimeDefault
-topologySpreadConstraints:
-  - maxSkew: 1
-    topologyKey: kubernetes.io/hostname
-    whenUnsatisfiable: ScheduleAnyway
-    labelSelector:
-      matchLabels: {{- include "flotilla.selector" . | nindent 8 }}
-{{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "priorityClassName" }}
-{{- with get $values $field }}
-{{ $field }}: {{ toJson . }}
-{{- end }}
-{{- end }}
+{{/* The fields of an object's metadata. Takes a list of the root context, a component's name and the object's. */}}
+{{- define "flotilla.metadata" -}}
+name: {{ last . }}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels: {{- include "flotilla.labels" (slice . 0 2) | nindent 2 }}
 {{- end }}
 
-{{/* Takes the capabilities to keep. */}}
-{{- define "flotilla.confinement" -}}
-securityContext:
-  allowPrivilegeEscalation: false
-  readOnlyRootFilesystem: true
-  capabilities:
-    drop: [ALL]
-    {{- with . }}
-    add: {{ toJson . }}
-    {{- end }}
+{{- define "flotilla.image" -}}
+{{- with .Values.image -}}
+{{ .repository }}:{{ .tag | default $.Chart.AppVersion }}{{ with .digest }}@{{ . }}{{ end }}
+{{- end -}}
 {{- end }}
 
-{{/* Takes a list of the server's URL, its authority's certificate, a user's name and that user's credentials. */}}
+{{/* Takes a list of the server's URL, its authority's certificate or file, a user's name and that user's credentials. */}}
 {{- define "flotilla.kubeconfig" -}}
 apiVersion: v1
 kind: Config
@@ -66,7 +40,11 @@ clusters:
   - name: flotilla-hub
     cluster:
       server: {{ index . 0 | quote }}
+      {{- if hasPrefix "/" (index . 1) }}
+      certificate-authority: {{ index . 1 }}
+      {{- else }}
       certificate-authority-data: {{ index . 1 | b64enc }}
+      {{- end }}
 users:
   - name: {{ index . 2 }}
     user: {{ index . 3 | toJson }}
@@ -92,6 +70,9 @@ metadata:
   {{- end }}
 spec:
   type: {{ $values.type }}
+  {{- with $values.loadBalancerSourceRanges }}
+  loadBalancerSourceRanges: {{ toJson . }}
+  {{- end }}
   selector: {{- include "flotilla.selector" $component | nindent 4 }}
   ports:
     - {name: {{ last . }}, port: {{ $values.port }}, targetPort: {{ last . }}}

@@ -1,4 +1,4 @@
-{{- if not .Values.tls.secretName }}
+{{- if and (not .Values.tls.secretName) (eq .Values.hub.certificates.source "helm") }}
 apiVersion: v1
 kind: Secret
 metadata:

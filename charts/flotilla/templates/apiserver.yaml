@@ -2,6 +2,24 @@
 {{- $name := printf "%s-apiserver" (include "flotilla.name" .) }}
 {{- $component := list . "apiserver" }}
 {{- $values := .Values.hub.apiServer }}
+{{- $pod := append $component $values }}
+{{- $release := include "flotilla.name" . }}
+{{- $etcd := .Values.hub.etcd }}
+{{- $secrets := dict
+      "credentials" $name
+      "tls" (printf "%s-tls" $name)
+      "etcd" (printf "%s-etcd-client-tls" $release)
+      "service-accounts" (printf "%s-service-accounts" $release)
+      "encryption" (.Values.hub.encryption.secretName | default (printf "%s-encryption" $release)) }}
+{{- $stores := $etcd.external.endpoints }}
+{{- if $stores }}
+{{- $_ := set $secrets "etcd" (required "hub.etcd.external.secretName must name the Secret of a client certificate" $etcd.external.secretName) }}
+{{- else }}
+{{- /* A member that is joining serves nothing yet. */}}
+{{- range $member := until (ternary 1 (int (include "flotilla.etcdMembers" .)) $etcd.resizing) }}
+{{- $stores = append $stores (printf "https://%s:2379" (include "flotilla.etcdHost" (list $ $member))) }}
+{{- end }}
+{{- end }}
 {{ include "flotilla.service" (list . "apiserver" $name $values.service "https") }}
 ---
 apiVersion: apps/v1
@@ -15,11 +33,9 @@ spec:
   selector:
     matchLabels: {{- include "flotilla.selector" $component | nindent 6 }}
   template:
-    metadata:
-      labels: {{- include "flotilla.selector" $component | nindent 8 }}
-      annotations: {{- include "flotilla.credentialsChecksum" . | nindent 8 }}
+    metadata: {{- include "flotilla.podMetadata" (append $pod (include "flotilla.apiServerFiles" .)) | nindent 6 }}
     spec:
-      {{- include "flotilla.podSettings" $component | nindent 6 }}
+      {{- include "flotilla.podSettings" $pod | nindent 6 }}
       containers:
         - name: kube-apiserver
           image: {{ $values.image | quote }}
@@ -27,19 +43,26 @@ spec:
           args:
             - --bind-address=0.0.0.0
             - --secure-port=6443
-            - --etcd-servers=https://{{ include "flotilla.name" . }}-etcd.{{ .Release.Namespace }}.svc:2379
-            - --etcd-cafile=/etc/credentials/etcd-ca.crt
-            - --etcd-certfile=/etc/credentials/etcd-client.crt
-            - --etcd-keyfile=/etc/credentials/etcd-client.key
-            - --tls-cert-file=/etc/credentials/apiserver.crt
-            - --tls-private-key-file=/etc/credentials/apiserver.key
-            - --client-ca-file=/etc/credentials/hub-ca.crt
+            - --etcd-servers={{ join "," $stores }}
+            - --etcd-cafile=/etc/etcd/ca.crt
+            - --etcd-certfile=/etc/etcd/tls.crt
+            - --etcd-keyfile=/etc/etcd/tls.key
+            - --encryption-provider-config=/etc/encryption/encryption.yaml
+            - --tls-cert-file=/etc/tls/tls.crt
+            - --tls-private-key-file=/etc/tls/tls.key
+            - --client-ca-file=/etc/tls/ca.crt
+            {{- if eq .Values.hub.certificates.source "helm" }}
             - --token-auth-file=/etc/credentials/tokens.csv
+            {{- end }}
+            {{- if $values.auditPolicy }}
+            - --audit-policy-file=/etc/credentials/audit.json
+            - --audit-log-path=-
+            {{- end }}
             - --authorization-mode=RBAC,ABAC
             - --authorization-policy-file=/etc/credentials/policy.jsonl
             - --service-account-issuer=https://{{ $name }}.{{ .Release.Namespace }}.svc
-            - --service-account-key-file=/etc/credentials/service-accounts.key
-            - --service-account-signing-key-file=/etc/credentials/service-accounts.key
+            - --service-account-key-file=/etc/service-accounts/tls.key
+            - --service-account-signing-key-file=/etc/service-accounts/tls.key
             - --service-cluster-ip-range=10.96.0.0/12
             - --endpoint-reconciler-type=none
             # The hub only stores templates. What they may do is for the members to decide.
@@ -67,13 +90,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 15
           resources: {{- toYaml $values.resources | nindent 12 }}
-          # The image marks its program with this capability, and the kernel will not run it without.
-          {{- include "flotilla.confinement" (list "NET_BIND_SERVICE") | nindent 10 }}
-          volumeMounts:
-            - {name: credentials, mountPath: /etc/credentials, readOnly: true}
-      volumes:
-        - name: credentials
-          secret:
-            secretName: {{ $name }}
-            defaultMode: 288 # 0440
+          {{- include "flotilla.confinement" $pod | nindent 10 }}
+          volumeMounts: {{- include "flotilla.mounts" (list $values $secrets) | trim | nindent 12 }}
+      volumes: {{- include "flotilla.volumes" (list $values $secrets) | trim | nindent 8 }}
 {{- end }}

@@ -2,6 +2,12 @@
 {{- $name := printf "%s-controller-manager" (include "flotilla.name" .) }}
 {{- $component := list . "controller-manager" }}
 {{- $values := .Values.hub.controllerManager }}
+{{- $pod := append $component $values }}
+{{- $release := include "flotilla.name" . }}
+{{- $secrets := dict
+      "credentials" (printf "%s-kubeconfig" $release)
+      "client" (printf "%s-tls" $name)
+      "service-accounts" (printf "%s-service-accounts" $release) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -13,11 +19,9 @@ spec:
   selector:
     matchLabels: {{- include "flotilla.selector" $component | nindent 6 }}
   template:
-    metadata:
-      labels: {{- include "flotilla.selector" $component | nindent 8 }}
-      annotations: {{- include "flotilla.credentialsChecksum" . | nindent 8 }}
+    metadata: {{- include "flotilla.podMetadata" $pod | nindent 6 }}
     spec:
-      {{- include "flotilla.podSettings" $component | nindent 6 }}
+      {{- include "flotilla.podSettings" $pod | nindent 6 }}
       containers:
         - name: kube-controller-manager
           image: {{ $values.image | quote }}
@@ -29,8 +33,8 @@ spec:
             # With workload controllers, the hub would try to run its templates itself.
             - --controllers=namespace,garbagecollector,serviceaccount-token,ttl-after-finished,clusterrole-aggregation
             - --use-service-account-credentials
-            - --root-ca-file=/etc/credentials/hub-ca.crt
-            - --service-account-private-key-file=/etc/credentials/service-accounts.key
+            - --root-ca-file=/etc/client/ca.crt
+            - --service-account-private-key-file=/etc/service-accounts/tls.key
             - --kube-api-qps=200
             - --kube-api-burst=300
             - --profiling=false
@@ -48,12 +52,7 @@ spec:
             timeoutSeconds: 15
             failureThreshold: 8
           resources: {{- toYaml $values.resources | nindent 12 }}
-          {{- include "flotilla.confinement" list | nindent 10 }}
-          volumeMounts:
-            - {name: credentials, mountPath: /etc/credentials, readOnly: true}
-      volumes:
-        - name: credentials
-          secret:
-            secretName: {{ $name }}
-            defaultMode: 288 # 0440
+          {{- include "flotilla.confinement" $pod | nindent 10 }}
+          volumeMounts: {{- include "flotilla.mounts" (list $values $secrets) | trim | nindent 12 }}
+      volumes: {{- include "flotilla.volumes" (list $values $secrets) | trim | nindent 8 }}
 {{- end }}

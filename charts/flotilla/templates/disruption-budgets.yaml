@@ -3,6 +3,9 @@
 {{- if and (not .Values.existingHub.kubeconfigSecret) (gt (int .Values.hub.apiServer.replicas) 1) }}
 {{- $components = append $components "apiserver" }}
 {{- end }}
+{{- if and (include "flotilla.hasEtcd" .) (gt (int (include "flotilla.etcdMembers" .)) 1) }}
+{{- $components = append $components "etcd" }}
+{{- end }}
 {{- range $components }}
 ---
 apiVersion: policy/v1
@@ -12,7 +15,7 @@ metadata:
   namespace: {{ $.Release.Namespace | quote }}
   labels: {{- include "flotilla.labels" (list $ .) | nindent 4 }}
 spec:
-  maxUnavailable: {{ $.Values.podDisruptionBudget.maxUnavailable }}
+  maxUnavailable: {{ ternary 1 $.Values.podDisruptionBudget.maxUnavailable (eq . "etcd") }}
   # Replicas that wait for the hub must not block the drain that moves it.
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:

@@ -1,6 +1,13 @@
 {{- $name := include "flotilla.name" . }}
 {{- $component := list . "control-plane" }}
 {{- $existing := .Values.existingHub }}
+{{- $pod := append $component .Values }}
+{{- $secrets := dict
+      "credentials" ($existing.kubeconfigSecret | default (printf "%s-kubeconfig" $name))
+      "tls" (.Values.tls.secretName | default (printf "%s-tls" $name)) }}
+{{- if not $existing.kubeconfigSecret }}
+{{- $_ := set $secrets "client" (printf "%s-client-tls" $name) }}
+{{- end }}
 {{ include "flotilla.service" (list . "control-plane" $name .Values.service "https") }}
 ---
 apiVersion: apps/v1
@@ -14,26 +21,25 @@ spec:
   selector:
     matchLabels: {{- include "flotilla.selector" $component | nindent 6 }}
   template:
-    metadata:
-      labels: {{- include "flotilla.selector" $component | nindent 8 }}
-      annotations:
-        checksum/tls: {{ .Values.tls.secretName | default (include "flotilla.adminCertificate" .) | sha256sum | quote }}
-        {{- if not $existing.kubeconfigSecret }}
-        {{- include "flotilla.credentialsChecksum" . | nindent 8 }}
-        {{- end }}
+    metadata: {{- include "flotilla.podMetadata" (append $pod (include "flotilla.user" .)) | nindent 6 }}
     spec:
-      {{- include "flotilla.podSettings" $component | nindent 6 }}
+      {{- include "flotilla.podSettings" $pod | nindent 6 }}
       containers:
         - name: flotilla
-          image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          image: {{ include "flotilla.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
             - --kubeconfig=/etc/credentials/{{ if $existing.kubeconfigSecret }}{{ $existing.key }}{{ else }}kubeconfig{{ end }}
             - --server.address=0.0.0.0
             - --server.port=8080
-            - --server.ssl.certificate=/etc/tls/tls.crt
-            - --server.ssl.certificate-private-key=/etc/tls/tls.key
+            - --server.ssl.bundle=admin
+            - --spring.ssl.bundle.pem.admin.keystore.certificate=/etc/tls/tls.crt
+            - --spring.ssl.bundle.pem.admin.keystore.private-key=/etc/tls/tls.key
+            - --spring.ssl.bundle.pem.admin.reload-on-update=true
+            {{- if include "flotilla.hasSnapshots" . }}
+            - --flotilla.expect-snapshots=true
+            {{- end }}
             {{- if .Values.gateway.enabled }}
             - --flotilla.gateway.port=8443
             - --flotilla.gateway.certificate=/etc/tls/tls.crt
@@ -70,20 +76,12 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           resources: {{- toYaml .Values.resources | nindent 12 }}
-          {{- include "flotilla.confinement" list | nindent 10 }}
+          {{- include "flotilla.confinement" $pod | nindent 10 }}
           volumeMounts:
-            - {name: credentials, mountPath: /etc/credentials, readOnly: true}
-            - {name: tls, mountPath: /etc/tls, readOnly: true}
+            {{- include "flotilla.mounts" (list .Values $secrets) | trim | nindent 12 }}
             # Lua's native library is unpacked here.
             - {name: tmp, mountPath: /tmp}
       volumes:
-        - name: credentials
-          secret:
-            secretName: {{ $existing.kubeconfigSecret | default (printf "%s-kubeconfig" $name) | quote }}
-            defaultMode: 288 # 0440
-        - name: tls
-          secret:
-            secretName: {{ .Values.tls.secretName | default (printf "%s-tls" $name) | quote }}
-            defaultMode: 288
+        {{- include "flotilla.volumes" (list .Values $secrets) | trim | nindent 8 }}
         - name: tmp
           emptyDir: {sizeLimit: 256Mi}

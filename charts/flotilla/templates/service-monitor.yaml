@@ -2,8 +2,8 @@
 {{- if .enabled }}
 {{- $name := include "flotilla.name" $ }}
 {{- $component := list $ "control-plane" }}
-{{- if and $.Values.existingHub.kubeconfigSecret (not .tokenSecret) }}
-{{- fail "with an existing hub, serviceMonitor.tokenSecret must name a Secret whose token may get /actuator/prometheus there" }}
+{{- if and (or $.Values.existingHub.kubeconfigSecret (ne $.Values.hub.certificates.source "helm")) (not .tokenSecret) }}
+{{- fail "unless Helm issues the hub's credentials, serviceMonitor.tokenSecret must name a Secret whose token may get /actuator/prometheus there" }}
 {{- end }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -12,7 +12,6 @@ metadata:
   namespace: {{ $.Release.Namespace | quote }}
   labels: {{- merge (include "flotilla.labels" $component | fromYaml) .labels | toYaml | nindent 4 }}
 spec:
-  jobLabel: app.kubernetes.io/name
   selector:
     matchLabels: {{- include "flotilla.selector" $component | nindent 6 }}
   endpoints:
@@ -25,6 +24,9 @@ spec:
             name: {{ $.Values.tls.secretName | default (printf "%s-tls" $name) | quote }}
             key: ca.crt
       path: /actuator/prometheus
+      # A job for each release, or one's leader would hide that another has none.
+      relabelings:
+        - {action: replace, targetLabel: job, replacement: {{ printf "%s/%s" $.Release.Namespace $name | quote }} }
       interval: {{ .interval }}
       authorization:
         type: Bearer

@@ -48,7 +48,7 @@ export const workload = {
 
 const stage = (title, ...cards) => h('section.stage.onward', {}, h('h2', {}, title), cards);
 
-function policies({ policies: verdicts, requiredBy, failback, driftPolicy }) {
+function policies({ policies: verdicts, requiredBy, failback, autoscaling, driftPolicy }) {
   const cards = verdicts.map(verdict => h(verdict.standing === 'WON' ? 'div.card' : 'div.card.idle', {},
     h('div.row', {}, h('h3', {}, qualified(verdict.policy)), badge(words(verdict.standing), STANDINGS[verdict.standing])),
     h('p.muted', {}, verdict.kind),
@@ -58,7 +58,8 @@ function policies({ policies: verdicts, requiredBy, failback, driftPolicy }) {
   }
   return [
     cards.length ? cards : h('div.card.idle', {}, 'No policy selects it, and none comes close.'),
-    (failback.length > 0 || driftPolicy) && h('div.card.idle', {}, facts([['Failback', failback.join('; ')], ['Drift', driftPolicy]])),
+    (failback.length > 0 || autoscaling.length > 0 || driftPolicy) && h('div.card.idle', {},
+      facts([['Failback', failback.join('; ')], ['Autoscaling', autoscaling.join('; ')], ['Drift', driftPolicy]])),
   ];
 }
 

@@ -156,6 +156,10 @@ final class ExplainCommand implements Runnable {
             lines.addAll(List.of("", "Rebalancing"));
             explanation.failback().forEach(line -> lines.add("  " + line));
         }
+        if (!explanation.autoscaling().isEmpty()) {
+            lines.addAll(List.of("", "Autoscaling"));
+            explanation.autoscaling().forEach(line -> lines.add("  " + line));
+        }
         if (!explanation.driftPolicy().isEmpty()) {
             lines.addAll(List.of("", "Drift", "  governed by " + explanation.driftPolicy()));
         }

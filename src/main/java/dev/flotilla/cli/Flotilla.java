@@ -31,6 +31,7 @@ public final class Flotilla {
         commands.put("unjoin", () -> new UnjoinCommand());
         commands.put("leftovers", () -> new LeftoversCommand());
         commands.put("deletions", () -> new DeletionsCommand());
+        commands.put("recovery", () -> new RecoveryCommand());
         commands.put("migrate", () -> new MigrateCommand());
         commands.put("plan", () -> new PlanCommand());
         commands.put("explain", () -> new ExplainCommand());

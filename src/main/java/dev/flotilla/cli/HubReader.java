@@ -137,7 +137,7 @@ final class HubReader implements AutoCloseable {
         return snapshotOf(objects, searched::contains);
     }
 
-    /** What its mistakes are judged by. {@code searched} gets the dependencies that the hub has answered for. */
+    /** Its autoscalers, and what its mistakes are judged by. {@code searched} gets the dependencies that the hub has answered for. */
     private List<ApiObject> neighboursOf(Unstructured template, List<ObjectId> dependencies, Set<ObjectId> searched) {
         var found = new ArrayList<ApiObject>();
         for (ObjectId id : dependencies) {
@@ -152,6 +152,8 @@ final class HubReader implements AutoCloseable {
                 .flatMap(kind -> type(kind).stream())
                 .forEach(type -> found.addAll(ifAllowed(() -> list(type, namespace, "", ""))));
         if (!namespace.isEmpty()) {
+            type(Kinds.FEDERATED_HPA.gvk())
+                    .ifPresent(type -> found.addAll(ifAllowed(() -> list(type, namespace, "", ""))));
             ObjectId id = ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped(namespace));
             found.addAll(ifAllowed(() -> get(id)));
             found.addAll(ifAllowed(() -> worksOfNamespace(id)));

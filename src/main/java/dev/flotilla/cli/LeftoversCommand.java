@@ -120,11 +120,14 @@ final class LeftoversCommand {
         }
         var table = new Table("CLUSTER", "KIND", "LEFTOVER", "REASON", "STATE");
         byCluster.forEach((cluster, leftovers) -> leftovers.forEach(each -> table.row(
-                cluster,
-                each.object().kind(),
-                each.object().key().toString(),
-                each.reason(),
-                each.managed() ? "managed" : "released")));
+                cluster, each.object().kind(), each.object().key().toString(), each.reason(), stateOf(each))));
         table.print(out);
+    }
+
+    private static String stateOf(Leftovers.Leftover leftover) {
+        if (leftover.managed()) {
+            return "managed";
+        }
+        return leftover.reason().equals(Leftovers.UNACCOUNTED) ? "orphaned" : "released";
     }
 }

@@ -1,5 +1,6 @@
 package dev.flotilla.delivery;
 
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Timestamps;
@@ -16,6 +17,9 @@ import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.member.MemberConnection;
+import dev.flotilla.recovery.Custodian;
+import dev.flotilla.recovery.Recovery;
+import dev.flotilla.recovery.Verdict;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +34,7 @@ final class ManifestApplier {
     private final Work work;
     private final MemberConnection.Copies copies;
     private final Store<Unstructured> store;
+    private final Custodian custodian;
     private final Works works;
     private final Interpreter interpreter;
     private final Repairs repairs;
@@ -39,6 +44,7 @@ final class ManifestApplier {
     ManifestApplier(
             WorkItem item,
             MemberConnection.Copies copies,
+            Custodian custodian,
             Works works,
             Interpreter interpreter,
             Repairs repairs,
@@ -48,6 +54,7 @@ final class ManifestApplier {
         this.work = item.work();
         this.copies = copies;
         this.store = copies.store();
+        this.custodian = custodian;
         this.works = works;
         this.interpreter = interpreter;
         this.repairs = repairs;
@@ -62,18 +69,18 @@ final class ManifestApplier {
         if (unknown.isPresent()) {
             return Applied.refused(item, Report.unchanged(item), unknown.get());
         }
-        Sync sync = Sync.decide(item, store.find(key).orElse(null), vanished, interpreter);
+        Sync sync = Sync.decide(item, store.find(key).orElse(null), vanished, this::titleTo, interpreter);
         try {
             // The cache holds managed objects only. After a failure, a read is the cheaper way to find another.
             if (sync instanceof Sync.Create && work.refused()) {
-                sync = Sync.decide(item, store.live(key).orElse(null), null, interpreter);
+                sync = Sync.decide(item, store.live(key).orElse(null), null, this::titleTo, interpreter);
             }
             return carryOut(sync);
         } catch (ApiException refusal) {
             if (!(sync instanceof Sync.Create && refusal.conflict())) {
                 return refused(sync, refusal);
             }
-            sync = Sync.decide(item, store.live(key).orElseThrow(() -> refusal), null, interpreter);
+            sync = Sync.decide(item, store.live(key).orElseThrow(() -> refusal), null, this::titleTo, interpreter);
         }
         try {
             return carryOut(sync);
@@ -90,6 +97,25 @@ final class ManifestApplier {
                         .map(Unreadable::problem)
                         .findFirst()
                 : informer.failure().filter(ApiException::forbidden).map(ApiException::getMessage);
+    }
+
+    /** A copy that another Work of this hub holds, or an earlier run of the same Job, is nobody's to inherit. */
+    private Verdict.Title titleTo(Unstructured copy) {
+        boolean known = (!work.templateUid().isEmpty()
+                        && work.templateUid().equals(copy.metadata().annotation(Annotations.TEMPLATE_UID)))
+                || works.holding(copy.id()).stream()
+                        .anyMatch(other -> other.cluster().equals(work.cluster()) && MemberObjects.isOurs(other, copy));
+        return known
+                ? Verdict.Title.UNKNOWN
+                : custodian
+                        .fresh(copies.server())
+                        .titleTo(
+                                copy.metadata(),
+                                MemberObjects.mayOverwrite(item.manifest().tree()));
+    }
+
+    private boolean isHeld() {
+        return custodian.verdict(copies.server()).held();
     }
 
     private Applied carryOut(Sync sync) {
@@ -109,12 +135,20 @@ final class ManifestApplier {
     }
 
     private Applied create(ObjectNode object) {
+        if (isHeld()) {
+            // The cache has managed objects only, and a write would have found any other.
+            if (!work.refused() && store.live(item.manifest().id().key()).isPresent()) {
+                run.repeat();
+            }
+            return Applied.refused(item, Report.NONE, Recovery.Action.CREATE.message());
+        }
         Work.ManifestStatus previous = item.previous();
         List<Drift> drift = previous != null && work.upToDate() ? List.of(Drift.MISSING) : List.of();
         if (previous != null && repairs.mustWait(work, drift, run)) {
             return Applied.untouched(item, Report.missing(previous));
         }
         works.requireAlive(work);
+        custodian.noteWrite();
         Unstructured created = Creations.write(store, work, object, run);
         if (!drift.isEmpty()) {
             repairs.made(work, drift);
@@ -134,13 +168,17 @@ final class ManifestApplier {
         var comparison = new Comparison(update.object(), live, rules, delivered);
         List<Drift> reverted = delivered ? comparison.reverted() : List.of();
         repairs.left(work, comparison.reported());
+        var ownership = new Ownership(live, update.takeover(), rules.ownsWhole(), comparison.conceded());
+        if (isHeld()) {
+            return held(observed, ours, Updates.preview(copies, live, ownership.merged(comparison.object())));
+        }
         if (delivered && rules.onlyReports() && reverted.isEmpty()) {
             return Applied.untouched(item, asItIs(observed).with(comparison.reported()));
         }
         if (repairs.mustWait(work, reverted, run)) {
             return Applied.untouched(item, stillReported(observed).with(reverted));
         }
-        var ownership = new Ownership(live, update.takeover(), rules.ownsWhole(), comparison.conceded());
+        custodian.noteWrite();
         Unstructured result = Updates.write(store, observed, ownership, comparison.object(), run);
         boolean wrote =
                 !result.metadata().resourceVersion().equals(observed.metadata().resourceVersion());
@@ -148,6 +186,14 @@ final class ManifestApplier {
             repairs.made(work, reverted);
         }
         return new Applied(item, asItIs(result).with(comparison.reported()), "", wrote, false);
+    }
+
+    private Applied held(Unstructured observed, boolean ours, List<Drift> differences) {
+        Report report = report(observed.tree(), "").with(differences);
+        if (ours && differences.isEmpty()) {
+            return Applied.untouched(item, report);
+        }
+        return Applied.refused(item, report, (ours ? Recovery.Action.CHANGE : Recovery.Action.TAKE_OVER).message());
     }
 
     private Applied refused(Sync sync, ApiException refusal) {
@@ -175,7 +221,14 @@ final class ManifestApplier {
                     "the copy is not made anew as its template was, since " + objection.get()
                             + "; to have it made anew, delete it in the member: " + refusal.getMessage());
         }
+        if (custodian.fresh(copies.server()).held()) {
+            return Applied.refused(
+                    item,
+                    stillReported(copy),
+                    Recovery.Action.CHANGE.message() + " by making it anew: " + refusal.getMessage());
+        }
         works.requireLatest(work);
+        custodian.noteWrite();
         return Creations.makeWay(copies, item, copy)
                 ? Applied.refused(item, Report.NONE, Sync.MAKING_WAY)
                 : Applied.refused(item, stillReported(copy), refusal.getMessage());

@@ -20,9 +20,12 @@ import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.member.Access;
 import dev.flotilla.member.HealthProbe;
+import dev.flotilla.member.Inventory;
 import dev.flotilla.member.MemberConnection;
 import dev.flotilla.member.MemberSettings;
+import dev.flotilla.recovery.Custodian;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -63,6 +66,7 @@ public final class MemberAgent {
     private final HealthProbe probe;
     private final Runnable onConnected;
     private final WorkQueue<Key> queue;
+    private final Custodian custodian;
     private final Job probing;
     private final Job warmUp;
 
@@ -78,6 +82,7 @@ public final class MemberAgent {
             WorkFinalizer finalizer,
             MemberSettings settings,
             Dispatcher dispatcher,
+            InstantSource clock,
             Function<HealthProbe.Listener, HealthProbe> probes,
             Runnable onConnected) {
         this.onConnected = onConnected;
@@ -92,6 +97,15 @@ public final class MemberAgent {
         probing = dispatcher.standbyJob("probe", name, this::probe);
         warmUp = dispatcher.standbyJob("warm-up", name, this::warmUp);
         probe = probes.apply(new ProbeListener());
+        custodian = new Custodian(
+                name,
+                clusters,
+                works,
+                clock,
+                dispatcher,
+                () -> connection().map(MemberConnection::server),
+                member -> new Inventory(member).deliveredAs(name),
+                this::wakeAll);
     }
 
     /** For when its credentials may have changed. */
@@ -124,6 +138,16 @@ public final class MemberAgent {
         hurryUnsettled(works.on(name));
     }
 
+    void beginTerm() {
+        catchUp();
+        custodian.beginTerm();
+    }
+
+    /** For when the hub may have gone back in time, or a recovery been accepted. */
+    void checkCustody() {
+        custodian.checkSoon();
+    }
+
     void warmUpSoon() {
         warmUp.after(WARM_UP_DELAY);
     }
@@ -134,6 +158,7 @@ public final class MemberAgent {
 
     void close() {
         queue.close();
+        custodian.close();
         probing.close();
         warmUp.close();
         probe.close();
@@ -187,7 +212,7 @@ public final class MemberAgent {
         // Otherwise the cluster's return wakes this Work.
         Optional<MemberConnection> member = probe.connection().filter(ignored -> cluster.ready());
         if (work.metadata().terminating()) {
-            finalizer.finish(work, cluster, mode.clearance(), member.map(MemberConnection::server), run);
+            finalizer.finish(work, cluster, mode.clearance(), member.map(MemberConnection::server), custodian, run);
             return;
         }
         works.updateMetadata(
@@ -195,7 +220,7 @@ public final class MemberAgent {
                 work.metadata().withLabel(Labels.WORK_ID, work.permanentId()).withFinalizer(Finalizers.WORK),
                 run);
         member.ifPresent(connected -> applier.apply(
-                work, id -> copiesOf(connected, cluster, id), connected.pods(), vanishedJobs.get(key), run));
+                work, id -> copiesOf(connected, cluster, id), connected.pods(), custodian, vanishedJobs.get(key), run));
     }
 
     private Optional<MemberConnection.Copies> copiesOf(MemberConnection member, Cluster cluster, ObjectId id) {
@@ -233,6 +258,7 @@ public final class MemberAgent {
     private final class ProbeListener implements HealthProbe.Listener {
         @Override
         public void onConnected() {
+            checkCustody();
             wakeAll();
             onConnected.run();
         }

@@ -73,6 +73,7 @@ public final class MemberAgents implements Controller, MemberConnections, AutoCl
     @Override
     public void watch() {
         works.onChange(this::onWork);
+        works.onSync(() -> agents.values().forEach(MemberAgent::checkCustody));
         clusters.onChange(change -> of(change.latest().name()).ifPresent(agent -> onCluster(agent, change)));
         configManager.onChange(kind -> agents.values().forEach(agent -> agent.wakeAll(kind, Lane.BACKLOG)));
         applier.onDelivered(work -> {
@@ -84,7 +85,7 @@ public final class MemberAgents implements Controller, MemberConnections, AutoCl
 
     @Override
     public void onLeading() {
-        agents.values().forEach(MemberAgent::catchUp);
+        agents.values().forEach(MemberAgent::beginTerm);
     }
 
     /** Runs agents for these clusters and no others. On a standby they connect and fill their caches, to take over warm. */
@@ -131,6 +132,7 @@ public final class MemberAgents implements Controller, MemberConnections, AutoCl
                 finalizer,
                 settings,
                 dispatcher,
+                clock,
                 listener -> new HealthProbe(cluster, connect, clusters, observations, clock, listener),
                 () -> connectionListeners.forEach(listener -> listener.accept(cluster)));
         agents.put(cluster, agent);
@@ -168,6 +170,10 @@ public final class MemberAgents implements Controller, MemberConnections, AutoCl
         if (change.affects(cluster ->
                 List.of(cluster.spec().withTaints(List.of()), cluster.metadata().annotation(Annotations.MEMBER_UID)))) {
             agent.probeSoon();
+        }
+        if (change.affects(
+                cluster -> List.of(cluster.custody().withMark(0), cluster.hold().isPresent()))) {
+            agent.checkCustody();
         }
         if (change.affects(cluster -> List.of(
                 cluster.ready(),

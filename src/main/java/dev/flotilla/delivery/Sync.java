@@ -1,5 +1,6 @@
 package dev.flotilla.delivery;
 
+import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Work;
@@ -9,7 +10,9 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.InterpreterException;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.interpreter.Source;
+import dev.flotilla.recovery.Verdict;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -42,9 +45,14 @@ sealed interface Sync {
      *
      * @param observed the member's object of that name; null if it has none
      * @param vanished the Work's Job, if it finished and was deleted before the Work could record that
+     * @param titles is asked only about a managed copy that is not this Work's
      */
     static Sync decide(
-            WorkItem item, @Nullable Unstructured observed, @Nullable Unstructured vanished, Interpreter interpreter) {
+            WorkItem item,
+            @Nullable Unstructured observed,
+            @Nullable Unstructured vanished,
+            Function<Unstructured, Verdict.Title> titles,
+            Interpreter interpreter) {
         Work work = item.work();
         try {
             item.rules();
@@ -52,7 +60,7 @@ sealed interface Sync {
             return new Refuse(String.valueOf(malformed.getMessage()), null);
         }
         if (observed != null) {
-            return ofExisting(item, observed, interpreter);
+            return ofExisting(item, observed, titles, interpreter);
         }
         if (vanished != null
                 && MemberObjects.isOurs(work, vanished)
@@ -65,7 +73,11 @@ sealed interface Sync {
         return work.spec().suspendDispatching() ? new Idle() : new Create(MemberObjects.desired(item));
     }
 
-    private static Sync ofExisting(WorkItem item, Unstructured observed, Interpreter interpreter) {
+    private static Sync ofExisting(
+            WorkItem item,
+            Unstructured observed,
+            Function<Unstructured, Verdict.Title> titles,
+            Interpreter interpreter) {
         Work work = item.work();
         boolean ours = MemberObjects.isOurs(work, observed);
         String recorded = Optional.ofNullable(item.previous())
@@ -74,9 +86,18 @@ sealed interface Sync {
         if (work.spec().suspendDispatching()) {
             return ours ? new Observe(observed, recorded) : new Idle();
         }
-        if (!ours
-                && !MemberObjects.wasLeftBehind(work, observed)
-                && !MemberObjects.mayOverwrite(item.manifest().tree())) {
+        Verdict.Title title = ours || !observed.metadata().label(Labels.MANAGED).equals("true")
+                ? Verdict.Title.UNKNOWN
+                : titles.apply(observed);
+        if (title == Verdict.Title.FOREIGN) {
+            return new Refuse(
+                    Work.NAME_TAKEN
+                            + ", but another one does; if this hub replaces it, run `flotilla recovery accept --cluster "
+                            + work.cluster() + "`",
+                    null);
+        }
+        boolean takeover = !ours && title != Verdict.Title.INHERITED && !MemberObjects.wasLeftBehind(work, observed);
+        if (takeover && !MemberObjects.mayOverwrite(item.manifest().tree())) {
             return new Refuse(Work.NAME_TAKEN + "; set conflictResolution: Overwrite to take it over", null);
         }
         if (observed.metadata().terminating()
@@ -103,7 +124,7 @@ sealed interface Sync {
         MemberObjects.resize(merged, item.manifest().tree(), theirs);
         // A null would claim the field, and erase what the member has put there.
         merged.removeNulls();
-        return new Update(observed, merged, !ours && !MemberObjects.wasLeftBehind(work, observed));
+        return new Update(observed, merged, takeover);
     }
 
     /** A drift policy, or a script, may leave any port to the member. */

@@ -11,6 +11,7 @@ import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.member.MemberConnection;
 import dev.flotilla.member.PodWatch;
+import dev.flotilla.recovery.Custodian;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +55,7 @@ public final class WorkApplier {
             Work work,
             Function<ObjectId, Optional<MemberConnection.Copies>> copies,
             Optional<PodWatch> pods,
+            Custodian custodian,
             @Nullable Unstructured vanished,
             Run run) {
         var results = new ArrayList<Applied>();
@@ -61,7 +63,8 @@ public final class WorkApplier {
             var item = new WorkItem(work, ordinal);
             results.add(copies.apply(item.manifest().id())
                     .map(served -> withTroubles(
-                            new ManifestApplier(item, served, works, interpreter, repairs, clock, run).apply(vanished),
+                            new ManifestApplier(item, served, custodian, works, interpreter, repairs, clock, run)
+                                    .apply(vanished),
                             served,
                             pods))
                     .orElseGet(() -> Applied.refused(

@@ -18,6 +18,7 @@ import dev.flotilla.kube.client.Discovery;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
+import dev.flotilla.recovery.Custodian;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -46,14 +47,16 @@ public final class WorkFinalizer {
     }
 
     /** @param member empty while it cannot be used; its return wakes the Work */
-    void finish(Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member, Run run) {
+    void finish(
+            Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member, Custodian custodian, Run run) {
         if (work.metadata().finalizers().contains(Finalizers.WORK)
-                && (works.hasSuccessor(work) || isDealtWith(work, cluster, clearance, member))) {
+                && (works.hasSuccessor(work) || isDealtWith(work, cluster, clearance, member, custodian))) {
             works.letGo(work, run);
         }
     }
 
-    private boolean isDealtWith(Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member) {
+    private boolean isDealtWith(
+            Work work, Cluster cluster, Clearance clearance, Optional<ApiServer> member, Custodian custodian) {
         List<Manifest> containersLast = work.manifests().stream()
                 .sorted(Comparator.comparing(manifest -> Containers.isContainer(manifest.id())))
                 .toList();
@@ -72,6 +75,13 @@ public final class WorkFinalizer {
             }
             if (member.isEmpty()) {
                 return false;
+            }
+            if (found.isPresent()) {
+                if (custodian.fresh(member.get()).held()) {
+                    throw new NotReadyException(
+                            Work.RECOVERY_WOULD + "remove " + manifest.id() + " from " + cluster.name());
+                }
+                custodian.noteWrite();
             }
             Fate outcome = found.map(copy -> reporting(work, () -> remove(work, cluster, member.get(), copy, fate)))
                     .orElse(fate);

@@ -1,5 +1,6 @@
 package dev.flotilla.gateway;
 
+import dev.flotilla.kube.client.RenewedKeys;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.KeyCertOptions;
@@ -42,16 +43,21 @@ public record GatewaySettings(
 
     /** Throws an IllegalArgumentException that names the property, and quotes nothing of the key. */
     KeyCertOptions keys(Vertx vertx) {
-        var keys = new PemKeyCertOptions()
-                .setCertValue(read("certificate", certificate))
-                .setKeyValue(read("private-key", privateKey));
+        read("certificate", certificate);
+        read("private-key", privateKey);
         try {
-            keys.getKeyManagerFactory(vertx);
-        } catch (Exception malformed) {
+            return KeyCertOptions.wrap(new RenewedKeys(
+                    Objects.requireNonNull(certificate),
+                    Objects.requireNonNull(privateKey),
+                    () -> new PemKeyCertOptions()
+                            .setCertValue(read("certificate", certificate))
+                            .setKeyValue(read("private-key", privateKey))
+                            .getKeyManagerFactory(vertx)
+                            .getKeyManagers()));
+        } catch (IllegalArgumentException malformed) {
             throw new IllegalArgumentException(
                     "flotilla.gateway.certificate and flotilla.gateway.private-key must be PEM files of a certificate and its unencrypted key");
         }
-        return keys;
     }
 
     private static Buffer read(String property, @Nullable String file) {

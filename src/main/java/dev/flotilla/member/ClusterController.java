@@ -11,6 +11,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.json.Json;
@@ -86,6 +87,8 @@ public final class ClusterController implements Controller {
             String cluster = Names.clusterOf(change.latest().name());
             if (!cluster.isEmpty()) {
                 wake(cluster);
+            } else if (change.latest().name().equals("kube-system")) {
+                clusters.cached().forEach(each -> wake(each.name()));
             }
         });
     }
@@ -143,7 +146,19 @@ public final class ClusterController implements Controller {
                     "CreateExecutionSpaceSucceed",
                     "created the namespace " + executionNamespace);
         }
-        clusters.updateStatus(tainted, tainted.withStatus(status), run);
+        clusters.updateStatus(tainted, tainted.withStatus(withOurName(cluster, status)), run);
+    }
+
+    /** An agent may not read what identifies the hub. Karmada's agent would erase it. */
+    private ClusterStatus withOurName(Cluster cluster, ClusterStatus status) {
+        return templates
+                .peek(ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped("kube-system")))
+                .filter(namespace -> isOurKind()
+                        && !cluster.hasForeignAgent()
+                        && !status.conditions().isEmpty())
+                .map(namespace -> status.withCustody(
+                        cluster.custody().withHub(namespace.metadata().uid())))
+                .orElse(status);
     }
 
     /** Another server of the kind drops our fields, so writing them would never end. */

@@ -1,6 +1,10 @@
 package dev.flotilla.member;
 
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.Meta;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.core.Unstructured;
@@ -59,6 +63,21 @@ public final class Inventory {
                 Request.of(Request.Verb.GET, type, new Key("", ""), null).with("labelSelector", label),
                 item -> found.add(Unstructured.of(item))));
         return found;
+    }
+
+    /** The managed copies that some hub has delivered under a cluster's name. What inherits their marks is left out. */
+    public List<Unstructured> deliveredAs(String cluster) {
+        return labelled(Labels.MANAGED + "=true").stream()
+                .filter(object -> isDeliveredAs(object, cluster))
+                .toList();
+    }
+
+    static boolean isDeliveredAs(Unstructured object, String cluster) {
+        Meta metadata = object.metadata();
+        return metadata.label(Labels.MANAGED).equals("true")
+                && !metadata.terminating()
+                && metadata.annotation(Annotations.WORK_NAMESPACE).equals(Names.executionNamespace(cluster))
+                && object.tree().at("/metadata/ownerReferences").isEmpty();
     }
 
     public Optional<ResourceType> resolve(String kind) {

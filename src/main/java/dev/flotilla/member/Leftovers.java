@@ -17,14 +17,20 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What is no longer wanted in one member and has been left there: kept under its Work, or released. */
+/** What is no longer wanted in one member and has been left there: kept under its Work, released, or forgotten by the hub. */
 public final class Leftovers {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     /** {@code managed} says that it still has a Work. */
     public record Leftover(ObjectId object, String reason, boolean managed) {}
+
+    /** The reason of a managed copy that no Work holds, as after the hub was restored or replaced. */
+    public static final String UNACCOUNTED = "unaccounted";
 
     private final ApiServer hub;
     private final String cluster;
@@ -37,16 +43,22 @@ public final class Leftovers {
     }
 
     public List<Leftover> list() {
+        var inventory = new Inventory(member);
+        // Before the Works, so that a copy which is new meanwhile has its own.
+        List<Unstructured> delivered = inventory.deliveredAs(cluster);
+        Set<String> held = heldByWorks();
+        Stream<Leftover> unaccounted = delivered.stream()
+                .filter(copy -> !held.contains(copy.id().identity()))
+                .map(copy -> new Leftover(copy.id(), UNACCOUNTED, false));
         Stream<Leftover> kept = keptWorks()
                 .flatMap(work -> work.manifests().stream()
                         .map(manifest ->
                                 new Leftover(manifest.id(), work.metadata().annotation(Annotations.KEPT), true)));
-        Stream<Leftover> released = new Inventory(member)
-                .labelled(Labels.LEFT_BEHIND).stream()
-                        .filter(this::isReleased)
-                        .map(object ->
-                                new Leftover(object.id(), object.metadata().label(Labels.LEFT_BEHIND), false));
-        return Stream.concat(kept, released)
+        Stream<Leftover> released = inventory.labelled(Labels.LEFT_BEHIND).stream()
+                .filter(this::isReleased)
+                .map(object -> new Leftover(object.id(), object.metadata().label(Labels.LEFT_BEHIND), false));
+        return Stream.of(kept, released, unaccounted)
+                .flatMap(Function.identity())
                 .sorted(Comparator.comparing(Leftover::object))
                 .toList();
     }
@@ -67,7 +79,9 @@ public final class Leftovers {
                 .map(Unstructured::of)
                 .filter(object -> !object.metadata().terminating());
         if (found.isPresent() || kept.isEmpty()) {
-            Meta left = found.filter(this::isReleased)
+            Meta left = found.filter(object -> isReleased(object)
+                            || (Inventory.isDeliveredAs(object, cluster)
+                                    && !heldByWorks().contains(id.identity())))
                     .orElseThrow(() -> new IllegalArgumentException(id + " is not a leftover in " + cluster))
                     .metadata();
             member.delete(type, key, left.uid(), left.resourceVersion());
@@ -89,10 +103,20 @@ public final class Leftovers {
         }
     }
 
-    private Stream<Work> keptWorks() {
+    private Set<String> heldByWorks() {
+        return works().flatMap(work -> work.manifests().stream())
+                .map(manifest -> manifest.id().identity())
+                .collect(Collectors.toSet());
+    }
+
+    private Stream<Work> works() {
         return hub.list(Kinds.WORK, Names.executionNamespace(cluster)).stream()
-                .map(work -> Json.read(work, Work.class))
-                .filter(work -> !work.metadata().annotation(Annotations.KEPT).isEmpty());
+                .map(work -> Json.read(work, Work.class));
+    }
+
+    private Stream<Work> keptWorks() {
+        return works().filter(
+                        work -> !work.metadata().annotation(Annotations.KEPT).isEmpty());
     }
 
     private boolean isReleased(Unstructured object) {

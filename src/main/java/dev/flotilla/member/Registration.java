@@ -23,14 +23,23 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Registers a member in push mode. Every step can be repeated, so a second run finishes an interrupted one. */
 public final class Registration {
+    public static final Duration USUAL_LIFETIME = Duration.ofDays(7);
+
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final ApiServer hub;
     private final ApiServer member;
     private final RegistrationRequest request;
     private final RegistrationObjects objects;
+    private final Duration lifetime;
 
     public Registration(ApiServer hub, ApiServer member, RegistrationRequest request) {
+        this(hub, member, request, USUAL_LIFETIME);
+    }
+
+    /** @param lifetime of each token; zero for tokens that never end */
+    public Registration(ApiServer hub, ApiServer member, RegistrationRequest request, Duration lifetime) {
+        this.lifetime = lifetime;
         this.hub = hub;
         this.member = member;
         this.request = request;
@@ -148,9 +157,25 @@ public final class Registration {
         }
     }
 
-    /** An account's token, in base64. The member deletes a Secret left from an earlier account, so it is made anew. */
+    /** An account's token, in base64. Deleting the account's Secret revokes it, whichever sort it is. */
     private String tokenData(Key account) throws InterruptedException {
         ensure(member, RegistrationObjects.ACCOUNT, RegistrationObjects.labelled(account));
+        if (!lifetime.isZero()) {
+            ObjectNode secret = ensure(member, Kinds.SECRET, RegistrationObjects.labelled(account));
+            if (!RegistrationObjects.isTokenSecret(secret)) {
+                return MemberToken.issue(
+                        member, account, secret.at("/metadata/uid").asString(), lifetime);
+            }
+        }
+        return lastingTokenData(account);
+    }
+
+    /** The member deletes a Secret left from an earlier account, so it is made anew. */
+    private String lastingTokenData(Key account) throws InterruptedException {
+        member.get(Kinds.SECRET, account)
+                .filter(secret -> !RegistrationObjects.isTokenSecret(secret))
+                .ifPresent(secret -> member.delete(
+                        Kinds.SECRET, account, secret.at("/metadata/uid").asString()));
         return RegistrationWait.forAnswer(
                         PATIENCE,
                         () -> ensure(member, Kinds.SECRET, RegistrationObjects.tokenSecret(account))

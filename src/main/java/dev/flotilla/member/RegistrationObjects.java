@@ -25,6 +25,7 @@ record RegistrationObjects(String cluster) {
     static final Key NAMESPACE = Key.clusterScoped(Names.CLUSTER_NAMESPACE);
     static final Key IMPERSONATOR = new Key(Names.CLUSTER_NAMESPACE, "karmada-impersonator");
 
+    private static final String TOKEN_TYPE = "kubernetes.io/service-account-token";
     private static final Pattern NAME = Pattern.compile("[a-z0-9]([-a-z0-9]{0,46}[a-z0-9])?");
 
     RegistrationObjects {
@@ -92,7 +93,7 @@ record RegistrationObjects(String cluster) {
 
     /** The Secret that the member's token controller fills in for an account. */
     static ObjectNode tokenSecret(Key account) {
-        ObjectNode secret = Json.object().put("type", "kubernetes.io/service-account-token");
+        ObjectNode secret = Json.object().put("type", TOKEN_TYPE);
         secret.set(
                 "metadata",
                 Json.tree(Meta.named(account).withAnnotation("kubernetes.io/service-account.name", account.name())));
@@ -101,5 +102,9 @@ record RegistrationObjects(String cluster) {
 
     static ObjectNode labelled(Key key) {
         return Json.object().set("metadata", Json.tree(Meta.named(key).withLabel(Labels.SYSTEM, "true")));
+    }
+
+    static boolean isTokenSecret(ObjectNode secret) {
+        return secret.path("type").asString("").equals(TOKEN_TYPE);
     }
 }

@@ -14,6 +14,7 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.brake.HeldDeletions;
 import dev.flotilla.enrolment.Revocation;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.recovery.Receipts;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -71,6 +72,7 @@ public final class RegistrationRemoval {
 
     /** Deletes the account and the rights that joining made. The control plane needs them until the Cluster is gone. */
     public void revoke(ApiServer member) {
+        forgetHub(member);
         madeByJoining(member).forEach((type, made) -> member.delete(type, made, ""));
         member.delete(RegistrationObjects.ROLE, objects.role(), "");
     }
@@ -86,6 +88,7 @@ public final class RegistrationRemoval {
         if (role == null) {
             return false;
         }
+        forgetHub(member);
         ObjectNode owned = Json.object();
         owned.putObject("metadata")
                 .putArray("ownerReferences")
@@ -100,6 +103,16 @@ public final class RegistrationRemoval {
                 .forEach((type, made) -> member.get(type, made).ifPresent(found -> member.patch(type, made, owned)));
         member.delete(RegistrationObjects.ROLE, objects.role(), role.uid());
         return true;
+    }
+
+    /** Only while no other Cluster of this hub stands for the member. */
+    private void forgetHub(ApiServer member) {
+        String id = RegistrationObjects.idOf(member);
+        if (hub.list(Kinds.CLUSTER, "").stream()
+                .noneMatch(other -> RegistrationObjects.idOf(Json.read(other, Cluster.class))
+                        .equals(id))) {
+            RegistrationObjects.identityOf(hub).ifPresent(uid -> Receipts.forget(member, uid));
+        }
     }
 
     private void check(Cluster cluster, @Nullable ApiServer member) {

@@ -2,6 +2,7 @@ package dev.flotilla.migrate;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.Taint;
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.ObjectId;
@@ -16,7 +17,6 @@ import dev.flotilla.plan.Outcome;
 import dev.flotilla.plan.Plan;
 import dev.flotilla.plan.Planner;
 import dev.flotilla.plan.Snapshot;
-import dev.flotilla.render.FieldChange;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.flotilla.plan;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.ObjectId;
-import dev.flotilla.render.FieldChange;
 import java.util.List;
 
 /**

@@ -9,6 +9,7 @@ import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.fate.Fate;
+import dev.flotilla.feature.hpa.AutoscalerAccount;
 import dev.flotilla.interpreter.Operation;
 import dev.flotilla.plan.Explanation.Member;
 import dev.flotilla.render.AppliedOverride;
@@ -60,15 +61,12 @@ public final class Explainer {
 
     /** @param around also holds the templates beside it that were not planned */
     Optional<Explanation> explain(Plan plan, Snapshot around, ObjectId template) {
-        return plan.outcome(template)
-                .map(outcome -> explain(
-                        plan,
-                        outcome,
-                        new Mistakes(around.withBindings(plan.settled().bindings())).about(outcome.template())));
+        return plan.outcome(template).map(outcome -> explain(plan, outcome, around));
     }
 
-    private Explanation explain(Plan plan, Outcome outcome, List<Mistake> mistakes) {
+    private Explanation explain(Plan plan, Outcome outcome, Snapshot around) {
         Unstructured template = outcome.template();
+        List<Mistake> mistakes = new Mistakes(around.withBindings(plan.settled().bindings())).about(template);
         Binding binding = outcome.binding();
         Decision decision = outcome.decision();
         // Under an objection, what was decided is not what the binding says.
@@ -124,6 +122,7 @@ public final class Explainer {
                 members,
                 answerers(binding == null ? template.gvk() : binding.versions().get(0)),
                 planner.failbacks(plan).account(outcome),
+                AutoscalerAccount.of(template.id(), around.templates()),
                 plan.driftPolicyOf(outcome),
                 plan.staged().explain(outcome, plan.fleet()));
     }

@@ -2,6 +2,7 @@ package dev.flotilla.plan;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.Drift;
@@ -9,7 +10,6 @@ import dev.flotilla.api.work.EvictionTask;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.interpreter.Source;
-import dev.flotilla.render.FieldChange;
 import dev.flotilla.scheduler.Account;
 import dev.flotilla.scheduler.Filter;
 import dev.flotilla.state.Cause;
@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusters every cluster of the fleet, in name order
  * @param interpreters who answers each question that is defined for the kind
  * @param failback its rebalance policy, and how far a return has come
+ * @param autoscaling the FederatedHPAs that name it, each followed by its conditions
  * @param driftPolicy the one that governs its copies, as "Kind namespace/name"; empty if none does
  * @param rollout null unless its changes are staged
  */
@@ -54,6 +55,7 @@ public record Explanation(
         List<Member> clusters,
         List<Answerer> interpreters,
         List<String> failback,
+        List<String> autoscaling,
         String driftPolicy,
         @Nullable Rollout rollout)
         implements ExplanationBuilder.With {

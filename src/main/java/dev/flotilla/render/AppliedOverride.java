@@ -1,5 +1,6 @@
 package dev.flotilla.render;
 
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.policy.Overriders;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.flotilla.render;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;

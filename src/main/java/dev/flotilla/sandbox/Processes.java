@@ -53,7 +53,7 @@ public final class Processes implements AutoCloseable {
     }
 
     /** Runs a command to its end, and fails with the end of its log unless it succeeds. */
-    void run(String name, List<String> command) throws InterruptedException {
+    public void run(String name, List<String> command) throws InterruptedException {
         Process process = start(name, new ProcessBuilder(command));
         process.waitFor();
         kill(name);
@@ -68,7 +68,7 @@ public final class Processes implements AutoCloseable {
         start(name, Objects.requireNonNull(commands.get(name), name));
     }
 
-    synchronized void kill(String name) {
+    public synchronized void kill(String name) {
         Process process = running.remove(name);
         if (process != null) {
             destroy(process);

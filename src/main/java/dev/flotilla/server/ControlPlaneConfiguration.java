@@ -56,6 +56,7 @@ import dev.flotilla.pull.ForeignDeletions;
 import dev.flotilla.pull.ForeignReports;
 import dev.flotilla.pull.LeaseMonitor;
 import dev.flotilla.push.PushMode;
+import dev.flotilla.push.TokenRenewal;
 import dev.flotilla.render.BindingController;
 import dev.flotilla.render.Governors;
 import dev.flotilla.render.NamespaceController;
@@ -97,6 +98,7 @@ import org.springframework.context.annotation.Import;
     NamespaceController.class,
     ClusterController.class,
     PushMode.class,
+    TokenRenewal.class,
     HubClearance.class,
     BrakeController.class,
     StatusController.class,

@@ -22,6 +22,7 @@ public record FlotillaProperties(
         @DefaultValue("0.5") double resourceEvictionRate,
         @DefaultValue("false") boolean enableEmptyWorkloadPropagation,
         @DefaultValue("false") boolean initialDeletionBudget,
+        @DefaultValue("false") boolean expectSnapshots,
         @DefaultValue("") String skippedPropagatingApis,
         @DefaultValue("kube-.*") List<String> skippedPropagatingNamespaces,
         @DefaultValue("48") int hubWorkers,

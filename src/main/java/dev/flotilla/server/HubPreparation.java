@@ -4,6 +4,7 @@ import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.election.HubChecks;
 import dev.flotilla.kube.hub.Templates;
 import java.time.Instant;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +42,12 @@ final class HubPreparation implements Preparation {
             LOG.warn(
                     "the hub seems to run workload controllers: templates would also run on the hub itself, and their status would be fought over."
                             + " Give its kube-controller-manager only the controllers that docs/architecture.md lists");
+        }
+        List<String> plugins = inspected ? List.of() : HubChecks.harmfulPlugins(hub);
+        if (!plugins.isEmpty()) {
+            LOG.warn(
+                    "the hub would refuse Pods or never finish deleting claims. Give its kube-apiserver --disable-admission-plugins={}",
+                    String.join(",", plugins));
         }
         inspected = true;
     }

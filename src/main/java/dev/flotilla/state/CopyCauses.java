@@ -4,6 +4,7 @@ import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Health;
+import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.state.CopyState.Phase;
 import java.time.Duration;
@@ -63,9 +64,16 @@ final class CopyCauses {
     }
 
     private void ofDelivery() {
+        Predicate<CopyState> recovering =
+                copy -> copy.phase() == Phase.FAILED && copy.message().contains(Work.RECOVERY_WOULD);
+        add(
+                State.HELD,
+                recovering,
+                found -> "the copy in " + names(found) + " is left as it is, since the hub is restored or new",
+                "Review with flotilla recovery status, and go on with flotilla recovery accept.");
         add(
                 State.FAILING,
-                copy -> copy.phase() == Phase.FAILED && copy.away() == null,
+                recovering.negate().and(copy -> copy.phase() == Phase.FAILED && copy.away() == null),
                 found -> "its copy is refused in " + names(found) + older(found) + ": "
                         + reasons(found, copy -> List.of(copy.message())),
                 "Remove the cause in the member or in the template. It is tried again by itself.");

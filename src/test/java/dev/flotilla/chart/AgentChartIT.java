@@ -162,7 +162,8 @@ class AgentChartIT {
         }
         var mounted = new Key(
                 RELEASE.namespace(), pod.at("/volumes/0/secret/secretName").asString());
-        for (Map.Entry<String, String> file : ChartIT.secret(member, mounted).entrySet()) {
+        for (Map.Entry<String, String> file :
+                Release.decoded(member.get(Kinds.SECRET, mounted).orElseThrow()).entrySet()) {
             Files.writeString(folder.resolve(file.getKey()), file.getValue());
         }
         String options = pod.at("/containers/0/command/1").asString().replace("@/opt/flotilla/", "config/");
@@ -233,7 +234,8 @@ class AgentChartIT {
     }
 
     private Map<String, String> hubsSecret() {
-        return ChartIT.secret(hub, new Key(Names.CLUSTER_NAMESPACE, MEMBER));
+        return Release.decoded(
+                hub.get(Kinds.SECRET, new Key(Names.CLUSTER_NAMESPACE, MEMBER)).orElseThrow());
     }
 
     private Cluster cluster() {

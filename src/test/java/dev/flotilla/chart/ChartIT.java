@@ -1,36 +1,30 @@
 package dev.flotilla.chart;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
-import dev.flotilla.kube.client.Transport;
+import dev.flotilla.kube.election.HubChecks;
+import dev.flotilla.sandbox.Sandbox;
 import dev.flotilla.testing.MainPath;
 import dev.flotilla.testing.Outcome;
-import dev.flotilla.testing.TestFleet;
-import java.io.ByteArrayInputStream;
+import dev.flotilla.testing.Samples;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
-import java.security.cert.X509Certificate;
-import java.time.Duration;
-import java.util.Base64;
+import java.security.cert.Certificate;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,204 +32,262 @@ import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Installs the chart on a member of the test fleet, in namespaces that admit only restricted pods. */
+/** Runs what the chart renders, as local processes. */
 class ChartIT {
-    private static final String HOST = "member1";
-    private static final ResourceType STATEFUL_SET = ResourceType.namespaced("apps/v1", "StatefulSet", "statefulsets");
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final String RELEASED_CHART = "src/test/resources/released-chart";
+    private static final String BURST = "burst";
 
-    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
-    Path folder;
-
-    private TestFleet fleet;
-    private ApiServer host;
-    private String namespace;
-    private Helm helm;
+    private Release release;
+    private LocalHub hub;
 
     @BeforeEach
-    void makeNamespace() {
-        Helm.require();
-        fleet = TestFleet.shared();
-        host = fleet.member(HOST);
-        namespace = host.create(Kinds.NAMESPACE, Json.parse("""
-                        {"metadata": {"generateName": "chart-", "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}
-                        """))
-                .at("/metadata/name")
-                .asString();
-        helm = new Helm(folder, fleet.kubeconfig(HOST), namespace);
+    void makeNamespace(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
+        release = new Release(folder);
+        hub = new LocalHub(release, folder);
     }
 
     @AfterEach
     void deleteNamespace() {
-        if (namespace != null) {
-            host.delete(Kinds.NAMESPACE, Key.clusterScoped(namespace), "");
+        if (release != null) {
+            hub.close();
+            release.close();
         }
-    }
-
-    @Test
-    void lintPassesAndBadValuesAreRefused() throws Exception {
-        helm.run("lint", "--strict", Helm.CHART, "--set=serviceMonitor.enabled=true")
-                .success();
-
-        assertThat(helm.run("template", Helm.CHART, "--set=replica=3").failure())
-                .contains("replica");
-        assertThat(helm.run(
-                                "template",
-                                Helm.CHART,
-                                "--set=serviceMonitor.enabled=true,existingHub.kubeconfigSecret=hub")
-                        .failure())
-                .contains("serviceMonitor.tokenSecret");
-    }
-
-    @Test
-    void credentialsSurviveAnUpgradeAndCanBeRotated() throws Exception {
-        helm.run("install", "flotilla", Helm.CHART).success();
-        Map<String, String> installed = credentials();
-        List<JsonNode> pods = podTemplates();
-        await().atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(host.list(Kinds.POD, namespace))
-                        .hasSize(5)
-                        .allMatch(pod -> pod.at("/status/phase").asString().equals("Running")));
-
-        assertThat(upgrade("replicas=3")).isEqualTo(installed);
-        assertThat(podTemplates()).isEqualTo(pods);
-
-        Map<String, String> rotated = upgrade("hub.certificates.generation=2");
-        assertThat(unchanged(installed, rotated))
-                .containsExactlyInAnyOrder(
-                        "hub-ca.crt", "hub-ca.key", "etcd-ca.crt", "etcd-ca.key", "service-accounts.key");
-        assertThat(podTemplates()).doesNotContainAnyElementsOf(pods);
-
-        Map<String, String> renamed =
-                upgrade("hub.apiServer.url=https://hub.example.com:443,hub.apiServer.extraNames={192.0.2.1}");
-        assertThat(certifiedNames(renamed.get("apiserver.crt"))).contains("hub.example.com", "192.0.2.1");
-
-        // No end date counts as one long past. Helm would refuse to overwrite a date that someone else had set.
-        host.patch(
-                Kinds.SECRET, new Key(namespace, "flotilla-authority"), Json.parse("{\"data\": {\"expires\": null}}"));
-        assertThat(unchanged(renamed, upgrade("replicas=2")))
-                .contains("hub-ca.crt")
-                .doesNotContain("apiserver.crt");
-
-        assertThat(unchanged(installed, upgrade("hub.certificates.authorityGeneration=2")))
-                .isEmpty();
-    }
-
-    @Test
-    void anExistingHubGetsOnlyTheControlPlane() throws Exception {
-        helm.run("install", "flotilla", Helm.CHART, "--set=existingHub.kubeconfigSecret=our-hub")
-                .success();
-
-        assertThat(podTemplates())
-                .singleElement()
-                .satisfies(pod -> assertThat(
-                                pod.at("/spec/volumes/0/secret/secretName").asString())
-                        .isEqualTo("our-hub"));
-        assertThat(host.get(Kinds.SECRET, new Key(namespace, "flotilla-authority")))
-                .isEmpty();
     }
 
     @Test
     void theRenderedCommandsDeliverADeployment() throws Exception {
-        helm.run("install", "flotilla", Helm.CHART).success();
+        release.install("replicas=1,hub.etcd.members=1,hub.apiServer.replicas=1");
         // What runs is what an upgrade has issued from the stored authorities.
-        upgrade("hub.certificates.generation=2");
+        release.upgrade("hub.certificates.generation=2").success();
+        hub.start();
+        hub.register("join");
 
-        try (var transport = new Transport();
-                var pods = new LocalPods(host, namespace, folder, transport)) {
-            pods.start(STATEFUL_SET, "flotilla-etcd");
-            pods.start(Kinds.DEPLOYMENT, "flotilla-apiserver");
-            pods.start(Kinds.DEPLOYMENT, "flotilla");
-            pods.start(Kinds.DEPLOYMENT, "flotilla-controller-manager");
-            Path admin = pods.unpack("flotilla-admin").resolve("kubeconfig");
-            String hubOption = "--kubeconfig=" + admin;
-            String memberOption = "--cluster-kubeconfig=" + fleet.kubeconfig("member2");
+        assertThat(hub.api().list(Kinds.DELETION_BUDGET, ""))
+                .extracting(budget -> budget.at("/spec/maxDeletions").asInt())
+                .containsExactly(50);
+        assertThat(HubChecks.harmfulPlugins(hub.api())).isEmpty();
 
-            Outcome.ofFlotilla("join", "charted", hubOption, memberOption).success();
-            try (ApiServer hub = transport.connect(admin)) {
-                assertThat(hub.list(Kinds.DELETION_BUDGET, ""))
-                        .extracting(budget -> budget.at("/spec/maxDeletions").asInt())
-                        .containsExactly(50);
-                MainPath.verify(hub, List.of(fleet.member("member2")));
-            }
-            try (ApiServer gateway =
-                    transport.connect(pods.unpack("flotilla-gateway").resolve("kubeconfig"))) {
-                String inMember =
-                        "/apis/cluster.karmada.io/v1alpha1/clusters/charted/proxy/api/v1/namespaces/kube-system";
-                await().atMost(PATIENCE)
-                        .ignoreExceptions()
-                        .untilAsserted(() -> assertThat(Json.parse(gateway.fetch(inMember, "application/json"))
-                                        .at("/metadata/uid"))
-                                .isEqualTo(fleet.member("member2")
-                                        .get(Kinds.NAMESPACE, Key.clusterScoped("kube-system"))
-                                        .orElseThrow()
-                                        .at("/metadata/uid")));
-            }
-            assertThat(scrape(pods, "/actuator/prometheus")).isEqualTo(200);
-            assertThat(scrape(pods, "/actuator/informers")).isEqualTo(403);
-            Outcome.ofFlotilla("unjoin", "charted", hubOption, memberOption).success();
+        MainPath.verify(hub.api(), List.of(hub.member));
+        try (ApiServer gateway = hub.transport.connect(hub.pods.kubeconfig("flotilla-gateway", "flotilla"))) {
+            String inMember = "/apis/cluster.karmada.io/v1alpha1/clusters/charted/proxy/api/v1/namespaces/kube-system";
+            await().atMost(LocalHub.PATIENCE)
+                    .ignoreExceptions()
+                    .untilAsserted(() -> assertThat(Json.parse(gateway.fetch(inMember, "application/json"))
+                                    .at("/metadata/uid"))
+                            .isEqualTo(hub.member
+                                    .get(Kinds.NAMESPACE, Key.clusterScoped("kube-system"))
+                                    .orElseThrow()
+                                    .at("/metadata/uid")));
+        }
+        String scraper = release.secret("flotilla-metrics").get("token");
+        assertThat(hub.scrape(scraper, "/actuator/prometheus").body()).contains("flotilla_snapshot_time_seconds");
+        assertThat(hub.scrape(scraper, "/actuator/informers").statusCode()).isEqualTo(403);
+        hub.register("unjoin");
+    }
+
+    @Test
+    @Tag("drill")
+    void aBurstOutlastsTheLossOfOneOfEachAndARenewal() throws Exception {
+        release.install("replicas=1");
+        hub.start();
+        hub.register("join");
+        hub.propagate(BURST);
+        String scraper = release.secret("flotilla-metrics").get("token");
+        submit(0, 50);
+        await().atMost(LocalHub.PATIENCE).until(() -> copies().size() == 50);
+        Map<String, String> early = copies();
+
+        submit(50, 100);
+        hub.pods.kill(etcdLeader(), "flotilla-apiserver-0");
+        submit(100, 150);
+        release.upgrade("hub.certificates.validDays=100").success();
+        hub.pods.refreshSecrets();
+        submit(150, 200);
+
+        await().atMost(LocalHub.PATIENCE)
+                .untilAsserted(() -> assertThat(copies()).hasSize(200).containsAllEntriesOf(early));
+        String etcd = etcdLeader();
+        await().atMost(LocalHub.PATIENCE).ignoreExceptions().untilAsserted(() -> {
+            requireServed("flotilla-apiserver-1", 6443, "flotilla-apiserver-tls");
+            requireServed(etcd, 2379, "flotilla-etcd-tls");
+            requireServed("flotilla-0", 8080, "flotilla-tls");
+            requireServed("flotilla-0", 8443, "flotilla-tls");
+            long end = Release.certificate(release.secret("flotilla-client-tls").get("tls.crt"))
+                    .getNotAfter()
+                    .toInstant()
+                    .getEpochSecond();
+            assertThat(hub.scrape(scraper, "/actuator/prometheus")
+                            .body()
+                            .lines()
+                            .filter(line -> line.contains("credential=\"hub-certificate\"")))
+                    .singleElement()
+                    .satisfies(line -> assertThat(Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                            .isEqualTo(end));
+        });
+
+        // With the API server that it has known gone, Flotilla must connect anew, with the renewed certificate.
+        hub.startStore();
+        hub.pods.kill("flotilla-apiserver-1");
+        submit(200, 210);
+        await().atMost(LocalHub.PATIENCE)
+                .untilAsserted(() -> assertThat(copies()).hasSize(210).containsAllEntriesOf(early));
+        hub.api().delete(Kinds.DELETION_BUDGET, Key.clusterScoped("default"), "");
+        hub.api().delete(Kinds.NAMESPACE, Key.clusterScoped(BURST), "");
+        await().atMost(LocalHub.PATIENCE).until(() -> copies().isEmpty());
+        hub.register("unjoin");
+
+        try (ApiServer asBefore = hub.transport.connect(hub.pods.kubeconfigOf("flotilla-0"))) {
+            assertThat(asBefore.list(Kinds.SECRET, "default")).isEmpty();
+            release.upgrade("hub.certificates.generation=2").success();
+            hub.pods.kill("flotilla-apiserver-0");
+            hub.startStore();
+            assertThatThrownBy(() -> asBefore.list(Kinds.SECRET, "default"))
+                    .hasMessageContaining("User \"flotilla-1\" cannot list");
         }
     }
 
-    static Map<String, String> secret(ApiServer server, Key key) {
-        Map<String, String> data =
-                Json.strings(server.get(Kinds.SECRET, key).orElseThrow().path("data"));
-        data.replaceAll((name, encoded) -> new String(Base64.getDecoder().decode(encoded), StandardCharsets.UTF_8));
-        return data;
-    }
+    @Test
+    @Tag("drill")
+    void theFirstReleaseUpgradesWithItsDataAndGrows() throws Exception {
+        release.helm.run("install", "flotilla", RELEASED_CHART).success();
+        hub.startStore();
+        var key = new Key("default", "kept");
+        hub.create(
+                Kinds.SECRET,
+                Samples.yaml("{metadata: {namespace: default, name: kept}, stringData: {password: from-before}}"));
+        ObjectNode stored = hub.api().get(Kinds.SECRET, key).orElseThrow();
+        String adminToken = release.secret("flotilla-admin").get("token");
 
-    static List<Object> certifiedNames(String pem) {
-        try {
-            var certificate = (X509Certificate) CertificateFactory.getInstance("X.509")
-                    .generateCertificate(new ByteArrayInputStream(pem.getBytes(StandardCharsets.UTF_8)));
-            return certificate.getSubjectAlternativeNames().stream()
-                    .<Object>map(name -> name.get(1))
-                    .toList();
-        } catch (CertificateException malformed) {
-            throw new AssertionError(malformed);
-        }
-    }
+        release.upgrade("replicas=2").success();
+        hub.pods.kill("flotilla-apiserver-0", "flotilla-etcd-0");
+        hub.startStore();
+        assertThat(hub.api().get(Kinds.SECRET, key)).contains(stored);
+        assertThat(release.secret("flotilla-admin")).containsEntry("token", adminToken);
+        assertThat(release.get(Release.STATEFUL_SET, "flotilla-etcd")
+                        .at("/spec/replicas")
+                        .asInt())
+                .isEqualTo(1);
 
-    private int scrape(LocalPods pods, String path) throws IOException, InterruptedException {
-        String authority = secret(host, new Key(namespace, "flotilla-tls")).get("ca.crt");
-        SSLContext trusting = SslBundle.of(new PemSslStoreBundle(null, PemSslStoreDetails.forCertificate(authority)))
-                .createSslContext();
-        HttpRequest request = HttpRequest.newBuilder(URI.create("https://127.0.0.1:" + pods.port(8080) + path))
-                .header(
-                        "Authorization",
-                        "Bearer "
-                                + secret(host, new Key(namespace, "flotilla-metrics"))
-                                        .get("token"))
-                .build();
-        return HttpClient.newBuilder()
-                .sslContext(trusting)
-                .build()
-                .send(request, BodyHandlers.discarding())
-                .statusCode();
-    }
-
-    private Map<String, String> upgrade(String values) throws IOException, InterruptedException {
-        helm.run("upgrade", "flotilla", Helm.CHART, "--reuse-values", "--set=" + values)
+        // The steps of docs/recovery.md.
+        assertThat(release.upgrade("hub.etcd.members=2,hub.etcd.resizing=true").failure())
+                .contains("--cascade=orphan");
+        release.host.delete(Release.STATEFUL_SET, release.key("flotilla-etcd"), "");
+        await().atMost(LocalHub.PATIENCE)
+                .until(() -> release.host
+                        .get(Release.STATEFUL_SET, release.key("flotilla-etcd"))
+                        .isEmpty());
+        etcdctl("flotilla-etcd-0", "member", "update", idOf("http://"), peerUrl(0))
                 .success();
-        return credentials();
+        for (int number : List.of(1, 2)) {
+            await().atMost(LocalHub.PATIENCE)
+                    .untilAsserted(() -> etcdctl(
+                                    "flotilla-etcd-0",
+                                    "member",
+                                    "add",
+                                    "flotilla-etcd-" + number,
+                                    "--learner",
+                                    peerUrl(number))
+                            .success());
+            release.upgrade("hub.etcd.resizing=true,hub.etcd.members=" + (number + 1))
+                    .success();
+            hub.pods.start(Release.STATEFUL_SET, "flotilla-etcd");
+            await().atMost(LocalHub.PATIENCE)
+                    .untilAsserted(
+                            () -> etcdctl("flotilla-etcd-0", "member", "promote", idOf("flotilla-etcd-" + number))
+                                    .success());
+        }
+        release.upgrade("hub.etcd.resizing=false").success();
+
+        hub.pods.kill("flotilla-apiserver-0", "flotilla-apiserver-1", "flotilla-etcd-0");
+        hub.pods.start(Kinds.DEPLOYMENT, "flotilla-apiserver");
+        await().atMost(LocalHub.PATIENCE)
+                .ignoreExceptions()
+                .untilAsserted(
+                        () -> assertThat(hub.api().get(Kinds.SECRET, key)).contains(stored));
     }
 
-    private Map<String, String> credentials() {
-        return secret(host, new Key(namespace, "flotilla-authority"));
+    @Test
+    @Tag("drill")
+    void aHubWithTheUsualAdmissionPluginsIsNoticed() throws Exception {
+        release.install("hub.etcd.members=1,hub.apiServer.replicas=1");
+        ObjectNode apiServer = release.get(Kinds.DEPLOYMENT, "flotilla-apiserver");
+        apiServer
+                .withArray("/spec/template/spec/containers/0/args")
+                .removeIf(argument -> argument.asString().startsWith("--disable-admission-plugins"));
+        release.host.patch(Kinds.DEPLOYMENT, release.key("flotilla-apiserver"), apiServer.retain("spec"));
+        hub.startStore();
+
+        assertThat(HubChecks.harmfulPlugins(hub.api()))
+                .containsExactly("ServiceAccount", "StorageObjectInUseProtection");
     }
 
-    private List<JsonNode> podTemplates() {
-        return Stream.of(Kinds.DEPLOYMENT, STATEFUL_SET)
-                .flatMap(type -> host.list(type, namespace).stream())
-                .map(workload -> workload.at("/spec/template"))
-                .toList();
+    private void submit(int from, int to) {
+        IntStream.range(from, to).forEach(number -> hub.createConfigMap(new Key(BURST, "settings-" + number), "some"));
     }
 
-    /** Leaves out the records of when and why they were issued. */
-    private static List<String> unchanged(Map<String, String> before, Map<String, String> after) {
-        return before.keySet().stream()
-                .filter(name -> name.contains(".") && before.get(name).equals(after.get(name)))
-                .toList();
+    /** Their UIDs, by name. */
+    private Map<String, String> copies() {
+        return hub.member.list(Release.CONFIG_MAP, BURST).stream()
+                .map(copy -> copy.path("metadata"))
+                .filter(metadata -> metadata.path("name").asString().startsWith("settings-"))
+                .collect(Collectors.toMap(
+                        metadata -> metadata.path("name").asString(),
+                        metadata -> metadata.path("uid").asString()));
+    }
+
+    /** A handshake shows the certificate that the Secret holds now. */
+    private void requireServed(String pod, int port, String secret) throws IOException {
+        Map<String, String> files = release.secret(secret);
+        var keys = new PemSslStoreBundle(
+                PemSslStoreDetails.forCertificate(files.get("tls.crt")).withPrivateKey(files.get("tls.key")),
+                PemSslStoreDetails.forCertificate(files.get("ca.crt")));
+        try (var socket = (SSLSocket) SslBundle.of(keys)
+                .createSslContext()
+                .getSocketFactory()
+                .createSocket(Sandbox.LOOPBACK, hub.pods.port(pod, port))) {
+            Certificate served = socket.getSession().getPeerCertificates()[0];
+            assertThat(served)
+                    .as("the certificate of %s:%d", pod, port)
+                    .isEqualTo(Release.certificate(files.get("tls.crt")));
+        }
+    }
+
+    private String etcdLeader() throws IOException, InterruptedException {
+        for (String pod : hub.pods.runningOf("flotilla-etcd")) {
+            JsonNode status = Json.parse("{\"all\": "
+                            + etcdctl(pod, "endpoint", "status", "--write-out=json")
+                                    .success() + "}")
+                    .at("/all/0/Status");
+            if (status.path("leader").equals(status.at("/header/member_id"))) {
+                return pod;
+            }
+        }
+        throw new AssertionError("etcd has no leader");
+    }
+
+    private String peerUrl(int number) {
+        return "--peer-urls=https://flotilla-etcd-" + number + "." + release.namespace() + ".svc:2380";
+    }
+
+    private String idOf(String text) throws IOException, InterruptedException {
+        return etcdctl("flotilla-etcd-0", "member", "list")
+                .success()
+                .lines()
+                .filter(line -> line.contains(text))
+                .map(line -> line.substring(0, line.indexOf(',')))
+                .findFirst()
+                .orElse("");
+    }
+
+    private Outcome etcdctl(String pod, String... arguments) throws IOException, InterruptedException {
+        Stream<String> access = Stream.of(
+                "--endpoints=https://127.0.0.1:2379",
+                "--cacert=/etc/credentials/ca.crt",
+                "--cert=/etc/credentials/tls.crt",
+                "--key=/etc/credentials/tls.key");
+        return hub.pods.exec(
+                pod, "etcdctl", Stream.concat(access, Stream.of(arguments)).toArray(String[]::new));
     }
 }

@@ -3,6 +3,7 @@ package dev.flotilla.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
@@ -11,7 +12,6 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.plan.Difference;
-import dev.flotilla.render.FieldChange;
 import dev.flotilla.testing.Samples;
 import dev.flotilla.testing.TestFleet;
 import java.io.IOException;

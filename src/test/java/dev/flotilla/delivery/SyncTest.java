@@ -8,6 +8,7 @@ import dev.flotilla.api.work.Work;
 import dev.flotilla.fate.Fate;
 import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.interpreter.builtin.BuiltinInterpreter;
+import dev.flotilla.recovery.Verdict;
 import dev.flotilla.testing.Samples;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,7 +45,7 @@ class SyncTest {
             default -> null;
         };
 
-        assertThat(Sync.decide(new WorkItem(work, 0), observed, null, INTERPRETER)
+        assertThat(Sync.decide(new WorkItem(work, 0), observed, null, found -> Verdict.Title.UNKNOWN, INTERPRETER)
                         .getClass()
                         .getSimpleName())
                 .isEqualTo(expected);

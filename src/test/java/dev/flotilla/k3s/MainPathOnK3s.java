@@ -9,10 +9,12 @@ import dev.flotilla.testing.RunningControlPlane;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.k3s.K3sContainer;
 import org.testcontainers.lifecycle.Startables;
 import org.testcontainers.utility.DockerImageName;
@@ -37,7 +39,11 @@ class MainPathOnK3s {
                     "--disable=traefik,servicelb,metrics-server,local-storage,coredns",
                     "--flannel-backend=none",
                     "--disable-network-policy",
-                    "--kube-controller-manager-arg=controllers=" + Sandbox.HUB_CONTROLLERS);
+                    "--kube-controller-manager-arg=controllers=" + Sandbox.HUB_CONTROLLERS,
+                    "--kube-apiserver-arg=disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection");
+            // The usual line comes from a node controller that has synced, which takes a network plugin.
+            hub.waitingFor(
+                    Wait.forLogMessage(".*k3s is up and running.*", 1).withStartupTimeout(Duration.ofMinutes(3)));
             Startables.deepStart(hub, east, west).join();
             Path hubKubeconfig = kubeconfig("hub", hub);
 

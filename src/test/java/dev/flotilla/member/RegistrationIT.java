@@ -7,6 +7,7 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.KubernetesYaml;
 import dev.flotilla.kube.client.ApiServer;
@@ -19,10 +20,14 @@ import dev.flotilla.testing.TestFleet;
 import dev.flotilla.testing.TunnelProxy;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ServerSocketFactory;
 import org.junit.jupiter.api.BeforeAll;
@@ -140,6 +145,44 @@ class RegistrationIT {
     }
 
     @Test
+    void aLastingTokenStaysUntilItsSecretIsDeleted() {
+        member.delete(Kinds.SECRET, OBJECTS.account(), "");
+        run("join", NAME, NAME, "--credential-lifetime=0s").success();
+        String lasting = storedIn(OBJECTS.hubSecret());
+        assertThat(MemberToken.of(lasting)).isEmpty();
+
+        run("join", NAME, NAME).success();
+        assertThat(storedIn(OBJECTS.hubSecret())).isEqualTo(lasting);
+
+        member.delete(Kinds.SECRET, OBJECTS.account(), "");
+        run("join", NAME, NAME).success();
+        assertHubHoldsTheMembersToken();
+        await().atMost(Duration.ofMinutes(1)).until(() -> cluster().ready());
+    }
+
+    @Test
+    void aTokenThatIsDueIsRenewed() {
+        FLEET.startControlPlane();
+        Key secret = cluster().spec().impersonatorSecretRef().key();
+        // No server issues a token in the past. Nothing uses this one meanwhile, so it needs no signature.
+        ObjectNode claims =
+                Json.parse(Base64.getUrlDecoder().decode(storedIn(secret).split("\\.", -1)[1]));
+        Instant issued = Instant.now().minus(Duration.ofDays(1));
+        claims.put("iat", issued.getEpochSecond())
+                .put("exp", issued.plus(Duration.ofDays(7)).getEpochSecond());
+        String due = "e30."
+                + Base64.getUrlEncoder().encodeToString(claims.toString().getBytes(StandardCharsets.UTF_8)) + ".none";
+        hub.patch(Kinds.SECRET, secret, Samples.yaml("stringData: {token: '%s'}", due));
+
+        await().atMost(Duration.ofMinutes(1)).until(() -> !storedIn(secret).equals(due));
+        assertThat(tokenIn(secret).orElseThrow().renewal()).isInTheFuture();
+        ObjectNode review = member.create(
+                ResourceType.clusterScoped("authentication.k8s.io/v1", "TokenReview", "tokenreviews"),
+                Samples.yaml("spec: {token: '%s'}", storedIn(secret)));
+        assertThat(review.at("/status/user/username").asString()).endsWith(":karmada-impersonator");
+    }
+
+    @Test
     void aStrangerIsNotReadyUntilItIsAcceptedAsRebuilt() {
         hub.patch(
                 Kinds.CLUSTER,
@@ -186,12 +229,34 @@ class RegistrationIT {
 
     private void assertHubHoldsTheMembersToken() {
         ObjectNode secret = hub.get(Kinds.SECRET, OBJECTS.hubSecret()).orElseThrow();
-        assertThat(secret.at("/data/token"))
+        MemberToken token = tokenIn(OBJECTS.hubSecret()).orElseThrow();
+        assertThat(Duration.between(token.issued(), token.end())).isEqualTo(Duration.ofDays(7));
+        assertThat(token.secretUid())
                 .isEqualTo(member.get(Kinds.SECRET, OBJECTS.account())
                         .orElseThrow()
-                        .at("/data/token"));
+                        .at("/metadata/uid")
+                        .asString());
+        try (var transport = new Transport();
+                ApiServer asTheHub = HubCredentials.connect(transport, hub, NAME)) {
+            assertThat(RegistrationObjects.idOf(asTheHub))
+                    .isEqualTo(cluster().spec().id());
+        }
         assertThat(secret.at("/metadata/ownerReferences/0/uid").asString())
                 .isEqualTo(cluster().metadata().uid());
+    }
+
+    private Optional<MemberToken> tokenIn(Key secret) {
+        return MemberToken.of(storedIn(secret));
+    }
+
+    private String storedIn(Key secret) {
+        return new String(
+                Base64.getDecoder()
+                        .decode(hub.get(Kinds.SECRET, secret)
+                                .orElseThrow()
+                                .at("/data/token")
+                                .asString()),
+                StandardCharsets.UTF_8);
     }
 
     private Cluster cluster() {

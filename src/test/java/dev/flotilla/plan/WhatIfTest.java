@@ -12,6 +12,7 @@ import static dev.flotilla.plan.Hubs.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
@@ -20,7 +21,6 @@ import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.MemberStatus;
 import dev.flotilla.api.work.Work;
-import dev.flotilla.render.FieldChange;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flotilla.Flow;
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.testing.Outcome;
 import dev.flotilla.testing.Samples;
+import dev.flotilla.testing.TestFleet;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -125,6 +127,10 @@ class AcrossClustersIT {
                         .path("status")
                         .toString())
                 .contains("does not scale down while these cannot be read: member3: queue"));
+        String onHub = "--kubeconfig=" + TestFleet.shared().kubeconfig(TestFleet.HUB);
+        assertThat(Outcome.ofFlotilla("explain", "deployment/web", "-n", scene.namespace, onHub)
+                        .success())
+                .contains("keeps it between 2 and 20 replicas", "member3: queue");
         soon().during(Duration.ofMillis(1500)).until(() -> readyReplicas() == 10);
         setLoad(PULLED, "queue: '0'");
         soon().until(() -> readyReplicas() == 2);

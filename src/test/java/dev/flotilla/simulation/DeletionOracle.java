@@ -5,7 +5,9 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.Request;
+import dev.flotilla.recovery.Receipts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +46,11 @@ final class DeletionOracle {
         if (world.membersOwn.contains(Trees.uid(object))) {
             throw new AssertionError("a member's own object was touched: " + request + " in " + member.name());
         }
+        if (Trees.key(object).equals(Receipts.CONFIG_MAP)) {
+            return;
+        }
         afterEachChange.run();
+        requireNoRollback(member, request, object);
         if (request.verb() != Request.Verb.DELETE) {
             return;
         }
@@ -79,6 +85,33 @@ final class DeletionOracle {
                     .filter(inside -> Trees.key(inside).namespace().equals(Trees.name(object)))
                     .forEach(inside -> requireReason(member.name(), inside, moments));
         }
+    }
+
+    /** A member that is ahead of a restored hub keeps its newer content. */
+    private void requireNoRollback(ObjectStore member, Request request, ObjectNode before) {
+        ObjectNode cluster = hub.find(Kinds.CLUSTER, Key.clusterScoped(member.name()));
+        ObjectNode receipts = member.find(Manifests.CONFIG_MAP, Receipts.CONFIG_MAP);
+        ObjectNode after = member.find(request.type(), request.key());
+        if (cluster == null
+                || receipts == null
+                || after == null
+                || !receipts.path("data").has(Trees.uid(cluster))) {
+            return;
+        }
+        long mark = Json.parse(receipts.path("data").path(Trees.uid(cluster)).asString())
+                .path("mark")
+                .asLong();
+        if (mark > cluster.at("/status/custody/mark").asLong(0)
+                && Intent.templateUid(before).equals(Intent.templateUid(after))
+                && templateGeneration(after) < templateGeneration(before)) {
+            throw new AssertionError("a restored hub rolled back " + Trees.key(before) + " in " + member.name());
+        }
+    }
+
+    private static long templateGeneration(ObjectNode copy) {
+        return copy.at("/metadata/annotations")
+                .path(Annotations.TEMPLATE_GENERATION)
+                .asLong(0);
     }
 
     /** A deletion that was held up on its way may still land, but not on a copy that has been taken over since. */

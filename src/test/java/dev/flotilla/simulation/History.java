@@ -1,6 +1,7 @@
 package dev.flotilla.simulation;
 
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.recovery.Recovery;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -119,6 +120,9 @@ final class History {
         simulation.heal();
         simulation.settle();
         if (world.restored) {
+            var recovery = new Recovery(new MemoryServer(world.hub));
+            recovery.list().forEach(held -> recovery.accept(held.cluster(), world.instant()));
+            simulation.settle();
             users.clearStrays();
             simulation.settle();
         }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
-import dev.flotilla.kube.client.Request;
+import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;
 import java.util.function.Predicate;
@@ -63,7 +63,7 @@ class LossesTest extends SettledWorkload {
         simulation.network.holdsDeletions = true;
         hub.patch(Kinds.POLICY, POLICY, yaml("spec: {placement: {clusterAffinity: {clusterNames: [west]}}}"));
         simulation.settle(Duration.ofSeconds(3));
-        assertThat(simulation.network.lastWrite.verb()).isEqualTo(Request.Verb.DELETE);
+        assertThat(simulation.network.delayed).isNotEmpty();
 
         hub.patch(Kinds.POLICY, POLICY, yaml("spec: {placement: {clusterAffinity: {clusterNames: [east, west]}}}"));
         simulation.restart();
@@ -93,7 +93,12 @@ class LossesTest extends SettledWorkload {
         simulation.restart();
         simulation.settle();
 
-        assertThat(world.hub.version()).isEqualTo(version);
+        assertThat(world.hub.version()).as("the one write says why").isEqualTo(version + 1);
+        assertThat(world.hub
+                        .find(Kinds.BINDING, new Key("default", "web-deployment"))
+                        .at("/status/conditions")
+                        .toString())
+                .contains(BindingStatus.UPDATE_REFUSED);
     }
 
     @Test

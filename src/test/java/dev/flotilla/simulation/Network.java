@@ -55,7 +55,7 @@ final class Network {
     private final Deque<Reconcile> running = new ArrayDeque<>();
 
     private final Map<ObjectId, Reconcile> answers = new HashMap<>();
-    private final List<Delayed> delayed = new ArrayList<>();
+    final List<Delayed> delayed = new ArrayList<>();
 
     /** The share of calls that fail, in percent. */
     int failures;
@@ -142,6 +142,7 @@ final class Network {
             if (request.verb().writes()
                     && !request.type().equals(Kinds.LEASE)
                     && !isHeartbeat(request)
+                    && !(request.verb() == Request.Verb.PUT && request.query().containsKey("dryRun"))
                     && !(isEvent && request.body().path("type").asString().equals("Warning"))) {
                 writes++;
                 lastWrite = request;

@@ -5,9 +5,11 @@ import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
+import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.Request;
+import dev.flotilla.recovery.Receipts;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -69,8 +71,11 @@ public final class ObjectStore {
         return shelf(type).objects().get(key);
     }
 
+    /** Without a member's receipts, which are nobody's workload. */
     public synchronized List<ObjectNode> all(ResourceType type) {
-        return List.copyOf(shelf(type).objects().values());
+        return shelf(type).objects().values().stream()
+                .filter(object -> !ObjectId.of(object).key().equals(Receipts.CONFIG_MAP))
+                .toList();
     }
 
     /** A live view, oldest first. Another thread must hold this store's lock to read it. */
@@ -91,6 +96,9 @@ public final class ObjectStore {
         ResourceType type = request.type();
         // Through bytes, as on the wire, so that neither key order nor the width of a number survives.
         ObjectNode body = request.body() == null ? Json.object() : Json.parse(Json.canonical(request.body()));
+        if (request.verb() == Request.Verb.PUT && request.query().containsKey("dryRun")) {
+            return body;
+        }
         ObjectNode reply = switch (request.verb()) {
             case GET -> request.key().name().isEmpty() ? list(request) : existing(request);
             case INSPECT -> existing(request);

@@ -63,7 +63,7 @@ final class World implements InstantSource {
             List.of("default", "kube-system").forEach(name -> addNamespace(member, name));
             Manifests.addNode(member);
         });
-        List.of("default", Names.CLUSTER_NAMESPACE).forEach(name -> addNamespace(hub, name));
+        List.of("default", "kube-system", Names.CLUSTER_NAMESPACE).forEach(name -> addNamespace(hub, name));
         new MemoryServer(hub).create(Kinds.SECRET, Manifests.credentials());
     }
 

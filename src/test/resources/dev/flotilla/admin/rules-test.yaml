@@ -86,3 +86,29 @@ tests:
           - {labels: '{alertname="FlotillaWorkloadsUnhealthy"}', value: 1}
           - {labels: '{alertname="FlotillaWorkloadsUnapplied"}', value: 1}
           - {labels: '{alertname="FlotillaWorkloadsUnplaced"}', value: 1}
+  - name: a held member, an old snapshot and credentials near their end alert, and lasting ones do not
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 1x300}
+      - {series: 'flotilla_cluster_held{job="f", instance="a", cluster="east"}', values: 1x300}
+      - {series: 'flotilla_snapshot_time_seconds{job="f", instance="a"}', values: 0x300}
+      - {series: 'flotilla_credential_expiry_seconds{job="f", cluster="hub", credential="hub-certificate"}', values: 600000x300}
+      - {series: 'flotilla_credential_expiry_seconds{job="f", cluster="east", credential="member-token"}', values: 600000x300}
+      - {series: 'flotilla_credential_expiry_seconds{job="f", cluster="west", credential="member-token"}', values: 50000x300}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 4h
+        exp_samples:
+          - {labels: '{alertname="FlotillaDeliveryHeld"}', value: 1}
+          - {labels: '{alertname="FlotillaSnapshotOld"}', value: 1}
+          - {labels: '{alertname="FlotillaCertificateExpiring"}', value: 1}
+          - {labels: '{alertname="FlotillaTokenExpiring"}', value: 1}
+  - name: one release does not hide that another is gone
+    interval: 1m
+    input_series:
+      - {series: 'flotilla_leader{job="f", instance="a"}', values: 1x30}
+      - {series: 'flotilla_leader{job="g", instance="b"}', values: 1x5}
+    promql_expr_test:
+      - expr: count by (alertname, job) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="FlotillaDown", job="g"}', value: 1}]

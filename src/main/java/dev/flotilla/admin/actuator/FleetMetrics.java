@@ -84,6 +84,12 @@ final class FleetMetrics {
                     () -> clusters.peek(cluster).filter(Cluster::ready).isPresent(),
                     CLUSTER,
                     cluster.name());
+            flag(
+                    "flotilla.cluster.held",
+                    "Whether delivery to the member waits for a recovery to be accepted",
+                    () -> clusters.peek(cluster).flatMap(Cluster::hold).isPresent(),
+                    CLUSTER,
+                    cluster.name());
             informerGauges(cluster.name());
         } else if (!cluster.name().equals(Names.HUB)) {
             meters.getMeters().stream()

@@ -1,6 +1,7 @@
 package dev.flotilla.admin.rest;
 
 import dev.flotilla.admin.security.Right;
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.policy.OverridePolicy;
@@ -9,7 +10,6 @@ import dev.flotilla.api.work.Drift;
 import dev.flotilla.plan.Difference;
 import dev.flotilla.plan.Explanation;
 import dev.flotilla.plan.Mistake;
-import dev.flotilla.render.FieldChange;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -1,5 +1,6 @@
 package dev.flotilla.admin.rest;
 
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.ObjectId;
@@ -7,7 +8,6 @@ import dev.flotilla.api.json.Json;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.rollout.TemplateRevision;
 import dev.flotilla.feature.rollout.Contents;
-import dev.flotilla.render.FieldChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;

@@ -9,6 +9,7 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceSelector;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.api.policy.Claim;
 import dev.flotilla.api.policy.DriftPolicy;
 import dev.flotilla.api.policy.OverridePolicy;
@@ -21,6 +22,7 @@ import dev.flotilla.api.work.Work;
 import dev.flotilla.brake.Brake;
 import dev.flotilla.detector.PolicyIndex;
 import dev.flotilla.fate.Containers;
+import dev.flotilla.feature.hpa.HpaController;
 import dev.flotilla.feature.quota.Quotas;
 import dev.flotilla.feature.rollout.Rollouts;
 import dev.flotilla.kube.cache.Store;
@@ -58,6 +60,7 @@ final class Snapshots {
     private final Bindings bindings;
     private final Works works;
     private final Rooms rooms;
+    private final HpaController autoscalers;
 
     Snapshots(
             Templates templates,
@@ -71,7 +74,9 @@ final class Snapshots {
             Governors<RebalancePolicy> rebalancePolicies,
             Governors<DriftPolicy> driftPolicies,
             Rollouts rollouts,
-            Rooms rooms) {
+            Rooms rooms,
+            HpaController autoscalers) {
+        this.autoscalers = autoscalers;
         this.rooms = rooms;
         this.rollouts = rollouts;
         this.driftPolicies = driftPolicies;
@@ -138,7 +143,7 @@ final class Snapshots {
                         .toList(),
                 reaching(overrides, namespace::equals),
                 List.of(),
-                Stream.of(Stream.of(template), priorityClasses(), neighbours)
+                Stream.of(Stream.of(template), priorityClasses(), neighbours, autoscalersOf(template, view))
                         .flatMap(Function.identity())
                         .distinct()
                         .toList(),
@@ -188,6 +193,15 @@ final class Snapshots {
                 setAside(namespaces),
                 rooms.ifKept(),
                 horizon(view::mayList));
+    }
+
+    private Stream<Unstructured> autoscalersOf(Unstructured template, View view) {
+        Gvk kind = Kinds.FEDERATED_HPA.gvk();
+        return autoscalers.of(template.id()).stream()
+                .map(autoscaler -> Unstructured.of(Json.tree(autoscaler)
+                        .put("apiVersion", kind.apiVersion())
+                        .put("kind", kind.kind())))
+                .filter(autoscaler -> view.mayList(autoscaler.id()));
     }
 
     Set<Gvk> served() {

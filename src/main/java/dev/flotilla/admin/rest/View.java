@@ -31,6 +31,7 @@ public final class View {
                     Kinds.OVERRIDE,
                     Kinds.CLUSTER_OVERRIDE,
                     Kinds.QUOTA,
+                    Kinds.FEDERATED_HPA,
                     Kinds.ROLLOUT_POLICY,
                     Kinds.CLUSTER_ROLLOUT_POLICY,
                     Kinds.DELETION_BUDGET,

@@ -39,6 +39,15 @@ public record Cluster(
         return Condition.holds(status.conditions(), ClusterStatus.READY);
     }
 
+    public Custody custody() {
+        return Objects.requireNonNullElse(status.custody(), Custody.NONE);
+    }
+
+    /** Why nothing is written to it until a recovery is accepted, if that is so. */
+    public Optional<Condition> hold() {
+        return Condition.find(status.conditions(), ClusterStatus.DELIVERY_HELD);
+    }
+
     /** Whether workloads are being sent away: it has a NoExecute taint, or is being removed. */
     public boolean draining() {
         return metadata.terminating() || evicts();

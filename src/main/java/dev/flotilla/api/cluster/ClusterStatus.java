@@ -36,14 +36,20 @@ public record ClusterStatus(
         List<String> remedyActions,
 
         @JsonPropertyDescription("Is flotilla while Flotilla's agent serves the cluster. Karmada's agent erases it.")
-        String agent)
+        String agent,
+
+        @JsonPropertyDescription("How far deliveries have come, by which a restored or a new hub is noticed.") @Nullable
+        Custody custody)
         implements ClusterStatusBuilder.With {
 
     public static final ClusterStatus EMPTY =
-            new ClusterStatus("", List.of(), List.of(), null, null, null, List.of(), "");
+            new ClusterStatus("", List.of(), List.of(), null, null, null, List.of(), "", null);
     public static final String OWN_AGENT = "flotilla";
     public static final String READY = "Ready";
     public static final String COMPLETE_API_ENABLEMENTS = "CompleteAPIEnablements";
+
+    /** Is there while nothing may be written to the member, until a recovery is accepted. */
+    public static final String DELIVERY_HELD = "DeliveryHeld";
 
     public record ApiEnablement(
             @JsonPropertyDescription("An API version, such as apps/v1.") @Required

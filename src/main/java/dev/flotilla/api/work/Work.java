@@ -38,6 +38,9 @@ public record Work(
     public static final String NAME_TAKEN =
             "the cluster already has an object of that name that this hub does not manage";
 
+    /** How the Applied condition begins to say what a recovery holds back. */
+    public static final String RECOVERY_WOULD = "delivery is held until a recovery is accepted, which would ";
+
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
 
     public Work {

@@ -1,6 +1,7 @@
 package dev.flotilla.feature.rollout;
 
 import dev.flotilla.api.core.Annotations;
+import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Unstructured;
@@ -9,7 +10,6 @@ import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.rollout.TemplateRevision;
 import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.render.FieldChange;
 import dev.flotilla.render.Pruning;
 import dev.flotilla.render.Revision;
 import java.util.List;

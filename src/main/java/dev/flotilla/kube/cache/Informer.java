@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -77,6 +78,7 @@ public final class Informer<T> {
     private @Nullable Listing<T> listing;
     private long watchedVersion;
 
+    private final AtomicLong lists = new AtomicLong();
     private volatile boolean synced;
     private volatile boolean watching;
     private volatile @Nullable ApiException failure;
@@ -103,6 +105,11 @@ public final class Informer<T> {
     /** Whether a list has been completed and delivered to every listener. It never turns false again. */
     public boolean synced() {
         return synced;
+    }
+
+    /** Rises before a list enters the cache, which is the only way in which the cache goes back in time. */
+    long lists() {
+        return lists.get();
     }
 
     /** Why the list or the watch last broke; empty once it works again. */
@@ -359,6 +366,7 @@ public final class Informer<T> {
     private synchronized void takeListing(long version) {
         Listing<T> list = Objects.requireNonNull(listing);
         listing = null;
+        lists.incrementAndGet();
         term.listed(version < watchedVersion);
         watchedVersion = version;
         deletedByUs.values().retainAll(list.writtenSince());

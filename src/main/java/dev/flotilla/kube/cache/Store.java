@@ -56,8 +56,17 @@ public class Store<T extends ApiObject> {
         return informers.stream().allMatch(Informer::synced);
     }
 
-    /**
-     * The cached object.
+    /** See {@link Informer#lists}. */
+    public long lists() {
+        return informers.stream().mapToLong(Informer::lists).sum();
+    }
+
+    /** Runs after every completed list. */
+    public void onSync(Runnable listener) {
+        informers.forEach(informer -> informer.onSync(listener));
+    }
+
+    /** The cached object.
      *
      * @throws NotReadyException if it is not known whether the object exists
      */

@@ -13,6 +13,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.net.ClientSSLOptions;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.OpenSSLEngineOptions;
 import io.vertx.ext.web.client.WebClientOptions;
 import java.time.Duration;
@@ -26,6 +27,7 @@ final class Clients extends Vertx5HttpClientFactory {
     private final Duration longestSilence;
     private final String serverName;
     private final @Nullable Proxy proxy;
+    private @Nullable RenewedKeys keys;
 
     /** @param serverName empty to verify the name that is dialled */
     private Clients(Vertx vertx, Duration longestSilence, String serverName, @Nullable Proxy proxy) {
@@ -39,8 +41,10 @@ final class Clients extends Vertx5HttpClientFactory {
 
     static HttpClient of(Config config, Vertx vertx, Duration longestSilence) {
         String serverName = Objects.toString(config.getTlsServerName(), "");
-        HttpClient.Builder builder =
-                new Clients(vertx, longestSilence, serverName, Proxy.of(config).orElse(null)).newBuilder();
+        var factory =
+                new Clients(vertx, longestSilence, serverName, Proxy.of(config).orElse(null));
+        factory.keys = RenewedKeys.of(config).orElse(null);
+        HttpClient.Builder builder = factory.newBuilder();
         // The second factory is for an OIDC issuer, which has its own name and route.
         HttpClientUtils.applyCommonConfiguration(config, builder, new Clients(vertx, longestSilence, "", null));
         // fabric8 would only warn that it ignores the name.
@@ -62,6 +66,11 @@ final class Clients extends Vertx5HttpClientFactory {
     protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
         // A half-open connection looks alive for ever.
         http.setIdleTimeoutUnit(TimeUnit.SECONDS).setReadIdleTimeout(Math.toIntExact(longestSilence.toSeconds()));
+        if (keys != null) {
+            http.setKeyCertOptions(KeyCertOptions.wrap(keys));
+            pool.setMaxLifetime(Math.toIntExact(RenewedKeys.LONGEST_CONNECTION.toSeconds()))
+                    .setMaxLifetimeUnit(TimeUnit.SECONDS);
+        }
         // The library is not built for every platform, and needs a temporary folder that allows execution.
         boolean boring = OpenSSLEngineOptions.isAvailable();
         if (!serverName.isEmpty()) {

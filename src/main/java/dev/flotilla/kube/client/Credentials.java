@@ -38,6 +38,13 @@ final class Credentials {
                 && !"oidc".equals(user.getAuthProvider().getName())) {
             throw new IllegalArgumentException("auth-provider: only oidc is supported; use the provider's exec plugin");
         }
+        // Data goes before a file, which then is not followed either.
+        if (isNotNullOrEmpty(user.getClientCertificateData())) {
+            config.setClientCertFile(null);
+        }
+        if (isNotNullOrEmpty(user.getClientKeyData())) {
+            config.setClientKeyFile(null);
+        }
         if (hasCertificate(config)) {
             ClientKey.applyTo(config, "client-certificate", "client-key");
         }

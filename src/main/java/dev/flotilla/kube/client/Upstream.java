@@ -19,6 +19,8 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -82,9 +84,14 @@ public final class Upstream implements AutoCloseable {
             options.setSslEngineOptions(tunnel.engine(provider));
             address.setServer(SocketAddress.inetSocketAddress(proxy.port(), proxy.host()));
         }
+        var pool = new PoolOptions().setHttp1MaxSize(connections);
+        if (keys != null) {
+            pool.setMaxLifetime(Math.toIntExact(RenewedKeys.LONGEST_CONNECTION.toSeconds()))
+                    .setMaxLifetimeUnit(TimeUnit.SECONDS);
+        }
         HttpClient client = vertx.httpClientBuilder()
                 .with(options)
-                .with(new PoolOptions().setHttp1MaxSize(connections))
+                .with(pool)
                 .withConnectHandler(connection -> connection.exceptionHandler(Upstream::leaveToTheReply))
                 .build();
         return new Upstream(client, address, url.getRawPath().replaceFirst("/+$", ""));
@@ -92,6 +99,10 @@ public final class Upstream implements AutoCloseable {
 
     /** The client certificate of a configuration; null if it has none. */
     public static @Nullable KeyCertOptions keysOf(Config config) {
+        Optional<RenewedKeys> renewed = RenewedKeys.of(config);
+        if (renewed.isPresent()) {
+            return KeyCertOptions.wrap(renewed.get());
+        }
         byte[] chain = Pem.content("client-certificate", config.getClientCertData(), config.getClientCertFile());
         byte[] key = Pem.content("client-key", config.getClientKeyData(), config.getClientKeyFile());
         return chain.length == 0

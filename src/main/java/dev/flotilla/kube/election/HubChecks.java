@@ -1,16 +1,21 @@
 package dev.flotilla.kube.election;
 
+import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.ResourceType;
+import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
+import dev.flotilla.kube.client.Request;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Looks for other controllers on the hub that would fight with Flotilla. */
 public final class HubChecks {
@@ -56,6 +61,36 @@ public final class HubChecks {
     public static boolean runsWorkloadControllers(ApiServer hub) {
         return Stream.of(new Key("kube-system", "deployment-controller"), new Key("default", "default"))
                 .anyMatch(key -> hub.get(SERVICE_ACCOUNT, key).isPresent());
+    }
+
+    /**
+     * The admission plugins that are on and should be off. Nothing is stored: the hub is only asked what it would do.
+     */
+    public static List<String> harmfulPlugins(ApiServer hub) {
+        var plugins = new ArrayList<String>();
+        String pod =
+                "{\"apiVersion\": \"v1\", \"kind\": \"Pod\", \"spec\": {\"serviceAccountName\": \"flotilla-check\", \"containers\": [{\"name\": \"check\", \"image\": \"check\"}]}}";
+        if (outcomeOf(hub, Kinds.POD, pod).contains("service account")) {
+            plugins.add("ServiceAccount");
+        }
+        String claim =
+                "{\"apiVersion\": \"v1\", \"kind\": \"PersistentVolumeClaim\", \"spec\": {\"accessModes\": [\"ReadWriteOnce\"], \"resources\": {\"requests\": {\"storage\": \"1\"}}}}";
+        if (outcomeOf(hub, Kinds.CLAIM, claim).contains("kubernetes.io/pvc-protection")) {
+            plugins.add("StorageObjectInUseProtection");
+        }
+        return plugins;
+    }
+
+    private static String outcomeOf(ApiServer hub, ResourceType type, String json) {
+        ObjectNode object = Json.parse(json);
+        object.putObject("metadata").put("generateName", "flotilla-check-");
+        try {
+            return hub.send(Request.of(Request.Verb.POST, type, new Key("default", ""), object)
+                            .with("dryRun", "All"))
+                    .toString();
+        } catch (ApiException refusal) {
+            return String.valueOf(refusal.getMessage());
+        }
     }
 
     private static boolean isHeld(JsonNode lease, Instant now) {

@@ -1,7 +1,5 @@
-package dev.flotilla.render;
+package dev.flotilla.api.core;
 
-import dev.flotilla.api.core.Gvk;
-import dev.flotilla.api.core.ShownValues;
 import dev.flotilla.api.json.RawJson;
 import io.fabric8.zjsonpatch.DiffFlags;
 import io.fabric8.zjsonpatch.JsonDiff;
