@@ -97,12 +97,14 @@ function card(member, context, heading) {
   const { name, holds } = member;
   const about = [member.provider, member.region, member.kubernetesVersion, `${member.readyNodes} of ${counted(member.nodes, 'node')} ready`];
   const leaving = member.draining || member.removing;
+  const hold = member.conditions.find(condition => condition.type === 'DeliveryHeld');
   const restriction = member.removing ? 'Being removed' : member.draining ? (holds.copies === 0 ? 'Drained' : 'Draining') : member.cordoned && 'Cordoned';
   return h(member.ready ? 'section.card.cluster' : 'section.card.cluster.away', { 'aria-label': name },
     h('div.row', {}, heading, restriction && badge(restriction, 'warn'), member.ready ? badge('Ready', 'good') : badge('Not ready', 'bad')),
     h('p.muted', {}, about.filter(Boolean).join(' · ')),
     h('div.gauges', {},
       !member.ready && h('div.problem', {}, member.since && h('p', {}, `Away since ${time(member.since)}, so these figures are old.`), member.message),
+      hold && h('p.problem', {}, hold.message),
       occupancy(member, leaving),
       holds.firstBlocked && h('p.caution', {},
         `${counted(holds.blocked, 'eviction is', 'evictions are')} blocked. `,

@@ -6,15 +6,18 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The objects that the benchmark submits: Deployments, each with a policy of its own that divides it evenly. */
-record Load(String namespace, List<String> clusters) {
+/**
+ * The objects that the benchmark submits: Deployments, each with a policy of its own that gives every cluster one replica.
+ *
+ * @param hollow whether they are duplicated to the hollow clusters, and not divided among named ones
+ */
+record Load(String namespace, List<String> clusters, boolean hollow) {
     private static final String IMAGE = "registry.k8s.io/pause:3.10";
 
     ObjectNode namespaceObject() {
         return Json.object().set("metadata", Json.tree(Key.clusterScoped(namespace)));
     }
 
-    /** One replica for each cluster. */
     ObjectNode deployment(String name) {
         Map<String, String> labels = Map.of("app", name);
         Map<String, Object> container = Map.of(
@@ -24,7 +27,7 @@ record Load(String namespace, List<String> clusters) {
                 "spec",
                         Map.of(
                                 "replicas",
-                                clusters.size(),
+                                hollow ? 1 : clusters.size(),
                                 "selector",
                                 Map.of("matchLabels", labels),
                                 "template",
@@ -36,11 +39,16 @@ record Load(String namespace, List<String> clusters) {
     }
 
     ObjectNode policy(String name) {
-        Map<String, Object> placement = Map.of(
-                "clusterAffinity",
-                Map.of("clusterNames", clusters),
-                "replicaScheduling",
-                Map.of("replicaSchedulingType", "Divided", "replicaDivisionPreference", "Weighted"));
+        Map<String, Object> placement = hollow
+                ? Map.of(
+                        "clusterAffinity",
+                                Map.of("labelSelector", Map.of("matchLabels", Map.of(HollowObjects.MARK, "true"))),
+                        "clusterTolerations", List.of(Map.of("key", HollowObjects.MARK, "operator", "Exists")))
+                : Map.of(
+                        "clusterAffinity",
+                        Map.of("clusterNames", clusters),
+                        "replicaScheduling",
+                        Map.of("replicaSchedulingType", "Divided", "replicaDivisionPreference", "Weighted"));
         return Json.tree(Map.of(
                 "metadata",
                 new Key(namespace, name),

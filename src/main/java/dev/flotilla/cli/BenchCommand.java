@@ -21,6 +21,7 @@ import picocli.CommandLine.Spec;
         })
 final class BenchCommand implements Callable<Integer> {
     private static final int MOST_WORKLOADS = 100_000;
+    private static final int MOST_CLUSTERS = 10_000;
 
     @Spec
     private CommandSpec spec;
@@ -44,18 +45,44 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--no-pods", description = "Do not wait for ready replicas, since the members run no pods.")
     private boolean noPods;
 
+    @Option(
+            names = "--hollow-clusters",
+            paramLabel = "COUNT",
+            description =
+                    "Play that many pull members, which run nothing, and duplicate each workload to all. The hub may have no others.")
+    private int hollowClusters;
+
+    @Option(
+            names = "--linger",
+            paramLabel = "SECONDS",
+            description = "Keep the load for that long once it is measured.")
+    private int lingerSeconds;
+
     @Override
     public Integer call() throws InterruptedException {
         if (workloads < 1 || workloads > MOST_WORKLOADS) {
             throw new ParameterException(spec.commandLine(), "--workloads must be from 1 to " + MOST_WORKLOADS);
         }
+        if (hollowClusters < 0 || hollowClusters > MOST_CLUSTERS || lingerSeconds < 0) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    "--hollow-clusters must be from 0 to " + MOST_CLUSTERS + ", and --linger must not be negative");
+        }
         try (var transport = new Transport();
                 ApiServer hub = transport.connect(kubeconfig)) {
             var benchmark = new Benchmark(
-                    hub, Duration.ofSeconds(timeoutSeconds), spec.commandLine().getErr()::println);
-            spec.commandLine()
-                    .getOut()
-                    .println(Json.tree(benchmark.run(workloads, !noPods)).toPrettyString());
+                    hub,
+                    Duration.ofSeconds(timeoutSeconds),
+                    Duration.ofSeconds(lingerSeconds),
+                    spec.commandLine().getErr()::println,
+                    figures -> spec.commandLine()
+                            .getOut()
+                            .println(Json.tree(figures).toPrettyString()));
+            if (hollowClusters > 0) {
+                benchmark.runHollow(workloads, hollowClusters);
+            } else {
+                benchmark.run(workloads, !noPods);
+            }
         }
         return 0;
     }

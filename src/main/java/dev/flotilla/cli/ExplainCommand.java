@@ -115,8 +115,10 @@ final class ExplainCommand implements Runnable {
         var lines = new ArrayList<String>();
         // With no hub, nothing has been applied, which is not worth saying.
         boolean placeable = offline && explanation.state() == State.PROGRESSING;
-        lines.add(explanation.template() + (offline ? "" : " (" + word(explanation.state()) + ")") + ": "
-                + (placeable ? "it can be placed" : explanation.summary()));
+        lines.add(explanation.template() + ": " + (placeable ? "it can be placed" : explanation.summary()));
+        if (!offline) {
+            lines.add("  state: " + word(explanation.state()));
+        }
         if (!placeable) {
             explanation.causes().stream().skip(1).forEach(cause -> lines.add("  also: " + cause.text()));
         }

@@ -103,8 +103,8 @@ final class ManifestApplier {
     private Verdict.Title titleTo(Unstructured copy) {
         boolean known = (!work.templateUid().isEmpty()
                         && work.templateUid().equals(copy.metadata().annotation(Annotations.TEMPLATE_UID)))
-                || works.holding(copy.id()).stream()
-                        .anyMatch(other -> other.cluster().equals(work.cluster()) && MemberObjects.isOurs(other, copy));
+                || works.holding(copy.id(), work.cluster()).stream()
+                        .anyMatch(other -> MemberObjects.isOurs(other, copy));
         return known
                 ? Verdict.Title.UNKNOWN
                 : custodian

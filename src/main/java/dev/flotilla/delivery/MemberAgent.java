@@ -237,8 +237,8 @@ public final class MemberAgent {
         boolean vanishedJob = change.after() == null
                 && copy.gvk().equals(Kinds.JOB.gvk())
                 && MemberObjects.isFinishedJob(copy.gvk(), copy.tree().path("status"));
-        for (Work work : works.holding(copy.id())) {
-            if (work.cluster().equals(name) && !change.writtenBy(queue, work.key())) {
+        for (Work work : works.holding(copy.id(), name)) {
+            if (!change.writtenBy(queue, work.key())) {
                 if (vanishedJob) {
                     vanishedJobs.put(work.key(), copy);
                 }

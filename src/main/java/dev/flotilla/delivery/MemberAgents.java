@@ -159,7 +159,8 @@ public final class MemberAgents implements Controller, MemberConnections, AutoCl
         agent.wake(work, change.statusOnly() ? Lane.BACKLOG : change.lane());
         if (change.before() == null) {
             // It may be the successor that a Work under deletion waits for.
-            work.manifests().forEach(manifest -> wakeTerminating(works.holding(manifest.id()), change.lane()));
+            work.manifests()
+                    .forEach(manifest -> wakeTerminating(works.holding(manifest.id(), work.cluster()), change.lane()));
             if (!dispatcher.leading()) {
                 agent.warmUpSoon();
             }

@@ -122,9 +122,9 @@ public final class Situations {
 
             @Override
             public boolean awaitsBudget(Copy copy) {
-                return works.holding(copy.object()).stream()
-                        .anyMatch(work -> work.cluster().equals(copy.cluster())
-                                && !work.metadata().label(Labels.DELETION).isEmpty());
+                return works.holding(copy.object(), copy.cluster()).stream()
+                        .anyMatch(
+                                work -> !work.metadata().label(Labels.DELETION).isEmpty());
             }
 
             @Override
@@ -136,8 +136,7 @@ public final class Situations {
 
     private List<Copy> copiesInside(Copy container) {
         works.requireCaughtUp();
-        Predicate<ObjectId> content = works.holding(container.object()).stream()
-                .filter(work -> work.cluster().equals(container.cluster()))
+        Predicate<ObjectId> content = works.holding(container.object(), container.cluster()).stream()
                 .flatMap(work -> work.manifests().stream())
                 .filter(manifest -> manifest.id().equals(container.object()))
                 .map(manifest -> Containers.contentOf(manifest.tree()))

@@ -24,6 +24,7 @@ import dev.flotilla.interpreter.Interpreter;
 import dev.flotilla.kube.hub.Conversions;
 import dev.flotilla.render.OverriddenDemands;
 import dev.flotilla.scheduler.Fleet;
+import dev.flotilla.scheduler.PeerGroups;
 import dev.flotilla.scheduler.Placer;
 import dev.flotilla.scheduler.RefusedException;
 import dev.flotilla.scheduler.Scheduling;
@@ -97,7 +98,7 @@ public final class Planner {
         private final Map<String, Binding> stored = new HashMap<>();
         private final Map<Key, Binding> latest = new HashMap<>();
         private final Map<String, Map<Key, Binding>> placedByNamespace = new HashMap<>();
-        private final Map<String, Map<Key, Binding>> groupedByNamespace = new HashMap<>();
+        private final Map<Key, Map<Key, Binding>> byPeerGroup = new HashMap<>();
         private final Map<String, List<Binding>> parentsByReference = new HashMap<>();
         private final Map<ObjectId, Outcome> outcomes = new TreeMap<>();
 
@@ -281,11 +282,9 @@ public final class Planner {
 
         private Outcome placed(Outcome outcome) {
             Binding binding = Objects.requireNonNull(outcome.binding());
-            Collection<Binding> peers = binding.spec().workloadAffinityGroups() == null
-                    ? List.of()
-                    : groupedByNamespace
-                            .getOrDefault(binding.key().namespace(), Map.of())
-                            .values();
+            List<Binding> peers = PeerGroups.of(binding).stream()
+                    .flatMap(group -> byPeerGroup.getOrDefault(group, Map.of()).values().stream())
+                    .toList();
             try {
                 Scheduling.Result result = scheduling.decide(
                         storedOf(outcome),
@@ -333,15 +332,18 @@ public final class Planner {
         private void notePlaced(Binding binding) {
             room.place(binding);
             String namespace = binding.key().namespace();
-            placedByNamespace
+            Binding before = placedByNamespace
                     .computeIfAbsent(namespace, ignored -> new HashMap<>())
                     .put(binding.key(), binding);
-            Map<Key, Binding> grouped = groupedByNamespace.computeIfAbsent(namespace, ignored -> new HashMap<>());
-            if (binding.spec().workloadAffinityGroups() == null) {
-                grouped.remove(binding.key());
-            } else {
-                grouped.put(binding.key(), binding);
+            if (before != null) {
+                PeerGroups.of(before)
+                        .forEach(group ->
+                                Objects.requireNonNull(byPeerGroup.get(group)).remove(before.key()));
             }
+            PeerGroups.of(binding)
+                    .forEach(group -> byPeerGroup
+                            .computeIfAbsent(group, ignored -> new HashMap<>())
+                            .put(binding.key(), binding));
         }
 
         private static int priority(Outcome outcome) {

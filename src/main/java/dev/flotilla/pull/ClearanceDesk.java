@@ -55,7 +55,7 @@ public final class ClearanceDesk implements Controller {
                         change.before() != null
                                 ? List.of(work)
                                 : work.manifests().stream()
-                                        .flatMap(manifest -> works.holding(manifest.id()).stream())
+                                        .flatMap(manifest -> works.holding(manifest.id(), work.cluster()).stream())
                                         .toList(),
                         change.lane());
             }

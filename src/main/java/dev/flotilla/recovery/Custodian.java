@@ -158,7 +158,7 @@ public final class Custodian {
         firstFound = copies;
         return !copies.isEmpty()
                 && copies.stream()
-                        .noneMatch(copy -> works.holding(copy.id()).stream()
+                        .noneMatch(copy -> works.holding(copy.id(), name).stream()
                                 .anyMatch(work -> !work.templateUid().isEmpty()
                                         && work.templateUid()
                                                 .equals(copy.metadata().annotation(Annotations.TEMPLATE_UID))));

@@ -19,8 +19,7 @@ public record Receipts(List<Receipt> all) {
     public static final Key CONFIG_MAP = new Key("kube-system", "flotilla-hub");
     private static final ResourceType TYPE = ResourceType.namespaced("v1", "ConfigMap", "configmaps");
 
-    /** @param registration the Cluster's UID
-     * @param cluster its name */
+    /** The registration is a Cluster's UID, and the cluster its name. */
     public record Receipt(String registration, String cluster, String hub, long mark) {}
 
     /** Empty if the account may not read them: delivery with fewer rights than that goes on, unguarded. */

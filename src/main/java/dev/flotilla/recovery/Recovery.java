@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 /** The operator's side of a recovery. It needs the hub alone, so it serves pull members too. */
 public final class Recovery {
 
-    /** @param action create, change, take over or delete */
+    /** The action is create, change, take over or delete. */
     public record Step(ObjectId object, String action, List<Drift> differences) {}
 
-    /** @param unreviewed how many of its Works have not been compared with the member yet */
+    /** {@code unreviewed} counts the Works that have not been compared with the member yet. */
     public record Held(String cluster, String reason, String message, List<Step> steps, long unreviewed) {}
 
     private final ApiServer hub;

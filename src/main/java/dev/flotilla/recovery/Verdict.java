@@ -51,7 +51,7 @@ public record Verdict(Cluster cluster, Receipts receipts, Hold hold) {
         return hold != Hold.NONE;
     }
 
-    /** @param overwrites whether the Work asks to overwrite whatever has its object's name */
+    /** With {@code overwrites}, the Work asks to overwrite whatever has its object's name. */
     public Title titleTo(Meta copy, boolean overwrites) {
         String deliveredAs = Names.clusterOf(copy.annotation(Annotations.WORK_NAMESPACE));
         if (!copy.label(Labels.MANAGED).equals("true") || deliveredAs.isEmpty()) {

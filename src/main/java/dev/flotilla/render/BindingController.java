@@ -91,7 +91,7 @@ public final class BindingController implements Controller {
         unbound = new UnboundWorks(templates, bindings, works, situations, jobs, retirer);
         fateWriter = new FateWriter(bindings, retirer, events, clock);
         queue = dispatcher.queue("render", this::reconcile);
-        triggers = new RenderTriggers(templates, bindings, works, clusters, overrides, queue);
+        triggers = new RenderTriggers(templates, bindings, works, clusters, overrides, staging, queue);
     }
 
     @Override

@@ -92,7 +92,7 @@ public final class NamespaceController implements Controller {
             }
         });
         clusters.onChange(change -> {
-            if (change.affects(RenderTriggers::seenByOverrides)) {
+            if (ClusterEdit.changesContent(change, overrides)) {
                 wakeAll(change.lane());
             }
         });

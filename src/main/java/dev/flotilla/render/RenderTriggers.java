@@ -36,6 +36,7 @@ final class RenderTriggers {
     private final Clusters clusters;
     private final Store<OverridePolicy> overrides;
 
+    private final Staging staging;
     private final WorkQueue<Key> queue;
     private final Index<Work, String, Key> definitionsByKind;
 
@@ -51,7 +52,9 @@ final class RenderTriggers {
             Works works,
             Clusters clusters,
             Store<OverridePolicy> overrides,
+            Staging staging,
             WorkQueue<Key> queue) {
+        this.staging = staging;
 
         this.templates = templates;
         this.bindings = bindings;
@@ -200,9 +203,18 @@ final class RenderTriggers {
 
     private void onCluster(Change<Cluster> change) {
         String name = change.latest().name();
-        if (change.affects(RenderTriggers::seenByOverrides)) {
+        if (ClusterEdit.changesContent(change, overrides)) {
             queue.addAll(bindings.on(name).stream().map(Binding::key).toList(), change.lane());
-        } else if (change.affects(cluster -> cluster.status().apiEnablements())) {
+        } else if (ClusterEdit.isDescribedAnew(change)) {
+            // A staged revision has the overrides of its own time.
+            queue.addAll(
+                    bindings.on(name).stream()
+                            .filter(staging::isStaged)
+                            .map(Binding::key)
+                            .toList(),
+                    change.lane());
+        }
+        if (change.affects(cluster -> cluster.status().apiEnablements())) {
             queue.addAll(
                     bindings.on(name).stream()
                             .filter(binding -> binding.versions().size() > 1)
@@ -224,15 +236,6 @@ final class RenderTriggers {
             Stream<Key> handing = works.peek(handingOver.get(true)).stream().flatMap(work -> work.binding().stream());
             queue.addAll(Stream.concat(purging, handing).toList(), change.lane());
         }
-    }
-
-    static List<Object> seenByOverrides(Cluster cluster) {
-        return List.of(
-                cluster.metadata().labels(),
-                cluster.metadata().terminating(),
-                cluster.spec().provider(),
-                cluster.spec().region(),
-                cluster.spec().allZones());
     }
 
     private List<Key> selectedBy(OverridePolicy override) {

@@ -21,6 +21,9 @@ public interface Staging {
      */
     Optional<Function<Cluster, Revision>> revisionsOf(Unstructured template, Binding binding, List<Work> existing);
 
+    /** Whether its clusters may have revisions of their own, as far as the caches know. */
+    boolean isStaged(Binding binding);
+
     /** Hears of the templates for which the answer may have changed. */
     void onChange(BiConsumer<List<ObjectId>, Lane> listener);
 }

@@ -45,8 +45,8 @@ final class WorkWriter {
     /** Empty if a Work that is being deleted must go first; its deletion wakes the caller. */
     Optional<Slot> slot(Unstructured template, String cluster) {
         ObjectId id = template.id();
-        List<Work> ours = works.holding(id).stream()
-                .filter(work -> work.cluster().equals(cluster) && isRendered(work))
+        List<Work> ours = works.holding(id, cluster).stream()
+                .filter(WorkWriter::isRendered)
                 .toList();
         List<Work> live = ours.stream()
                 .filter(work -> !work.metadata().terminating())

@@ -25,14 +25,15 @@ final class Attempt {
     private final List<Candidate> candidates = new ArrayList<>();
     private @Nullable Division division;
     private @Nullable Estimator estimator;
-    private final @Nullable Failure failure;
+    private @Nullable Failure failure;
+    private boolean finished;
 
     Attempt(Request request, Affinity affinity, Fleet fleet, Collection<Binding> peers) {
         this.request = request;
         this.affinity = affinity;
         this.fleet = fleet;
         this.filters = new Filters(request, affinity, peers);
-        this.failure = run();
+        this.failure = filter();
     }
 
     Affinity affinity() {
@@ -42,7 +43,18 @@ final class Attempt {
     /** Null if it succeeded. */
     @Nullable
     Failure failure() {
+        if (failure == null && !finished) {
+            finished = true;
+            failure = choose();
+        }
         return failure;
+    }
+
+    /** Whether it succeeds. No clusters are chosen where all of them together lack the room. */
+    boolean fits() {
+        boolean hopeless = request.strategy().followsCapacity()
+                && Candidate.room(candidates) < request.spec().replicas();
+        return !hopeless && failure() == null;
     }
 
     /** The result of a successful attempt, in name order. */
@@ -93,7 +105,7 @@ final class Attempt {
         String room = request.measures() && candidate.free() < Integer.MAX_VALUE - 1
                 ? ", with room for " + candidate.room()
                 : "";
-        if (failure != null) {
+        if (failure() != null) {
             boolean silent = request.measures()
                     && candidate.site().cluster().status().resourceSummary() == null
                     && fleet.roomOf(candidate.site()) == null;
@@ -114,9 +126,9 @@ final class Attempt {
         return division.describe(candidate);
     }
 
-    private @Nullable Failure run() {
+    private @Nullable Failure filter() {
         try {
-            estimator = request.measures() ? new Estimator(request, fleet) : null;
+            estimator = request.measures() ? request.estimatorFor(fleet) : null;
         } catch (IllegalArgumentException | ArithmeticException malformed) {
             return new Failure(
                     Decision.SCHEDULER_ERROR, "a resource request is not a usable quantity: " + malformed.getMessage());
@@ -142,9 +154,10 @@ final class Attempt {
                     fleet.hasData(site.name()),
                     request.weightOf(site.cluster())));
         }
-        if (candidates.isEmpty()) {
-            return noFit(rejections);
-        }
+        return candidates.isEmpty() ? noFit(rejections) : null;
+    }
+
+    private @Nullable Failure choose() {
         if (request.measures()) {
             candidates.sort(Candidate.ORDER);
         }

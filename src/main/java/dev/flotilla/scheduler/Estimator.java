@@ -9,6 +9,7 @@ import dev.flotilla.room.Room;
 import dev.flotilla.room.Shortage;
 import dev.flotilla.room.Units;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import java.util.function.ToIntFunction;
 final class Estimator {
     private final Request request;
     private final Fleet fleet;
+    private final Map<Site, Integer> counted = new HashMap<>();
     private final ToIntFunction<Capacity> byTotals;
     private final Function<Cluster, List<Demand>> units;
 
@@ -30,7 +32,15 @@ final class Estimator {
         this.units = fleet.demands().of(request.binding());
     }
 
+    boolean isFor(Fleet other) {
+        return fleet.equals(other);
+    }
+
     int free(Site site) {
+        return counted.computeIfAbsent(site, this::count);
+    }
+
+    private int count(Site site) {
         Room room = isSized() ? fleet.roomOf(site) : null;
         return room == null ? byTotals.applyAsInt(site.capacity()) : room.count(units.apply(site.cluster()));
     }

@@ -91,6 +91,17 @@ public final class Fleet {
         return of(clusters, false);
     }
 
+    /** Like {@link #of(Collection)}, but what was worked out for a cluster that has not changed is kept. */
+    Fleet refreshed(Collection<Cluster> current) {
+        List<Site> next = current.stream()
+                .sorted(Comparator.comparing(Cluster::name))
+                .map(cluster -> Optional.ofNullable(byName.get(cluster.name()))
+                        .filter(site -> site.cluster().equals(cluster))
+                        .orElseGet(() -> new Site(cluster, false)))
+                .toList();
+        return new Fleet(next, Set.of(), Map.of(), Demands.AS_BOUND);
+    }
+
     /** A cluster that is written by hand or has no status, and so lists no APIs, is taken to serve them all. */
     public static Fleet assumingApis(Collection<Cluster> clusters) {
         return of(clusters, true);

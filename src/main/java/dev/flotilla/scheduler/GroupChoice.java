@@ -1,14 +1,10 @@
 package dev.flotilla.scheduler;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the best set of groups within the spread constraints.
@@ -29,33 +25,52 @@ final class GroupChoice {
     private static final Comparator<Group> BY_SIZE =
             Comparator.comparingInt(Group::size).thenComparing(BY_SCORE);
 
-    private record State(int next, int groups, int clusters) {}
+    private static final long IMPOSSIBLE = -1;
 
-    /** The groups that complete a partial set, as a linked list with its totals. */
-    private record Completion(
-            @Nullable Group first, @Nullable Completion rest, long score, int clusters) {}
+    /**
+     * The best completions of the partial sets that have one number of groups, by their number of clusters.
+     *
+     * <p>A score is what the completion adds, or {@link #IMPOSSIBLE}. The first is for the fewest clusters that such a set can have.
+     */
+    private static final class Row {
+        final int first;
+        final long[] scores;
+        final int[] clusters;
 
-    private static final Completion NOTHING_MORE = new Completion(null, null, 0, 0);
+        Row(int first, int last) {
+            this.first = first;
+            scores = new long[last - first + 1];
+            clusters = new int[scores.length];
+        }
+    }
 
     private final List<Group> groups;
     private final int fewestGroups;
     private final int mostGroups;
     private final int fewestClusters;
-    private final Map<State, Optional<Completion>> known = new HashMap<>();
+    /** The clusters in the first so many groups. */
+    private final int[] sizes;
 
     GroupChoice(List<Group> groups, int fewestGroups, int mostGroups, int fewestClusters) {
         this.groups = groups.stream().sorted(BY_SIZE).toList();
         this.fewestGroups = fewestGroups;
         this.mostGroups = mostGroups;
         this.fewestClusters = fewestClusters;
+        sizes = new int[groups.size() + 1];
+        for (int index = 0; index < groups.size(); index++) {
+            sizes[index + 1] = sizes[index] + this.groups.get(index).size();
+        }
     }
 
     /** Highest score first; empty if the constraints cannot be met. */
     List<Group> best() {
         var best = new ArrayList<Group>();
-        for (Completion link = complete(new State(0, 0, 0)).orElse(null); link != null; link = link.rest()) {
-            if (link.first() != null) {
-                best.add(link.first());
+        BitSet[][] takes = decideBackwards();
+        int clusters = 0;
+        for (int next = 0; next < groups.size() && !enough(best.size(), clusters); next++) {
+            if (takes[next][best.size()].get(clusters)) {
+                best.add(groups.get(next));
+                clusters = capped(clusters + groups.get(next).size());
             }
         }
         best.sort(BY_SCORE);
@@ -68,30 +83,57 @@ final class GroupChoice {
         return best;
     }
 
-    private Optional<Completion> complete(State state) {
-        if (enough(state.groups(), state.clusters())) {
-            return Optional.of(NOTHING_MORE);
+    /** For each group, and each partial set of those before it by its two counts: whether the best completion takes it. */
+    private BitSet[][] decideBackwards() {
+        var takes = new BitSet[groups.size()][];
+        Row[] later = new Row[0];
+        for (int next = groups.size(); next >= 0; next--) {
+            var rows = new Row[Math.min(next, mostGroups) + 1];
+            var taken = new BitSet[rows.length];
+            for (int count = 0; count < rows.length; count++) {
+                rows[count] = new Row(capped(sizes[count]), capped(sizes[next] - sizes[next - count]));
+                taken[count] = fill(rows[count], next, count, later);
+            }
+            if (next < groups.size()) {
+                takes[next] = taken;
+            }
+            later = rows;
         }
-        if (state.next() == groups.size() || state.groups() >= mostGroups) {
-            return Optional.empty();
-        }
-        Optional<Completion> best = known.get(state);
-        if (best == null) {
-            Group group = groups.get(state.next());
-            int clusters = Math.min(fewestClusters, state.clusters() + group.size());
-            Optional<Completion> with = complete(new State(state.next() + 1, state.groups() + 1, clusters))
-                    .map(rest ->
-                            new Completion(group, rest, rest.score() + group.score(), rest.clusters() + group.size()));
-            Optional<Completion> without = complete(new State(state.next() + 1, state.groups(), state.clusters()));
-            best = Stream.concat(with.stream(), without.stream())
-                    .reduce((left, right) -> better(right, left) ? right : left);
-            known.put(state, best);
-        }
-        return best;
+        return takes;
     }
 
-    private static boolean better(Completion one, Completion other) {
-        return one.score() != other.score() ? one.score() > other.score() : one.clusters() > other.clusters();
+    /** Returns the numbers of clusters at which the next group is taken. It is on a tie too. */
+    private BitSet fill(Row row, int next, int count, Row[] later) {
+        var taken = new BitSet();
+        for (int index = 0; index < row.scores.length; index++) {
+            int clusters = row.first + index;
+            if (enough(count, clusters)) {
+                continue;
+            }
+            if (next == groups.size() || count >= mostGroups) {
+                row.scores[index] = IMPOSSIBLE;
+                continue;
+            }
+            Row without = later[count];
+            row.scores[index] = without.scores[clusters - without.first];
+            row.clusters[index] = without.clusters[clusters - without.first];
+            Group group = groups.get(next);
+            Row with = later[count + 1];
+            int rest = capped(clusters + group.size()) - with.first;
+            long score = with.scores[rest] + group.score();
+            int gained = with.clusters[rest] + group.size();
+            if (with.scores[rest] != IMPOSSIBLE
+                    && (score > row.scores[index] || (score == row.scores[index] && gained >= row.clusters[index]))) {
+                row.scores[index] = score;
+                row.clusters[index] = gained;
+                taken.set(clusters);
+            }
+        }
+        return taken;
+    }
+
+    private int capped(int clusters) {
+        return Math.min(fewestClusters, clusters);
     }
 
     /** Whether the search would have stopped at this very set: it is enough, and was not before its last group. */

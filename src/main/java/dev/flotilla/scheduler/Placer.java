@@ -32,7 +32,7 @@ public final class Placer {
     /**
      * Decides. A binding that is not {@link Binding#oursToSchedule() ours} comes back untouched.
      *
-     * @param peers the bindings of its namespace that have workload affinity groups
+     * @param peers at least the bindings that share one of its {@link PeerGroups}
      */
     public Decision decide(Binding binding, Fleet fleet, Collection<Binding> peers, Instant now) {
         Placement placement = binding.spec().placement();
@@ -129,7 +129,7 @@ public final class Placer {
             var failed = new ArrayList<Attempt>();
             for (int offset = 0; offset < affinities.size(); offset++) {
                 var attempt = new Attempt(request, affinities.get((first + offset) % affinities.size()), fleet, peers);
-                if (attempt.failure() == null) {
+                if (attempt.fits()) {
                     List<TargetCluster> targets = staysPut(attempt) ? surviving : attempt.targets(keepEmptyShares);
                     Affinity fitting = attempt.affinity();
                     List<Affinity> failedTerms = termsOf(failed);

@@ -111,7 +111,7 @@ public final class Preference {
 
     private Optional<List<TargetCluster>> attempt(Request asked, Affinity term, Fleet open) {
         var attempt = new Attempt(asked, term, open, peers);
-        return attempt.failure() == null ? Optional.of(attempt.targets(keepEmptyShares)) : Optional.empty();
+        return attempt.fits() ? Optional.of(attempt.targets(keepEmptyShares)) : Optional.empty();
     }
 
     private long weightOf(List<TargetCluster> targets) {

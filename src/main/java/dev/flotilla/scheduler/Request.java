@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What one scheduling run is asked for, in the forms that its steps need. */
 final class Request {
@@ -23,6 +24,7 @@ final class Request {
     private final Placement placement;
     private final List<Gvk> versions;
     private final boolean fresh;
+    private @Nullable Estimator estimator;
     private final Map<String, Integer> current = new LinkedHashMap<>();
 
     Request(Binding binding, Placement placement, List<TargetCluster> current, boolean fresh) {
@@ -126,6 +128,16 @@ final class Request {
                 || indivisible(binding, placement)
                 || (Shares.counted(binding.spec())
                         && Strategy.askedBy(placement).followsCapacity());
+    }
+
+    /** One for all the terms that are tried, so that each cluster is counted once. */
+    Estimator estimatorFor(Fleet fleet) {
+        Estimator known = estimator;
+        if (known == null || !known.isFor(fleet)) {
+            known = new Estimator(this, fleet);
+            estimator = known;
+        }
+        return known;
     }
 
     Binding binding() {

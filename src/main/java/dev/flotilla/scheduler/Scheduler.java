@@ -6,6 +6,7 @@ import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Timestamps;
+import dev.flotilla.api.policy.Placement;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
@@ -24,6 +25,7 @@ import dev.flotilla.kube.runtime.WorkQueue;
 import dev.flotilla.room.Rooms;
 import java.time.InstantSource;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -50,14 +52,19 @@ public final class Scheduler implements Controller {
     private final Events events;
     private final InstantSource clock;
     private final WorkQueue<Key> queue;
-    private final Index<Binding, String, Key> groupedByNamespace;
+    private final Index<Binding, Key, Key> byPeerGroup;
+
+    /** Those that any cluster of their affinities may draw, though they are placed. */
+    private final Index<Binding, List<Affinity>, Key> followers;
 
     /** Bindings that wait for an obstacle to clear. Each is evaluated after a start, which fills this again. */
     private final Set<Key> unplaced = ConcurrentHashMap.newKeySet();
 
     private final AtomicLong obstaclesCleared = new AtomicLong();
     private final Object acknowledging = new Object();
-    private @Nullable Fleet fleet;
+    // Guarded by this.
+    private Fleet fleet = Fleet.of(List.of());
+    private boolean fleetIsOld = true;
 
     public Scheduler(
             Bindings bindings,
@@ -77,9 +84,8 @@ public final class Scheduler implements Controller {
         this.events = events;
         this.clock = clock;
         queue = dispatcher.queue("scheduler", this::reconcile);
-        groupedByNamespace = bindings.index(binding -> binding.spec().workloadAffinityGroups() == null
-                ? List.of()
-                : List.of(binding.key().namespace()));
+        byPeerGroup = bindings.index(PeerGroups::of);
+        followers = bindings.index(Scheduler::followedBy);
     }
 
     @Override
@@ -138,9 +144,29 @@ public final class Scheduler implements Controller {
     }
 
     private List<Binding> peersOf(Binding binding) {
-        return binding.spec().workloadAffinityGroups() == null
+        return PeerGroups.of(binding).stream()
+                .flatMap(group -> bindings.peek(byPeerGroup.get(group)).stream())
+                .toList();
+    }
+
+    private static List<List<Affinity>> followedBy(Binding binding) {
+        Placement placement = binding.spec().placement();
+        return placement == null || !Trigger.followsFleet(binding.spec(), placement)
                 ? List.of()
-                : bindings.peek(groupedByNamespace.get(binding.key().namespace()));
+                : List.of(Affinity.of(placement, binding.spec().workload()));
+    }
+
+    /** Those that it holds, that it may draw, and that wait. Any other stays where it is, whatever the cluster has become. */
+    private List<Binding> concernedBy(Change<Cluster> change) {
+        var keys = new HashSet<>(unplaced);
+        bindings.on(change.latest().name()).forEach(binding -> keys.add(binding.key()));
+        for (List<Affinity> terms : followers.values()) {
+            if (terms.stream()
+                    .anyMatch(term -> change.versions().stream().anyMatch(cluster -> term.tier(cluster) >= 0))) {
+                keys.addAll(followers.get(terms));
+            }
+        }
+        return bindings.peek(keys);
     }
 
     private void onCluster(Change<Cluster> change) {
@@ -151,7 +177,7 @@ public final class Scheduler implements Controller {
                 cluster.status().apiEnablements()))) {
             obstaclesCleared.incrementAndGet();
             // A binding that is being created from the old fleet is not cached yet, but its arrival wakes it.
-            queue.addAll(byPriority(bindings.cached()), change.lane());
+            queue.addAll(byPriority(concernedBy(change)), change.lane());
         } else if (change.affects(cluster -> cluster.status().resourceSummary())) {
             retryUnplaced(namespace -> true);
         }
@@ -287,13 +313,14 @@ public final class Scheduler implements Controller {
     }
 
     private synchronized Fleet fleet() {
-        if (fleet == null) {
-            fleet = Fleet.of(clusters.readable());
+        if (fleetIsOld) {
+            fleet = fleet.refreshed(clusters.readable());
+            fleetIsOld = false;
         }
         return fleet;
     }
 
     private synchronized void forgetFleet() {
-        fleet = null;
+        fleetIsOld = true;
     }
 }

@@ -54,7 +54,7 @@ public final class Scheduling {
      * Decides.
      *
      * @param stored the version that {@code wanted} was made from; null for a new binding
-     * @param peers the bindings of its namespace that have workload affinity groups
+     * @param peers at least the bindings that share one of its {@link PeerGroups}
      * @throws RefusedException if a gate objects even to the clusters that it has, since each replica now asks for more
      */
     public Result decide(

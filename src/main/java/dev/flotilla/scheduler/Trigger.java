@@ -46,7 +46,11 @@ enum Trigger {
                 .isPresent()) {
             return RETRY;
         }
-        return placement.divided() && spec.workload() ? NONE : FOLLOWS_FLEET;
+        return followsFleet(spec, placement) ? FOLLOWS_FLEET : NONE;
+    }
+
+    static boolean followsFleet(BindingSpec spec, Placement placement) {
+        return !placement.divided() || !spec.workload();
     }
 
     String description() {

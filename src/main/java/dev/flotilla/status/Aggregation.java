@@ -22,6 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Decides what a binding says of its Works. */
 public final class Aggregation {
     private static final int MOST_DRIFT = 10;
+    private static final int MOST_NAMES = 20;
 
     private Aggregation() {}
 
@@ -141,10 +142,15 @@ public final class Aggregation {
             return "No cluster is to hold a copy.";
         }
         if (!lacking.isEmpty()) {
-            return "Not applied in " + String.join(", ", lacking) + ".";
+            return "Not applied in " + some(lacking) + ".";
         }
-        return surplus.isEmpty()
-                ? "Applied in every cluster."
-                : "A copy is still held in " + String.join(", ", surplus) + ".";
+        return surplus.isEmpty() ? "Applied in every cluster." : "A copy is still held in " + some(surplus) + ".";
+    }
+
+    private static String some(List<String> clusters) {
+        return clusters.size() <= MOST_NAMES
+                ? String.join(", ", clusters)
+                : String.join(", ", clusters.subList(0, MOST_NAMES)) + " and " + (clusters.size() - MOST_NAMES)
+                        + " more";
     }
 }

@@ -101,7 +101,8 @@ class StatesIT {
                     .containsExactly(listed.get("state"), listed.get("cause"));
         }));
         assertThat(flotilla("explain", "deployment/suspended").success())
-                .startsWith("Deployment troubles/suspended (held): a change is held back");
+                .startsWith("Deployment troubles/suspended: a change is held back")
+                .contains("state: held");
         soon().untilAsserted(() -> {
             JsonNode byState = ok(shop.get(shop.admin, "/api/v1/workloads")).path("byState");
             assertThat(shop.get(shop.admin, "/actuator/prometheus").body())
@@ -144,7 +145,7 @@ class StatesIT {
         browser.look("waiting");
         open(shop.server, "drift", "/data/value", "meddled");
         browser.look("drift");
-        open(shop.server, "cluster?name=member1", "Push", "CompleteAPIEnablements", "overridden");
+        open(shop.server, "cluster?name=member1", "Push", "CompleteAPIEnablements", "Failing");
         browser.look("cluster");
         browser.press("Search member1 for leftovers");
         browser.awaitText("troubles/protected");

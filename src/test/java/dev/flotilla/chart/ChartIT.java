@@ -62,6 +62,7 @@ class ChartIT {
         // What runs is what an upgrade has issued from the stored authorities.
         release.upgrade("hub.certificates.generation=2").success();
         hub.start();
+
         hub.register("join");
 
         assertThat(hub.api().list(Kinds.DELETION_BUDGET, ""))
@@ -124,7 +125,7 @@ class ChartIT {
                             .filter(line -> line.contains("credential=\"hub-certificate\"")))
                     .singleElement()
                     .satisfies(line -> assertThat(Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-                            .isEqualTo(end));
+                            .isEqualTo((double) end));
         });
 
         // With the API server that it has known gone, Flotilla must connect anew, with the renewed certificate.
@@ -221,6 +222,19 @@ class ChartIT {
 
         assertThat(HubChecks.harmfulPlugins(hub.api()))
                 .containsExactly("ServiceAccount", "StorageObjectInUseProtection");
+    }
+
+    /** No other test has a hub without members. */
+    @Test
+    @Tag("drill")
+    void hollowClustersAreMeasuredAndRemoved() throws Exception {
+        release.install("replicas=1,hub.etcd.members=1,hub.apiServer.replicas=1");
+        hub.start();
+
+        assertThat(hub.flotilla("bench", "--hollow-clusters=3", "--workloads=2", "--timeout=90")
+                        .success())
+                .contains("all ready", "\"clusters\" : 3");
+        assertThat(hub.api().list(Kinds.CLUSTER, "")).isEmpty();
     }
 
     private void submit(int from, int to) {

@@ -67,9 +67,11 @@ public final class CacheFootprint {
         };
         PodWatch watch = new MemberConnection("member", member, registry).watchPods(new Deaf());
         Usage.Summary usage = Objects.requireNonNull(watch.usage(List.of()));
-        long used = retained() - before;
-        Reference.reachabilityFence(List.of(watch, usage));
-        return used;
+        try {
+            return retained() - before;
+        } finally {
+            Reference.reachabilityFence(List.of(watch, usage));
+        }
     }
 
     private static ObjectNode node(int number) {

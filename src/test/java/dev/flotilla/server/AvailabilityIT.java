@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -55,6 +56,12 @@ class AvailabilityIT {
                 && REPLICAS.get(1).ready()
                 && REPLICAS.get(0).leading() != REPLICAS.get(1).leading());
         scene.place(CONFIG_MAP, "{clusterTolerations: [{operator: Exists}]}", "");
+    }
+
+    /** Every later restart and drain would pay for these copies. */
+    @AfterEach
+    void withdrawTheBurst() {
+        hub.delete(Kinds.NAMESPACE, Key.clusterScoped(scene.namespace), "");
     }
 
     @AfterAll

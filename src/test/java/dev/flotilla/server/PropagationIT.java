@@ -4,6 +4,7 @@ import static dev.flotilla.server.Scene.CONFIG_MAP;
 import static dev.flotilla.server.Scene.soon;
 import static dev.flotilla.testing.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.api.core.Gvk;
 import dev.flotilla.api.core.Key;
@@ -17,6 +18,7 @@ import dev.flotilla.cli.ObjectFiles;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.testing.Samples;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -160,7 +162,11 @@ class PropagationIT {
 
     @Test
     void theLoadBenchmarkRuns() throws InterruptedException {
-        Benchmark.Figures figures = new Benchmark(hub, Duration.ofSeconds(90), line -> {}).run(3, true);
+        var results = new ArrayList<Benchmark.Figures>();
+        var benchmark = new Benchmark(hub, Duration.ofSeconds(90), Duration.ZERO, line -> {}, results::add);
+        assertThatThrownBy(() -> benchmark.runHollow(1, 1)).hasMessageContaining("need a hub of their own");
+        benchmark.run(3, true);
+        Benchmark.Figures figures = results.get(0);
         assertThat(figures.clusters()).isEqualTo(3);
         assertThat(figures.readySeconds()).isGreaterThanOrEqualTo(figures.appliedSeconds());
         // At least a claim, a binding and three Works.

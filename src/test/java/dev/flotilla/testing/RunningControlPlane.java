@@ -27,6 +27,8 @@ public record RunningControlPlane(ConfigurableApplicationContext context, int po
                 "127.0.0.1",
                 "server.port",
                 "0",
+                "flotilla.expect-snapshots",
+                "true",
                 "flotilla.leader-election.enabled",
                 "false",
                 "flotilla.cluster-status-update-frequency",

@@ -82,9 +82,11 @@ public final class View {
 
     /** Whether they may list the objects of that one's kind in its namespace. */
     boolean mayList(ObjectId object) {
-        return typeOf(object.gvk())
-                .filter(type -> may(Right.list(type, object.namespace())))
-                .isPresent();
+        // A binding may outlive its template's kind. It is then shown to those who may list the whole group.
+        ResourceType type = typeOf(object.gvk())
+                .orElseGet(
+                        () -> new ResourceType(object.gvk(), "*", object.key().namespaced()));
+        return may(Right.list(type, object.namespace()));
     }
 
     /** Empty unless it is a kind of template, or one of Flotilla's own that a what-if takes. */

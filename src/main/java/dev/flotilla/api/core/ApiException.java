@@ -10,6 +10,7 @@ public final class ApiException extends RuntimeException {
     private final int code;
     private final String reason;
     private final Duration retryAfter;
+    private final String continuation;
 
     /** The message must be safe to show; {@code reason} is the server's, such as AlreadyExists. */
     public ApiException(int code, String reason, String message) {
@@ -17,7 +18,12 @@ public final class ApiException extends RuntimeException {
     }
 
     public ApiException(int code, String reason, String message, Duration retryAfter) {
+        this(code, reason, message, retryAfter, "");
+    }
+
+    public ApiException(int code, String reason, String message, Duration retryAfter, String continuation) {
         super(message, null, false, false);
+        this.continuation = continuation;
         this.retryAfter = retryAfter;
         this.code = code;
         this.reason = reason;
@@ -34,6 +40,11 @@ public final class ApiException extends RuntimeException {
     /** The pause that the server asked for; zero if it asked for none. */
     public Duration retryAfter() {
         return retryAfter;
+    }
+
+    /** For a list whose revision has been compacted: the token that leads on, at the present one. Otherwise empty. */
+    public String continuation() {
+        return continuation;
     }
 
     public boolean unanswered() {

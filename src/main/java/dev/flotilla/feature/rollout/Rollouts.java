@@ -99,6 +99,11 @@ public final class Rollouts implements Staging, OlderNeeds {
     }
 
     @Override
+    public boolean isStaged(Binding binding) {
+        return recordOf(binding.templateId()).isPresent();
+    }
+
+    @Override
     public Optional<Function<Cluster, Revision>> revisionsOf(
             Unstructured template, Binding binding, List<Work> existing) {
         // Its copies are held, and its record is not kept up.

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +30,9 @@ final class HostLauncher {
             "party/iroiro/luajava/lua51/Lua51.class",
             "com/badlogic/gdx/utils/SharedLibraryLoader.class",
             "liblua5164.so");
+
+    /** Those libraries' own. In the application's jar they lie among all others. */
+    private static final List<String> PACKAGES = List.of("party/iroiro/", "com/badlogic/");
 
     /** The child runs almost no Java, so it gets no compiler and hardly a heap. Standard output is for frames only. */
     private static final List<String> JVM_OPTIONS = List.of(
@@ -83,13 +87,16 @@ final class HostLauncher {
             for (String name : List.of("LuaHost.class", "Frame.class", LuaHost.DRIVER)) {
                 copy(folder + name, resource(folder + name).openStream(), jar);
             }
+            var copied = new HashSet<String>();
             for (String marker : LIBRARIES) {
                 // The connection's cache owns this file, so it stays open.
                 JarFile library = ((JarURLConnection) resource(marker).openConnection()).getJarFile();
                 for (JarEntry entry : Collections.list(library.entries())) {
                     String name = entry.getName();
-                    if (name.endsWith(nativeSuffix)
-                            || (name.endsWith(".class") && !name.endsWith("module-info.class"))) {
+                    boolean needed = name.endsWith(".class")
+                            ? PACKAGES.stream().anyMatch(name::startsWith)
+                            : name.endsWith(nativeSuffix) && name.contains("lua51");
+                    if (needed && copied.add(name)) {
                         copy(name, library.getInputStream(entry), jar);
                     }
                 }

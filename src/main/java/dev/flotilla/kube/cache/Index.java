@@ -1,9 +1,11 @@
 package dev.flotilla.kube.cache;
 
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -13,7 +15,7 @@ import java.util.function.Function;
 public final class Index<T, V, K extends Comparable<K>> implements Consumer<Change<T>> {
     private final Function<T, K> keyOf;
     private final Function<T, ? extends Collection<V>> valuesOf;
-    private final Map<V, Set<K>> keys = new HashMap<>();
+    private final Map<V, NavigableSet<K>> keys = new HashMap<>();
 
     public Index(Function<T, K> keyOf, Function<T, ? extends Collection<V>> valuesOf) {
         this.keyOf = keyOf;
@@ -47,7 +49,18 @@ public final class Index<T, V, K extends Comparable<K>> implements Consumer<Chan
 
     /** In order, so that whatever follows from them is repeatable. */
     public synchronized List<K> get(V value) {
-        return List.copyOf(keys.getOrDefault(value, Set.of()));
+        return List.copyOf(keys.getOrDefault(value, Collections.emptyNavigableSet()));
+    }
+
+    /** Those from one key up to another, which is left out. */
+    public synchronized List<K> get(V value, K from, K to) {
+        NavigableSet<K> found = keys.get(value);
+        return found == null ? List.of() : List.copyOf(found.subSet(from, to));
+    }
+
+    /** The values that some object has, in no order. */
+    public synchronized List<V> values() {
+        return List.copyOf(keys.keySet());
     }
 
     /** Those under any value, in no order. */
@@ -56,6 +69,6 @@ public final class Index<T, V, K extends Comparable<K>> implements Consumer<Chan
     }
 
     public synchronized int count(V value) {
-        return keys.getOrDefault(value, Set.of()).size();
+        return keys.getOrDefault(value, Collections.emptyNavigableSet()).size();
     }
 }

@@ -6,6 +6,7 @@ import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ public final class InformerRegistry {
     private final List<Runnable> readyListeners = new CopyOnWriteArrayList<>();
     private final List<Runnable> startListeners = new CopyOnWriteArrayList<>();
     private final List<Consumer<Unreadable>> unreadableListeners = new CopyOnWriteArrayList<>();
+    private final Map<ResourceType, Map<String, String>> narrowed = new HashMap<>();
     private boolean started;
 
     /** An informer on one of Flotilla's own kinds. Readiness waits for it. Only before {@link #start()}. */
@@ -39,12 +41,13 @@ public final class InformerRegistry {
             }
         });
         essentials.add(informer);
-        sources.put(informer, new Source(hub, Map.of()));
+        sources.put(informer, new Source(hub, narrowed.getOrDefault(type, Map.of())));
         return informer;
     }
 
-    /** Has the essential informer of a kind follow only a part of it. Only before {@link #start()}. */
+    /** Has the essential informer of a kind follow only a part of it, whether it is made yet or not. Only before {@link #start()}. */
     public synchronized void narrow(ResourceType type, Map<String, String> selectors) {
+        narrowed.put(type, selectors);
         sources.replaceAll(
                 (informer, source) -> informer.type().equals(type) ? new Source(source.server(), selectors) : source);
     }

@@ -232,7 +232,7 @@ public class Store<T extends ApiObject> {
      * Writes the whole status of a kind that Flotilla defines. The spec is left out, since the server would ignore it,
      * and so this costs the server less than a patch, for which it must print and parse the stored object.
      */
-    void replaceStatus(T object, Record status, Run run) {
+    public void replaceStatus(T object, Record status, Run run) {
         ObjectNode body = Json.object().set("metadata", Json.tree(object.metadata()));
         body.set("status", Json.tree(status));
         write(object.key(), run, type -> server.replaceStatus(type, body));

@@ -55,7 +55,8 @@ final class Refusals {
                 code,
                 reason,
                 request + " answered HTTP " + code + (message.isEmpty() ? "" : ": " + message),
-                retryAfter);
+                retryAfter,
+                status.at("/metadata/continue").asString(""));
     }
 
     /** Validation and admission webhooks repeat what they were sent, in any encoding, so it cannot be filtered out. */

@@ -86,6 +86,9 @@ final class SharedInformerFeed implements Subscription {
         private final SharedIndexInformer<Item> informer =
                 new DefaultSharedIndexInformer<>(Item.class, this, 0, Runnable::run);
 
+        /** Later pages may be newer. The watch starts from here, and so brings all that the earlier ones have missed. */
+        private volatile String firstVersion = "";
+
         void start() {
             if (ifCurrent(() -> {})) {
                 informer.itemStore(Item.NO_STORE).removeNamespaceIndex().addEventHandler(this);
@@ -110,14 +113,20 @@ final class SharedInformerFeed implements Subscription {
             try {
                 JsonNode metadata =
                         server.page(collection, token, object -> page.getItems().add(Item.listed(feed.item(object))));
+                if (token.isEmpty()) {
+                    firstVersion = metadata.path("resourceVersion").asString("");
+                }
                 page.setMetadata(new ListMetaBuilder()
-                        .withResourceVersion(metadata.path("resourceVersion").asString(""))
+                        .withResourceVersion(firstVersion)
                         .withContinue(metadata.path("continue").asString(""))
                         .build());
                 result.complete(page);
             } catch (ApiException failure) {
                 if (failure.throttled()) {
                     transport.later(failure.retryAfter(), () -> read(token, result));
+                } else if (!failure.continuation().isEmpty()) {
+                    // To start again would take as long, and end the same way.
+                    transport.later(Duration.ZERO, () -> read(failure.continuation(), result));
                 } else {
                     fail(failure);
                 }

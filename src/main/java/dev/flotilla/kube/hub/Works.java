@@ -3,6 +3,7 @@ package dev.flotilla.kube.hub;
 import dev.flotilla.api.core.Finalizers;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.Work;
@@ -85,6 +86,12 @@ public final class Works extends Store<Work> implements Controller {
         return peek(byObject.get(object.identity()));
     }
 
+    /** The same in one cluster, at a cost that does not grow with the others. */
+    public List<Work> holding(ObjectId object, String cluster) {
+        String namespace = Names.executionNamespace(cluster);
+        return peek(byObject.get(object.identity(), new Key(namespace, ""), new Key(namespace + " ", "")));
+    }
+
     /** Lets a deleted Work go, and leaves the member as it is. */
     public void letGo(Work work, Run run) {
         updateMetadata(work, work.metadata().withoutFinalizer(Finalizers.WORK), run);
@@ -120,9 +127,8 @@ public final class Works extends Store<Work> implements Controller {
      */
     public boolean hasSuccessor(Work work) {
         return work.manifests().size() == 1
-                && holding(work.manifests().get(0).id()).stream()
-                        .filter(other -> other.cluster().equals(work.cluster())
-                                && !other.name().equals(work.name())
+                && holding(work.manifests().get(0).id(), work.cluster()).stream()
+                        .filter(other -> !other.name().equals(work.name())
                                 && (other.permanentId().equals(work.permanentId()) || isFromSameTemplate(other, work)))
                         .flatMap(other -> live(other.key()).stream())
                         .anyMatch(other -> !other.metadata().terminating() || versionOf(other) > versionOf(work));

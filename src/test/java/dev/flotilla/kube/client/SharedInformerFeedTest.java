@@ -104,6 +104,24 @@ class SharedInformerFeedTest {
     }
 
     @Test
+    void aListThatOutlastsACompactionGoesOnAndIsWatchedFromItsStart() {
+        play(
+                body("{\"metadata\":{\"resourceVersion\":\"5\",\"continue\":\"old\"},\"items\":[]}"),
+                exchange -> {
+                    exchange.sendResponseHeaders(410, 0);
+                    exchange.getResponseBody()
+                            .write("{\"reason\":\"Expired\",\"metadata\":{\"continue\":\"new\"}}"
+                                    .getBytes(StandardCharsets.UTF_8));
+                },
+                list(9, "later"),
+                body(event("MODIFIED", 7, "overtaken")));
+        await().atMost(Duration.ofSeconds(30)).until(() -> queries().contains("watch 7"));
+        awaitValue("later");
+        assertThat(queries()).containsExactly("list", "list", "list", "watch 5", "watch 7");
+        assertThat(calls.get(2).query()).contains("continue=new");
+    }
+
+    @Test
     void a429IsWaitedOutAndCausesNoList() {
         play(status(429), list(5, "a"), status(429), body(event("MODIFIED", 6, "b")));
         awaitValue("b");
