@@ -259,6 +259,12 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <excludedGroups>${long.tests}</excludedGroups>
@@ -469,7 +475,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- Kills, renews and restores a hub that the chart has rendered, in place of the other integration tests. -->
+    <!-- The integration tests that take long, in place of the others: kills, outages, renewals and restores. -->
     <profile>
       <id>drill</id>
       <properties>

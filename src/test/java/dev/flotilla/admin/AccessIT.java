@@ -32,6 +32,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
 import tools.jackson.databind.node.ObjectNode;
@@ -241,6 +242,7 @@ class AccessIT {
     }
 
     @Test
+    @Tag("drill")
     void aKnownScraperOutlastsAHubOutage() {
         String rights = "{nonResourceURLs: ['/actuator/*'], verbs: [get]}";
         String scraper = shop.token("scraper", "", rights);

@@ -21,6 +21,7 @@ import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -109,6 +110,7 @@ class MetricsIT {
     }
 
     @Test
+    @Tag("drill")
     void logsCanBeJson(@TempDir Path folder) throws Exception {
         try (var silentHub = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
             Path kubeconfig = Files.writeString(folder.resolve("config"), """

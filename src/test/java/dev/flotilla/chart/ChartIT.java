@@ -57,6 +57,7 @@ class ChartIT {
     }
 
     @Test
+    @Tag("drill")
     void theRenderedCommandsDeliverADeployment() throws Exception {
         release.install("replicas=1,hub.etcd.members=1,hub.apiServer.replicas=1");
         // What runs is what an upgrade has issued from the stored authorities.

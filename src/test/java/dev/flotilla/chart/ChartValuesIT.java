@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +95,7 @@ class ChartValuesIT {
     }
 
     @Test
+    @Tag("drill")
     void credentialsSurviveAnUpgradeAndCanBeRotated() throws Exception {
         release.install("replicas=2");
         Map<String, String> installed = release.secret("flotilla-authority");

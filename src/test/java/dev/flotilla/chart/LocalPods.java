@@ -189,8 +189,11 @@ final class LocalPods implements AutoCloseable {
     private List<String> program(Pod pod, String name) {
         return switch (name) {
             case "etcd" -> List.of(binaries.etcd().toString());
+            // Before 3.5, etcdctl does the work of both.
             case "etcdctl", "etcdutl" ->
-                List.of(binaries.etcd().resolveSibling("etcdctl").toString());
+                List.of(binaries.etcd()
+                        .resolveSibling(Files.exists(binaries.etcd().resolveSibling(name)) ? name : "etcdctl")
+                        .toString());
             // A pod has a default route to take its address from, which this machine may lack.
             case "kube-apiserver" -> List.of(binaries.apiServer().toString(), "--advertise-address=127.0.0.1");
             case "kube-controller-manager" ->

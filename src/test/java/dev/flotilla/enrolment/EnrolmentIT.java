@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -147,6 +148,7 @@ class EnrolmentIT {
     }
 
     @Test
+    @Tag("drill")
     void rightsOnWorksOutlastTheirNamespacesDeletionAndEndWithTheCluster() {
         Invitation invitation = inviteUntilTheEnd("gone");
         var grant = new Grant(invitation.account());

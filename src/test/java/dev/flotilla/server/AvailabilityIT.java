@@ -27,9 +27,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -56,12 +56,6 @@ class AvailabilityIT {
                 && REPLICAS.get(1).ready()
                 && REPLICAS.get(0).leading() != REPLICAS.get(1).leading());
         scene.place(CONFIG_MAP, "{clusterTolerations: [{operator: Exists}]}", "");
-    }
-
-    /** Every later restart and drain would pay for these copies. */
-    @AfterEach
-    void withdrawTheBurst() {
-        hub.delete(Kinds.NAMESPACE, Key.clusterScoped(scene.namespace), "");
     }
 
     @AfterAll
@@ -107,6 +101,7 @@ class AvailabilityIT {
     }
 
     @Test
+    @Tag("drill")
     void theLeaderIsKilledDuringABurst() throws InterruptedException {
         Replica leader = takeLeader();
         assertBurstSurvives(() -> {
@@ -128,11 +123,13 @@ class AvailabilityIT {
     }
 
     @Test
+    @Tag("drill")
     void theHubsApiServerIsKilledDuringABurst() {
         assertBurstSurvives(() -> scene.fleet.restartApiServer(TestFleet.HUB));
     }
 
     @Test
+    @Tag("drill")
     void aFrozenMemberIsNoticedDelaysNobodyAndCatchesUp() throws IOException {
         Key member = Key.clusterScoped("member3");
         String direct = scene.fleet.url(member.name());
@@ -153,6 +150,7 @@ class AvailabilityIT {
     }
 
     @Test
+    @Tag("drill")
     void anUnreachableHubLeavesItLiveButUnreadyAndSayingWhy(@TempDir Path folder)
             throws IOException, InterruptedException {
         int closedPort;

@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -156,6 +157,7 @@ class FeaturesIT {
     }
 
     @Test
+    @Tag("drill")
     void aCronRuleThatFellDueScalesTheCopies() {
         scene.place(Kinds.DEPLOYMENT, FIRST, "");
         hub.create(Kinds.DEPLOYMENT, Samples.deployment(scene.namespace, "web", 1));

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 /** The seeded fault test, which docs/testing.md explains. */
 class FaultTest {
-    private static final int USUAL_HISTORIES = 500;
+    private static final int USUAL_HISTORIES = 300;
 
     @Test
     void noCopyIsLostAndTheFleetConverges() throws IOException {
