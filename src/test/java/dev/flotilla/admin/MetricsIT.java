@@ -51,6 +51,7 @@ class MetricsIT {
     }
 
     @Test
+    @Tag("drill")
     void aRemovedClusterLeavesNoSeries() {
         try (var shop = new Tenant("series")) {
             shop.create(

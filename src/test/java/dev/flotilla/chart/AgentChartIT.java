@@ -35,6 +35,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,6 +85,7 @@ class AgentChartIT {
     }
 
     @Test
+    @Tag("drill")
     void anInvitedAgentTakesAPushMemberOverDeliversAndRenews() throws Exception {
         fleet.startControlPlane();
         hub.create(Kinds.NAMESPACE, Samples.yaml("metadata: {name: %s}", COPY.namespace()));

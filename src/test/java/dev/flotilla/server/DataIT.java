@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -104,6 +105,7 @@ class DataIT {
     }
 
     @Test
+    @Tag("drill")
     void unjoinMovesWhatItCanLeavesTheRestRunningAndRevokesItself() {
         hub.create(Kinds.POLICY, Samples.policy(scene.namespace, Kinds.DEPLOYMENT, "pinned", IN.formatted("member3")));
         hub.create(

@@ -17,6 +17,7 @@ import dev.flotilla.testing.Samples;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -79,6 +80,7 @@ class HubFaultsIT {
     }
 
     @Test
+    @Tag("drill")
     void deletingOurOwnDefinitionOfWorksCostsNoCopy() {
         Map<String, String> uids = scene.uids(CONFIG_MAP);
         Key definition = Key.clusterScoped(Kinds.WORK.qualifiedName());

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -161,6 +162,7 @@ class PropagationIT {
     }
 
     @Test
+    @Tag("drill")
     void theLoadBenchmarkRuns() throws InterruptedException {
         var results = new ArrayList<Benchmark.Figures>();
         var benchmark = new Benchmark(hub, Duration.ofSeconds(90), Duration.ZERO, line -> {}, results::add);
