@@ -52,7 +52,10 @@ final class AgentLimits {
                         kept + same("metadata.?labels.orValue({})"),
                         "metadata.labels: an agent may not change its Cluster's"),
                 new Check(
-                        kept + sameBut("%s.metadata.?annotations.orValue({})", Annotations.MEMBER_UID),
+                        kept
+                                + sameBut(
+                                        "%s.metadata.?annotations.orValue({})",
+                                        Annotations.MEMBER_UID, Annotations.CUSTODY),
                         "metadata.annotations: an agent may not change its Cluster's"),
                 new Check(
                         kept + "(" + same("metadata.?finalizers.orValue([])") + " && "

@@ -123,7 +123,7 @@ public final class ClusterController implements Controller {
         Cluster tainted = clusters.update(
                 cluster,
                 new Cluster(
-                        identified(cluster).withFinalizer(Finalizers.CLUSTER),
+                        withOurName(cluster, identified(cluster)).withFinalizer(Finalizers.CLUSTER),
                         cluster.spec().withTaints(taints(cluster, status, Timestamps.now(clock))),
                         cluster.status()),
                 run);
@@ -146,19 +146,17 @@ public final class ClusterController implements Controller {
                     "CreateExecutionSpaceSucceed",
                     "created the namespace " + executionNamespace);
         }
-        clusters.updateStatus(tainted, tainted.withStatus(withOurName(cluster, status)), run);
+        clusters.updateStatus(tainted, tainted.withStatus(status), run);
     }
 
-    /** An agent may not read what identifies the hub. Karmada's agent would erase it. */
-    private ClusterStatus withOurName(Cluster cluster, ClusterStatus status) {
+    /** An agent may not read what identifies the hub. Karmada's agent has no use for it. */
+    private Meta withOurName(Cluster cluster, Meta metadata) {
         return templates
                 .peek(ObjectId.of(Kinds.NAMESPACE.gvk(), Key.clusterScoped("kube-system")))
-                .filter(namespace -> isOurKind()
-                        && !cluster.hasForeignAgent()
-                        && !status.conditions().isEmpty())
-                .map(namespace -> status.withCustody(
-                        cluster.custody().withHub(namespace.metadata().uid())))
-                .orElse(status);
+                .filter(namespace -> !cluster.hasForeignAgent())
+                .map(namespace ->
+                        cluster.custody().withHub(namespace.metadata().uid()).writtenOn(metadata))
+                .orElse(metadata);
     }
 
     /** Another server of the kind drops our fields, so writing them would never end. */

@@ -176,6 +176,8 @@ public final class Custodian {
         }
         Verdict verdict = read(member);
         Cluster cluster = verdict.cluster();
+        // First, so that whoever sees the hold can accept it.
+        cluster = clusters.updateMetadata(cluster, verdict.custody().writtenOn(cluster.metadata()), run);
         cluster = clusters.updateStatus(cluster, cluster.withStatus(verdict.status(clock.instant())), run);
         if (verdict.hold() == Verdict.Hold.NEW_HUB) {
             run.repeatAfter(LOOK_AGAIN);
@@ -183,11 +185,10 @@ public final class Custodian {
         if (!verdict.held() && !cluster.metadata().terminating()) {
             if (burst != null) {
                 Custody next = cluster.custody().advanced(clock.instant());
-                cluster = clusters.updateStatus(
-                        cluster, cluster.withStatus(cluster.status().withCustody(next)), run);
+                cluster = clusters.updateMetadata(cluster, next.writtenOn(cluster.metadata()), run);
             }
-            // A server that drops our fields would seem restored ever after.
-            if ((burst != null || verdict.owesReceipt()) && cluster.custody().mark() > 0) {
+
+            if (burst != null || verdict.owesReceipt()) {
                 leaveReceipt(member, verdict.receipts().recording(cluster));
             }
         }

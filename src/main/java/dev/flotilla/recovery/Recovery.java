@@ -1,11 +1,12 @@
 package dev.flotilla.recovery;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
+import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.json.Json;
@@ -17,6 +18,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The operator's side of a recovery. It needs the hub alone, so it serves pull members too. */
 public final class Recovery {
@@ -55,11 +57,17 @@ public final class Recovery {
             Cluster cluster = hub.get(Kinds.CLUSTER, key)
                     .map(found -> Json.read(found, Cluster.class))
                     .orElseThrow(() -> new IllegalArgumentException("the hub has no cluster named " + name));
-            ClusterStatus status = cluster.status()
-                    .withCustody(cluster.custody().advanced(now).withAccepted(now.truncatedTo(ChronoUnit.SECONDS)))
-                    .withConditions(Condition.without(cluster.status().conditions(), ClusterStatus.DELIVERY_HELD));
+            Meta accepted = cluster.custody()
+                    .advanced(now)
+                    .withAccepted(now.truncatedTo(ChronoUnit.SECONDS))
+                    .writtenOn(cluster.metadata());
+            ObjectNode patch = Json.object();
+            patch.putObject("metadata")
+                    .put("resourceVersion", accepted.resourceVersion())
+                    .putObject("annotations")
+                    .put(Annotations.CUSTODY, accepted.annotation(Annotations.CUSTODY));
             try {
-                hub.replaceStatus(Kinds.CLUSTER, Json.tree(cluster.withStatus(status)));
+                hub.patch(Kinds.CLUSTER, key, patch);
                 return;
             } catch (ApiException failure) {
                 if (!failure.conflict()) {

@@ -2,6 +2,7 @@ package dev.flotilla.recovery;
 
 import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.ClusterStatus;
+import dev.flotilla.api.cluster.Custody;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.Labels;
@@ -78,13 +79,19 @@ public record Verdict(Cluster cluster, Receipts receipts, Hold hold) {
                         .isEmpty();
     }
 
+    /** The Cluster's custody, with how far the member is ahead. */
+    Custody custody() {
+        return cluster.custody()
+                .withAhead(
+                        hold == Hold.RESTORED
+                                ? receipts.of(cluster).orElseThrow().mark()
+                                : 0);
+    }
+
     /** The Cluster's status, saying so if it is held. */
     ClusterStatus status(Instant now) {
         ClusterStatus status = cluster.status();
-        long ahead = hold == Hold.RESTORED ? receipts.of(cluster).orElseThrow().mark() : 0;
-        if (ahead != cluster.custody().ahead()) {
-            status = status.withCustody(cluster.custody().withAhead(ahead));
-        }
+        long ahead = custody().ahead();
         String advice =
                 " Nothing is written to it until `flotilla recovery accept`; `flotilla recovery status` shows what would be.";
         return status.withConditions(

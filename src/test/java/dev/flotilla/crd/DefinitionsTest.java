@@ -27,7 +27,6 @@ class DefinitionsTest {
     private static final Set<String> OUR_FIELDS = Set.of(
             "status.agent",
             "status.room",
-            "status.custody",
             "status.aggregatedStatus[].drift",
             "status.aggregatedStatus[].troubles",
             "status.manifestStatuses[].troubles",

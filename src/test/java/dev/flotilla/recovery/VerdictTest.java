@@ -92,7 +92,8 @@ class VerdictTest {
 
     private static Cluster cluster(long mark, Instant accepted) {
         Cluster cluster = Samples.read(Cluster.class, "{metadata: {name: east, uid: ours}, spec: {syncMode: Push}}");
-        return cluster.withStatus(cluster.status().withCustody(new Custody("hub", mark, 0, accepted)));
+        return cluster.withMetadata(
+                new Custody(cluster.metadata().uid(), "hub", mark, 0, accepted).writtenOn(cluster.metadata()));
     }
 
     private static Receipts receipts(String receipt) {

@@ -101,7 +101,12 @@ final class DeletionOracle {
         long mark = Json.parse(receipts.path("data").path(Trees.uid(cluster)).asString())
                 .path("mark")
                 .asLong();
-        if (mark > cluster.at("/status/custody/mark").asLong(0)
+        if (mark
+                        > Json.parse(cluster.at("/metadata/annotations")
+                                        .path(Annotations.CUSTODY)
+                                        .asString("{}"))
+                                .path("mark")
+                                .asLong(0)
                 && Intent.templateUid(before).equals(Intent.templateUid(after))
                 && templateGeneration(after) < templateGeneration(before)) {
             throw new AssertionError("a restored hub rolled back " + Trees.key(before) + " in " + member.name());

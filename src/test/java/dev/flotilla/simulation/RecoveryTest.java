@@ -65,6 +65,22 @@ class RecoveryTest extends SettledWorkload {
         simulation.requireQuietRestart();
     }
 
+    /** Karmada's typed clients write a status without the fields that they do not know. */
+    @Test
+    void aClientThatReplacesAClustersStatusHoldsNothing() {
+        ObjectNode cluster =
+                world.hub.find(Kinds.CLUSTER, Key.clusterScoped("east")).deepCopy();
+        cluster.withObjectProperty("status").retain("conditions", "apiEnablements");
+        hub.replaceStatus(Kinds.CLUSTER, cluster);
+        simulation.restart();
+        hub.patch(Kinds.DEPLOYMENT, WEB, yaml("spec: {replicas: 7}"));
+        simulation.settle();
+
+        assertThat(recovery.list()).isEmpty();
+        assertThat(east.find(Kinds.DEPLOYMENT, WEB).at("/spec/replicas").asInt())
+                .isEqualTo(7);
+    }
+
     @Test
     void aRestoreThatLosesNoDeliveryHoldsNothing() {
         long backup = world.hub.version();

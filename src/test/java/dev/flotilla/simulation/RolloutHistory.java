@@ -110,7 +110,10 @@ final class RolloutHistory extends Story {
                 () -> ask("Approve"),
                 () -> ask("Approve"),
                 () -> ask(dice.pick(List.of("Pause", "Resume", "Abort", "Retry"))),
-                () -> new MemoryServer(world.members.get(member)).delete(Kinds.DEPLOYMENT, WEB, ""),
+                () -> {
+                    world.meddledWith.add(member);
+                    new MemoryServer(world.members.get(member)).delete(Kinds.DEPLOYMENT, WEB, "");
+                },
                 () -> dice.any(world.hub.all(Kinds.BINDING))
                         .ifPresent(binding -> hub.delete(Kinds.BINDING, Trees.key(binding), "")),
                 () -> toggle(world.stalled, member));

@@ -40,7 +40,7 @@ public record Cluster(
     }
 
     public Custody custody() {
-        return Objects.requireNonNullElse(status.custody(), Custody.NONE);
+        return Custody.on(metadata);
     }
 
     /** Why nothing is written to it until a recovery is accepted, if that is so. */

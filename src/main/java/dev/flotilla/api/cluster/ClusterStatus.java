@@ -36,14 +36,11 @@ public record ClusterStatus(
         List<String> remedyActions,
 
         @JsonPropertyDescription("Is flotilla while Flotilla's agent serves the cluster. Karmada's agent erases it.")
-        String agent,
-
-        @JsonPropertyDescription("How far deliveries have come, by which a restored or a new hub is noticed.") @Nullable
-        Custody custody)
+        String agent)
         implements ClusterStatusBuilder.With {
 
     public static final ClusterStatus EMPTY =
-            new ClusterStatus("", List.of(), List.of(), null, null, null, List.of(), "", null);
+            new ClusterStatus("", List.of(), List.of(), null, null, null, List.of(), "");
     public static final String OWN_AGENT = "flotilla";
     public static final String READY = "Ready";
     public static final String COMPLETE_API_ENABLEMENTS = "CompleteAPIEnablements";

@@ -135,6 +135,9 @@ public final class Annotations {
     /** On a Cluster: the UID of the member's {@code kube-system} namespace, as first seen. */
     public static final String MEMBER_UID = "flotilla.dev/member-uid";
 
+    /** On a Cluster: what the hub remembers of its deliveries. Karmada's clients would erase that from a status. */
+    public static final String CUSTODY = "flotilla.dev/custody";
+
     /** On what Flotilla installs: a hash of the definition, which tells whether a start must upgrade it. */
     public static final String DEFINITION_DIGEST = "flotilla.dev/definition-digest";
 
