@@ -19,6 +19,7 @@ import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.recovery.Custodian;
+import dev.flotilla.recovery.Verdict;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -64,6 +65,9 @@ public final class WorkFinalizer {
             // Read before the hub is asked: whoever takes the copy over after that changes its version.
             Optional<Found> found =
                     member.flatMap(server -> reporting(work, () -> find(work, cluster, server, manifest.id())));
+            // Also before the hub is asked, or an agent would ask anew for as long as the hold lasts.
+            member.filter(server -> found.isPresent())
+                    .ifPresent(server -> requireNotHeld(custodian.verdict(server), manifest));
             Fate fate = clearance
                     .fateOf(work, manifest, cluster, found.map(Found::object).orElse(null))
                     .orElse(null);
@@ -77,10 +81,7 @@ public final class WorkFinalizer {
                 return false;
             }
             if (found.isPresent()) {
-                if (custodian.fresh(member.get()).held()) {
-                    throw new NotReadyException(
-                            Work.RECOVERY_WOULD + "remove " + manifest.id() + " from " + cluster.name());
-                }
+                requireNotHeld(custodian.fresh(member.get()), manifest);
                 custodian.noteWrite();
             }
             Fate outcome = found.map(copy -> reporting(work, () -> remove(work, cluster, member.get(), copy, fate)))
@@ -90,6 +91,13 @@ public final class WorkFinalizer {
             }
         }
         return true;
+    }
+
+    private static void requireNotHeld(Verdict verdict, Manifest manifest) {
+        if (verdict.held()) {
+            throw new NotReadyException(Work.RECOVERY_WOULD + "remove " + manifest.id() + " from "
+                    + verdict.cluster().name());
+        }
     }
 
     private record Found(ResourceType type, Unstructured object) {}
