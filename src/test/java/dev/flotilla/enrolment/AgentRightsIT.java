@@ -181,6 +181,7 @@ class AgentRightsIT {
     @ParameterizedTest(name = "{0}: {1}")
     @CsvSource(delimiter = '|', textBlock = """
             cluster        | '{metadata: {annotations: {flotilla.dev/member-uid: e}}, spec: {id: e}}' | allowed
+            cluster        | 'metadata: {annotations: {flotilla.dev/custody: mark}}'  | allowed
             cluster/status | 'status: {kubernetesVersion: v1}'                        | allowed
             cluster/status | 'status: {remedyActions: [TrafficControl]}'              | status.remedyActions
             cluster        | 'metadata: {labels: {tier: high}}'                       | metadata.labels
