@@ -25,33 +25,51 @@ record Pool(
     private static final int[] NONE = {};
 
     /**
-     * For each node, how many more such pods fit; empty if they may go to none.
+     * A need, with what is the same for all of a member's pools.
      *
-     * @param apart the keys that the pool's labels leave out
+     * @param apart the keys that the pools' labels leave out
+     * @param byNode whether the need looks at one of those
      */
-    int[] slots(Need need, Set<String> apart) {
-        int[] slots = eligible(need, apart);
-        need.requests().forEach((resource, amount) -> limit(slots, resource, amount));
+    record Search(Need need, Set<String> apart, boolean byNode) {
+        static Search of(Need need, Set<String> apart) {
+            return new Search(need, apart, NodeRules.mentions(need, apart));
+        }
+    }
+
+    /** For each node, how many more such pods fit; empty if they may go to none. */
+    int[] slots(Search search) {
+        int[] slots = eligible(search);
+        if (slots.length > 0) {
+            search.need().requests().forEach((resource, amount) -> limit(slots, resource, amount));
+        }
         return slots;
     }
 
     /** Like {@link #slots}, for pods that request nothing. */
-    int[] eligible(Need need, Set<String> apart) {
-        if (!NodeRules.tolerates(need, taints) || !NodeRules.selects(need, labels, apart)) {
+    int[] eligible(Search search) {
+        Need need = search.need();
+        if (!NodeRules.tolerates(need, taints) || !NodeRules.selects(need, labels, search.apart())) {
             return NONE;
         }
         var slots = new int[size];
-        boolean oneByOne = !ownLabels.isEmpty() && NodeRules.mentions(need, apart);
-        for (int node = 0; node < size; node++) {
-            slots[node] = !oneByOne || NodeRules.selects(need, ownLabels.get(node), Set.of()) ? Integer.MAX_VALUE : 0;
+        if (search.byNode() && !ownLabels.isEmpty()) {
+            Arrays.setAll(
+                    slots, node -> NodeRules.selects(need, ownLabels.get(node), Set.of()) ? Integer.MAX_VALUE : 0);
+        } else {
+            Arrays.fill(slots, Integer.MAX_VALUE);
         }
         return slots;
     }
 
     void limit(int[] slots, String resource, long amount) {
         long[] left = free.get(resource);
+        if (left == null) {
+            Arrays.fill(slots, 0);
+            return;
+        }
         for (int node = 0; node < slots.length; node++) {
-            slots[node] = left == null ? 0 : (int) Math.min(slots[node], left[node] / amount);
+            // Division is most of a count's time, and every pod asks for one pod slot.
+            slots[node] = (int) Math.min(slots[node], amount == 1 ? left[node] : left[node] / amount);
         }
     }
 

@@ -41,13 +41,17 @@ public final class Room {
      * number beyond that is a bound.
      */
     public int count(List<Demand> unit) {
-        long bound = unit.stream()
-                .mapToLong(demand -> pods(demand.need()) / demand.pods())
-                .min()
-                .orElse(Long.MAX_VALUE);
-        return unit.size() > 1 && bound > 0 && firstMisfit(unit).isPresent()
-                ? 0
-                : (int) Math.min(bound, Integer.MAX_VALUE - 1);
+        long podsInUnit = unit.stream().mapToLong(Demand::pods).sum();
+        long bound = Integer.MAX_VALUE - 1;
+        // With a node for each pod and no quota to share, no component can be in another's way.
+        boolean independent = true;
+        for (Demand demand : unit) {
+            Tally tally = tally(demand.need());
+            bound = Math.min(bound, withinQuotas(demand.need(), tally.pods()) / demand.pods());
+            independent &=
+                    tally.nodes() >= podsInUnit && quotasOf(demand.need()).isEmpty();
+        }
+        return unit.size() > 1 && bound > 0 && !independent && firstMisfit(unit).isPresent() ? 0 : (int) bound;
     }
 
     /** What runs out first for such a unit. */
@@ -62,7 +66,8 @@ public final class Room {
     /** With those pods on the emptiest nodes, where Kubernetes' scheduler puts them. Those that fit nowhere take no node. */
     Room less(Demand demand) {
         Need need = demand.need();
-        List<int[]> slots = pools.stream().map(pool -> pool.slots(need, apart)).toList();
+        Pool.Search search = Pool.Search.of(need, apart);
+        List<int[]> slots = pools.stream().map(pool -> pool.slots(search)).toList();
         spread(slots, demand.pods());
         List<Pool> filled = IntStream.range(0, pools.size())
                 .mapToObj(index -> pools.get(index).less(need, slots.get(index)))
@@ -93,18 +98,29 @@ public final class Room {
     }
 
     private long pods(Need need) {
-        long onNodes = onNodes(need);
-        return QuotaRules.tightest(quotasOf(need), need)
-                .map(bound -> Math.min(bound.pods(), onNodes))
-                .orElse(onNodes);
+        return withinQuotas(need, tally(need).pods());
     }
 
-    private long onNodes(Need need) {
-        long total = 0;
+    private long withinQuotas(Need need, long pods) {
+        return QuotaRules.tightest(quotasOf(need), need)
+                .map(bound -> Math.min(bound.pods(), pods))
+                .orElse(pods);
+    }
+
+    /** How many more pods the nodes take, and how many of the nodes take any. */
+    private record Tally(long pods, long nodes) {}
+
+    private Tally tally(Need need) {
+        Pool.Search search = Pool.Search.of(need, apart);
+        long pods = 0;
+        long nodes = 0;
         for (Pool pool : pools) {
-            total += above(pool.slots(need, apart), 0);
+            for (int slots : pool.slots(search)) {
+                pods += Math.max(0, slots);
+                nodes += slots > 0 ? 1 : 0;
+            }
         }
-        return total;
+        return new Tally(pods, nodes);
     }
 
     private List<RoomReport.Quota> quotasOf(Need need) {
@@ -134,14 +150,15 @@ public final class Room {
     }
 
     private Shortage shortageOf(String cluster, Need need) {
+        Pool.Search search = Pool.Search.of(need, apart);
         List<Pool> open = pools.stream()
-                .filter(pool -> above(pool.eligible(need, apart), 0) > 0)
+                .filter(pool -> above(pool.eligible(search), 0) > 0)
                 .toList();
         if (open.isEmpty()) {
             return Shortage.ofNodes(cluster);
         }
-        Optional<QuotaRules.Bound> bound =
-                QuotaRules.tightest(quotasOf(need), need).filter(found -> found.pods() < onNodes(need));
+        Optional<QuotaRules.Bound> bound = QuotaRules.tightest(quotasOf(need), need)
+                .filter(found -> found.pods() < tally(need).pods());
         if (bound.isPresent()) {
             return Shortage.ofQuota(
                     cluster, bound.get().quota().name(), bound.get().limit());
@@ -152,14 +169,14 @@ public final class Room {
                         cluster, request.getKey(), request.getValue(), largest(open, request.getKey())))
                 .min(Comparator.comparing((Shortage shortage) -> shortage.largest() >= shortage.asked())
                         .thenComparingLong(
-                                shortage -> byOneResource(open, need, shortage.resource(), shortage.asked())))
+                                shortage -> byOneResource(open, search, shortage.resource(), shortage.asked())))
                 .orElseThrow();
     }
 
-    private long byOneResource(List<Pool> open, Need need, String resource, long amount) {
+    private static long byOneResource(List<Pool> open, Pool.Search search, String resource, long amount) {
         long total = 0;
         for (Pool pool : open) {
-            int[] slots = pool.eligible(need, apart);
+            int[] slots = pool.eligible(search);
             pool.limit(slots, resource, amount);
             total += above(slots, 0);
         }
