@@ -1,7 +1,6 @@
 package dev.flotilla.render;
 
 import dev.flotilla.api.cluster.Cluster;
-import dev.flotilla.api.core.ApiException;
 import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Names;
@@ -29,14 +28,20 @@ import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Gives every member a Work for each hub Namespace. {@link NamespaceWorks} sees to their end. */
 public final class NamespaceController implements Controller {
+    /** One Namespace in one cluster, so that a cluster's change costs nothing in the others. */
+    private record Copy(ObjectId namespace, String cluster) {
+        @Override
+        public String toString() {
+            return namespace + " in " + cluster;
+        }
+    }
+
     private final Templates templates;
     private final Works works;
     private final Clusters clusters;
@@ -50,7 +55,7 @@ public final class NamespaceController implements Controller {
     private final WorkRenderer renderer;
     private final WorkWriter writer;
     private final NamespaceWorks namespaceWorks;
-    private final WorkQueue<ObjectId> queue;
+    private final WorkQueue<Copy> queue;
 
     public NamespaceController(
             Templates templates,
@@ -83,17 +88,19 @@ public final class NamespaceController implements Controller {
 
     @Override
     public void watch() {
-        namespaceWorks.watch(queue);
+        namespaceWorks.watch(
+                this::wakeAll, (namespace, cluster, lane) -> queue.add(new Copy(namespace, cluster), lane));
         templates.onChange(Kinds.NAMESPACE, change -> {
-            queue.add(change.latest().id(), change.lane());
-            if (change.before() == null
-                    && !Names.clusterOf(change.latest().name()).isEmpty()) {
-                wakeAll(change.lane());
+            // One by one, so that in a wide fleet they do not fall behind the workloads that need them.
+            copiesOf(change.latest()).forEach(copy -> queue.add(copy, change.lane()));
+            String cluster = Names.clusterOf(change.latest().name());
+            if (change.before() == null && !cluster.isEmpty()) {
+                wakeAllIn(cluster, change.lane());
             }
         });
         clusters.onChange(change -> {
             if (ClusterEdit.changesContent(change, overrides)) {
-                wakeAll(change.lane());
+                wakeAllIn(change.latest().name(), change.lane());
             }
         });
         overrides.onChange(change -> {
@@ -104,64 +111,77 @@ public final class NamespaceController implements Controller {
         driftPolicies.onTemplates((concerned, lane) -> queue.addAll(
                 concerned.stream()
                         .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()))
+                        .flatMap(id -> templates.peek(id).stream())
+                        .flatMap(this::copiesOf)
                         .toList(),
                 lane));
         works.onChange(change -> change.latest().manifests().stream()
                 .map(Manifest::id)
                 .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()) && !change.statusOnly())
-                .forEach(id -> queue.add(id, change.lane())));
+                .forEach(id -> queue.add(new Copy(id, change.latest().cluster()), change.lane())));
+    }
+
+    /** Those that it has, and those that it should have. */
+    private Stream<Copy> copiesOf(Unstructured namespace) {
+        Stream<String> wanted =
+                scope.propagatesByItself(namespace) ? clusters.cached().stream().map(Cluster::name) : Stream.empty();
+        return Stream.concat(wanted, works.holding(namespace.id()).stream().map(Work::cluster))
+                .distinct()
+                .sorted()
+                .map(cluster -> new Copy(namespace.id(), cluster));
     }
 
     private void wakeAll(Lane lane) {
         queue.addAll(
                 templates.cached(Kinds.NAMESPACE.gvk()).stream()
-                        .map(Unstructured::id)
+                        .flatMap(this::copiesOf)
                         .toList(),
                 lane);
     }
 
-    private void reconcile(ObjectId id, Run run) {
-        Optional<Unstructured> cached = templates.find(id);
-        namespaceWorks.settle(id, cached.orElse(null), run);
-        Unstructured namespace = cached.filter(
-                        found -> !found.metadata().terminating() && scope.propagatesByItself(found))
-                .orElse(null);
-        if (namespace == null) {
-            return;
-        }
+    private void wakeAllIn(String cluster, Lane lane) {
+        Stream<ObjectId> wanted = templates.cached(Kinds.NAMESPACE.gvk()).stream()
+                .filter(scope::propagatesByItself)
+                .map(Unstructured::id);
+        Stream<ObjectId> held = works.in(cluster, "").stream()
+                .flatMap(work -> work.manifests().stream())
+                .map(Manifest::id)
+                .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()));
+        queue.addAll(
+                Stream.concat(wanted, held)
+                        .distinct()
+                        .map(id -> new Copy(id, cluster))
+                        .toList(),
+                lane);
+    }
+
+    private void reconcile(Copy copy, Run run) {
+        Optional<Unstructured> cached = templates.find(copy.namespace());
+        namespaceWorks.settle(copy.namespace(), copy.cluster(), cached.orElse(null), run);
         // A policy that selects the Namespace takes its Work over.
-        Set<String> bound = works.holding(id).stream()
-                .filter(work -> work.binding().isPresent() && !work.metadata().terminating())
-                .map(Work::cluster)
-                .collect(Collectors.toSet());
-        List<String> everywhere = clusters.readable().stream()
-                .map(Cluster::name)
-                .filter(name -> !bound.contains(name) && canTakeWorks(name))
-                .toList();
+        boolean bound = works.holding(copy.namespace(), copy.cluster()).stream()
+                .anyMatch(work -> work.binding().isPresent() && !work.metadata().terminating());
+        cached.filter(found -> !found.metadata().terminating() && scope.propagatesByItself(found))
+                .filter(found -> !bound && canTakeWorks(copy.cluster()))
+                .ifPresent(namespace -> write(namespace, copy.cluster(), run));
+    }
+
+    private void write(Unstructured namespace, String cluster, Run run) {
         var rendering = new Rendering(
                 namespace,
                 Rendering.unstaged(namespace, overrideIndex),
                 writer,
                 (revision, where) -> namespaceWorks.guarded(
                         renderer.renderNamespace(revision, where).under(driftPolicies.of(namespace))));
-        var failures = new ArrayList<RuntimeException>();
-        Fates.now(new Situation(
-                        namespace, null, everywhere, List.of(), situations.facts(namespace, rendering::failure)))
-                .forEach((cluster, fate) -> {
-                    if (fate instanceof Fate.Hold hold) {
-                        events.warning(
-                                Subject.of(namespace), "ApplyOverridePolicyFailed", cluster + ": " + hold.detail());
-                        failures.add(new RenderException(hold.detail()));
-                        return;
-                    }
-                    try {
-                        rendering.write(cluster, fate, run);
-                    } catch (ApiException failure) {
-                        failures.add(failure);
-                    }
-                });
-        if (!failures.isEmpty()) {
-            throw failures.get(0);
+        Fate fate = Fates.now(new Situation(
+                        namespace, null, List.of(cluster), List.of(), situations.facts(namespace, rendering::failure)))
+                .get(cluster);
+        if (fate instanceof Fate.Hold hold) {
+            events.warning(Subject.of(namespace), "ApplyOverridePolicyFailed", cluster + ": " + hold.detail());
+            throw new RenderException(hold.detail());
+        }
+        if (fate != null) {
+            rendering.write(cluster, fate, run);
         }
     }
 

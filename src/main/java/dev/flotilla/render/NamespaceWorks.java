@@ -14,10 +14,11 @@ import dev.flotilla.fate.Fate;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
+import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
-import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,11 @@ import org.jspecify.annotations.Nullable;
  * place. Without a budget the Namespace owns them, as under Karmada.
  */
 public final class NamespaceWorks {
+    @FunctionalInterface
+    interface Waker {
+        void wake(ObjectId namespace, String cluster, Lane lane);
+    }
+
     private final Templates templates;
     private final Works works;
     private final Clusters clusters;
@@ -43,27 +49,24 @@ public final class NamespaceWorks {
     }
 
     /** Adds the listeners that wake a Namespace for what is decided here. */
-    void watch(WorkQueue<ObjectId> queue) {
+    void watch(Consumer<Lane> wakeAll, Waker waker) {
         brake.budgets().onChange(change -> {
             if (change.before() == null) {
-                queue.addAll(
-                        templates.cached(Kinds.NAMESPACE.gvk()).stream()
-                                .map(Unstructured::id)
-                                .toList(),
-                        change.lane());
+                wakeAll.accept(change.lane());
             }
         });
         works.onChange(change -> {
             if (change.before() != null
                     && !change.statusOnly()
                     && change.affects(work -> List.of(work.metadata().terminating(), Marks.isHeld(work)))) {
+                String cluster = change.latest().cluster();
                 change.latest().manifests().stream()
                         .map(manifest -> ObjectId.of(
                                 Kinds.NAMESPACE.gvk(),
                                 Key.clusterScoped(manifest.id().namespace())))
                         .filter(id -> templates.peek(id).isEmpty()
-                                && !works.holding(id).isEmpty())
-                        .forEach(id -> queue.add(id, change.lane()));
+                                && !works.holding(id, cluster).isEmpty())
+                        .forEach(id -> waker.wake(id, cluster, change.lane()));
             }
         });
     }
@@ -75,8 +78,8 @@ public final class NamespaceWorks {
     }
 
     /** @param namespace null if the cache has none of that name */
-    void settle(ObjectId id, @Nullable Unstructured namespace, Run run) {
-        for (Work work : works.holding(id)) {
+    void settle(ObjectId id, String cluster, @Nullable Unstructured namespace, Run run) {
+        for (Work work : works.holding(id, cluster)) {
             if (work.metadata().terminating()) {
                 continue;
             }
@@ -84,15 +87,15 @@ public final class NamespaceWorks {
             if (namespace != null
                     && !namespace.metadata().terminating()
                     && guarded.binding().isEmpty()
-                    && clusters.staying(work.cluster()).isPresent()) {
+                    && clusters.staying(cluster).isPresent()) {
                 // It is back, though perhaps as one that is not propagated, whose Works nothing else would write.
                 works.updateMetadata(guarded, Marks.erased(guarded.metadata()), run);
             }
             // A removed cluster's go at the end of its drain.
             if (isDisowned(guarded)
                     && guarded.binding().isEmpty()
-                    && clusters.named(work.cluster())
-                            .filter(cluster -> cluster.metadata().terminating())
+                    && clusters.named(cluster)
+                            .filter(found -> found.metadata().terminating())
                             .isEmpty()
                     && namespace == null) {
                 retire(guarded, id, run);

@@ -71,6 +71,8 @@ final class Network {
 
     Request lastWrite;
 
+    long reconciles;
+
     Network(World world, DeletionOracle oracle, Runnable meanwhile) {
         this.world = world;
         this.oracle = oracle;
@@ -78,6 +80,7 @@ final class Network {
     }
 
     void run(Replica replica, Runnable task) {
+        reconciles++;
         var versions = new HashMap<String, Long>();
         world.members.forEach((name, member) -> versions.put(name, member.version()));
         running.push(new Reconcile(new ArrayList<>(), versions, Map.copyOf(replica.foundDown)));

@@ -99,10 +99,10 @@ final class RolloutTriggers {
                     cluster.spec(),
                     cluster.metadata().labels(),
                     cluster.metadata().terminating()))) {
-                wakeAll(record -> true, change.lane());
+                wakeAllIn(change.latest().name(), bindings, works, change.lane());
             }
         });
-        observations.onContactChange(cluster -> wakeAll(record -> true, Lane.STATUS));
+        observations.onContactChange(cluster -> wakeAllIn(cluster, bindings, works, Lane.STATUS));
     }
 
     /** A report may be all that the next stage waits for, so it goes first. */
@@ -132,6 +132,24 @@ final class RolloutTriggers {
                 rollouts.records().cached().stream()
                         .filter(concerned)
                         .map(record -> keyOf(record.spec().template()))
+                        .sorted()
+                        .toList(),
+                lane);
+    }
+
+    /** A rollout looks only at the clusters that have its template, or are to get it. */
+    private void wakeAllIn(String cluster, Bindings bindings, Works works, Lane lane) {
+        if (!rollouts.hasRecords()) {
+            return;
+        }
+        Stream<ObjectId> held = works.on(cluster).stream()
+                .flatMap(work -> work.manifests().stream())
+                .map(Manifest::id);
+        queue.addAll(
+                Stream.concat(bindings.on(cluster).stream().map(Binding::templateId), held)
+                        .filter(template -> rollouts.recordOf(template).isPresent())
+                        .map(RolloutTriggers::keyOf)
+                        .distinct()
                         .sorted()
                         .toList(),
                 lane);
