@@ -89,7 +89,7 @@ public final class BindingController implements Controller {
         writer = new WorkWriter(works);
         jobs = new JobRecorder(templates);
         unbound = new UnboundWorks(templates, bindings, works, situations, jobs, retirer);
-        fateWriter = new FateWriter(bindings, retirer, events, clock);
+        fateWriter = new FateWriter(bindings, retirer, events, dispatcher, clock);
         queue = dispatcher.queue("render", this::reconcile);
         triggers = new RenderTriggers(templates, bindings, works, clusters, overrides, staging, queue);
     }

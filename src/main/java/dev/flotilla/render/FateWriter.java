@@ -10,6 +10,7 @@ import dev.flotilla.fate.Handover;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
+import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import java.time.Duration;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Predicate;
 
 /** Carries out the fates of one binding's copies, and tells what came of that. */
@@ -26,9 +29,11 @@ final class FateWriter {
     private final Bindings bindings;
     private final WorkRetirer retirer;
     private final Events events;
+    private final Dispatcher dispatcher;
     private final InstantSource clock;
 
-    FateWriter(Bindings bindings, WorkRetirer retirer, Events events, InstantSource clock) {
+    FateWriter(Bindings bindings, WorkRetirer retirer, Events events, Dispatcher dispatcher, InstantSource clock) {
+        this.dispatcher = dispatcher;
         this.bindings = bindings;
         this.retirer = retirer;
         this.events = events;
@@ -40,20 +45,23 @@ final class FateWriter {
         MoveStatus.report(bindings, binding, Marks.over(fates, existing), Timestamps.now(clock));
         // Once the shares that grow are written, only these marks tell what a held copy waits for.
         retire(existing, binding, fates, fate -> !fate.isRendered() && !fate.leaves(), run);
-        var failures = new ArrayList<RuntimeException>();
-        var written = new ArrayList<String>();
-        var refusals = new RefusalStatus();
-        fates.forEach((cluster, fate) -> {
+        var failures = new ConcurrentSkipListMap<String, RuntimeException>();
+        var written = new ConcurrentSkipListSet<String>();
+        var writes = new ArrayList<Runnable>();
+        // Their order does not matter: a copy that must wait for another is held.
+        fates.forEach((cluster, fate) -> writes.add(() -> {
             try {
                 if (write(binding, cluster, fate, rendering, run)) {
                     written.add(cluster);
                 }
             } catch (RenderException | ApiException failure) {
                 report(binding, cluster, failure);
-                refusals.note(cluster, rendering.work(cluster), failure);
-                failures.add(failure);
+                failures.put(cluster, failure);
             }
-        });
+        }));
+        dispatcher.together(writes, rendering.changes());
+        var refusals = new RefusalStatus();
+        failures.forEach((cluster, failure) -> refusals.note(cluster, rendering.work(cluster), failure));
         refusals.report(bindings, binding, Timestamps.now(clock));
         if (!written.isEmpty()) {
             events.normal(binding, "SyncWorkSucceed", "wrote the Works for " + String.join(", ", written));
@@ -64,7 +72,7 @@ final class FateWriter {
         retire(existing, binding, fates, Fate::leaves, run);
         existing.forEach(work -> retirer.forgetNewcomers(work, binding, run));
         if (!failures.isEmpty()) {
-            throw failures.get(0);
+            throw failures.values().iterator().next();
         }
     }
 

@@ -73,6 +73,17 @@ final class Rendering {
         return byCluster.values().stream().anyMatch(ready -> ready.slot().existing() == null);
     }
 
+    /** How many Works are new, or differ in their spec. */
+    int changes() {
+        return (int) byCluster.values().stream()
+                .filter(ready -> ready.slot().existing() == null
+                        || !ready.slot()
+                                .existing()
+                                .spec()
+                                .equals(ready.rendered().work().spec()))
+                .count();
+    }
+
     /** Empty if it has not been rendered. */
     Optional<Work> work(String cluster) {
         return Optional.ofNullable(byCluster.get(cluster))

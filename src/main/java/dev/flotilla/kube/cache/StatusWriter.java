@@ -7,6 +7,7 @@ import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +29,27 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
     private final Store<T> store;
     private final Duration delay;
     private final Lane lane;
+    private final Dispatcher dispatcher;
+    private final Function<T, Duration> rest;
     private final WorkQueue<Key> queue;
+    private final Map<Key, Instant> restingUntil = new ConcurrentHashMap<>();
     private final Map<Key, Pending<T>> pending = new ConcurrentHashMap<>();
     private final List<UnaryOperator<T>> derivations = new CopyOnWriteArrayList<>();
     private final List<Consumer<T>> submitListeners = new CopyOnWriteArrayList<>();
 
-    /** @param lane the most urgent one that a write is given, unless it is hurried */
-    public StatusWriter(String stage, Store<T> store, Dispatcher dispatcher, Duration delay, Lane lane) {
+    /**
+     * @param rest the least time from a write of such an object to the next, for one that is costly to write
+     * @param lane the most urgent one that a write is given, unless it is hurried
+     */
+    public StatusWriter(
+            String stage,
+            Store<T> store,
+            Dispatcher dispatcher,
+            Duration delay,
+            Function<T, Duration> rest,
+            Lane lane) {
+        this.dispatcher = dispatcher;
+        this.rest = rest;
         this.lane = lane;
         this.store = store;
         this.delay = delay;
@@ -97,6 +113,7 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
 
     /** Writes without the usual wait, for a fact that could not be worked out again. */
     public void hurry(Key key) {
+        restingUntil.remove(key);
         queue.add(key, Lane.USER);
     }
 
@@ -106,6 +123,12 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
     }
 
     private void flush(Key key, Run run) {
+        Instant until = restingUntil.get(key);
+        if (until != null && until.isAfter(dispatcher.now())) {
+            run.repeatAfter(Duration.between(dispatcher.now(), until));
+            return;
+        }
+        restingUntil.remove(key);
         Pending<T> waiting = pending.get(key);
         store.find(key).ifPresent(stored -> {
             T wanted = apply(waiting, stored);
@@ -114,10 +137,19 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
             }
             if (!wanted.status().equals(stored.status())) {
                 store.replaceStatus(stored, wanted.status(), run);
+                beginRest(wanted, run);
             }
         });
         if (waiting != null) {
             pending.remove(key, waiting);
+        }
+    }
+
+    private void beginRest(T written, Run run) {
+        Duration length = rest.apply(written);
+        if (length.compareTo(delay) > 0) {
+            restingUntil.put(written.key(), dispatcher.now().plus(length));
+            run.repeatAfter(length);
         }
     }
 

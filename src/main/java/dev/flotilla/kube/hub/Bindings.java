@@ -23,6 +23,9 @@ public final class Bindings extends Store<Binding> implements Controller {
     /** Long enough for a workload's copies to be made or to report together, short enough to feel immediate. */
     private static final Duration STATUS_DELAY = Duration.ofMillis(300);
 
+    /** Every write carries all the reports, so one for each that comes in would cost the square of their number. */
+    private static final Duration REST_FOR_EACH_REPORT = Duration.ofMillis(4);
+
     private final StatusWriter<Binding> status;
     private final Index<Binding, String, Key> byTemplate =
             index(binding -> List.of(binding.templateId().identity()));
@@ -31,7 +34,14 @@ public final class Bindings extends Store<Binding> implements Controller {
 
     public Bindings(ApiServer hub, InformerRegistry registry, Dispatcher dispatcher) {
         super(hub, registry, Binding.class, Kinds.BINDING, Kinds.CLUSTER_BINDING);
-        status = new StatusWriter<>("binding-status", this, dispatcher, STATUS_DELAY, Lane.STATUS);
+        status = new StatusWriter<>(
+                "binding-status",
+                this,
+                dispatcher,
+                STATUS_DELAY,
+                binding -> REST_FOR_EACH_REPORT.multipliedBy(
+                        binding.status().aggregatedStatus().size()),
+                Lane.STATUS);
     }
 
     @Override

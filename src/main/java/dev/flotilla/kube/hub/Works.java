@@ -48,7 +48,7 @@ public final class Works extends Store<Work> implements Controller {
 
     public Works(ApiServer hub, InformerRegistry registry, Dispatcher dispatcher) {
         super(hub, registry, Work.class, Kinds.WORK);
-        status = new StatusWriter<>("work-status", this, dispatcher, STATUS_DELAY, Lane.RECORDS);
+        status = new StatusWriter<>("work-status", this, dispatcher, STATUS_DELAY, work -> Duration.ZERO, Lane.RECORDS);
     }
 
     @Override

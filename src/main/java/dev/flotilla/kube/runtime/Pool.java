@@ -20,10 +20,14 @@ final class Pool<T> {
 
     private static final int FEWEST_CALM_WORKERS = 4;
 
+    /** Tasks get helpers only while less than this part of the workers is busy or helping, so that none has to wait. */
+    private static final int HELPING_FRACTION = 3;
+
     private final int workers;
     private final boolean leaderOnly;
     private final Map<Lane, Set<T>> lanes = new EnumMap<>(Lane.class);
     private int running;
+    private int helping;
     private long turns;
 
     Pool(int workers, boolean leaderOnly) {
@@ -68,6 +72,17 @@ final class Pool<T> {
 
     void release() {
         running--;
+    }
+
+    /** How many of so many helpers a running task may have. Each is then taken until {@link #releaseHelper()}. */
+    int takeHelpers(int wanted) {
+        int given = Math.max(0, Math.min(wanted, workers / HELPING_FRACTION - running - helping));
+        helping += given;
+        return given;
+    }
+
+    void releaseHelper() {
+        helping--;
     }
 
     /** Removes and returns everything that waits. */

@@ -25,6 +25,7 @@ class StatusWriterTest {
 
     private static final Run RUN = new Run(null, KEY, Lane.USER);
 
+    private Duration rest = Duration.ZERO;
     private final Steps steps = new Steps();
     private final ObjectStore hub = new ObjectStore("hub", steps);
     private final MemoryServer server = new MemoryServer(hub);
@@ -32,7 +33,7 @@ class StatusWriterTest {
     private final Store<Binding> store =
             new Store<>(server, List.of(registry.essential(server, Kinds.CLUSTER_BINDING, Binding.class)));
     private final StatusWriter<Binding> writer =
-            new StatusWriter<>("status", store, steps.dispatcher, DELAY, Lane.STATUS);
+            new StatusWriter<>("status", store, steps.dispatcher, DELAY, each -> rest, Lane.STATUS);
     private Binding binding;
 
     @BeforeEach
@@ -93,6 +94,25 @@ class StatusWriterTest {
         assertThat(stored().status().schedulerObservedGeneration()).isOne();
         steps.pass(DELAY);
         assertThat(stored().status().schedulerObservedGeneration()).isEqualTo(2);
+    }
+
+    @Test
+    void aCostlyObjectRestsAfterAWriteAndNotBefore() {
+        rest = DELAY.multipliedBy(10);
+        writer.submit(binding, "scheduler", observed(1));
+        steps.pass(DELAY);
+        assertThat(stored().status().schedulerObservedGeneration()).isOne();
+
+        writer.submit(binding, "scheduler", observed(2));
+        steps.pass(rest.minusMillis(1));
+        assertThat(stored().status().schedulerObservedGeneration()).isOne();
+        steps.pass(Duration.ofMillis(1));
+        assertThat(stored().status().schedulerObservedGeneration()).isEqualTo(2);
+
+        writer.submit(binding, "scheduler", observed(3));
+        writer.hurry(KEY);
+        steps.run();
+        assertThat(stored().status().schedulerObservedGeneration()).isEqualTo(3);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.flotilla.kube.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flotilla.api.core.ApiException;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -9,7 +10,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,6 +165,54 @@ class DispatcherTest {
         started.remove(0).run();
         started.get(5).run();
         assertThat(ran).containsExactly("user0", "status");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"48, 0, 1, 0", "48, 0, 3, 2", "48, 1, 1000, 15", "48, 16, 1000, 0", "2, 0, 1000, 0"})
+    void stepsGetOnlyTheHelpersThatTheHubCanSpare(int workers, int busy, int slow, int helpers) {
+        var started = new ArrayList<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers);
+        dispatcher.lead(true);
+        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+        IntStream.range(0, busy).forEach(index -> wide.add("user" + index, Lane.USER));
+        started.clear();
+
+        for (int round = 1; round <= 2; round++) {
+            dispatcher.together(List.of(() -> ran.add("step")), slow);
+            assertThat(started).hasSize(helpers);
+            started.forEach(Runnable::run);
+            started.clear();
+            assertThat(ran).hasSize(round);
+        }
+    }
+
+    @Test
+    void aHelpersFailureIsThrownOnceEveryStepThatStartedHasEnded() {
+        try (var threads = new WorkerThreads()) {
+            var dispatcher = new Dispatcher(steps, threads, new SimpleMeterRegistry(), 48);
+            Thread caller = Thread.currentThread();
+            var bothStarted = new Phaser(2);
+            var failure = new IllegalStateException("refused");
+            Runnable step = () -> {
+                bothStarted.arriveAndAwaitAdvance();
+                if (!caller.equals(Thread.currentThread())) {
+                    LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+                    throw failure;
+                }
+            };
+
+            assertThatThrownBy(() -> dispatcher.together(List.of(step, step), 2))
+                    .isSameAs(failure);
+            assertThatThrownBy(() -> dispatcher.together(
+                            List.of(
+                                    () -> {
+                                        throw failure;
+                                    },
+                                    () -> ran.add("later")),
+                            1))
+                    .isSameAs(failure);
+            assertThat(ran).isEmpty();
+        }
     }
 
     @Test
