@@ -33,12 +33,12 @@ import tools.jackson.databind.node.ObjectNode;
 /** Serves one member's {@link SimulatedLoad} on loopback, behind the member's API server as a metrics server would be. */
 final class SimulatedMetrics implements AutoCloseable {
     private static final Key SERVICE = new Key("kube-system", "simulated-metrics");
-    private static final int THREADS = 2;
 
     private final ApiServer member;
     private final SimulatedLoad load;
     private final HttpsServer server;
-    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, Threads.named("simulated-metrics"));
+    /** A connection holds a thread until its first request, and an API server opens spare ones. */
+    private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("simulated-metrics"));
 
     SimulatedMetrics(ApiServer member, Certificates certificates) throws IOException {
         this.member = member;

@@ -11,7 +11,11 @@ import dev.flotilla.api.core.ResourceType;
 import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.ApiServer;
 import dev.flotilla.testing.TestFleet;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
@@ -45,6 +49,31 @@ class SandboxIT {
 
         member.delete(Kinds.DEPLOYMENT, key, "");
         await().atMost(PATIENCE).untilAsserted(() -> assertThat(podsOf("large")).isEmpty());
+    }
+
+    @Test
+    void connectionsThatAskNothingDoNotHoldUpTheMetrics() throws IOException {
+        int port = member.get(Kinds.API_SERVICE, Key.clusterScoped("v1beta1.metrics.k8s.io"))
+                .orElseThrow()
+                .at("/spec/service/port")
+                .asInt();
+        var silent = new ArrayList<Socket>();
+        try {
+            for (int count = 0; count < 8; count++) {
+                silent.add(new Socket(InetAddress.getLoopbackAddress(), port));
+                // The first byte of a TLS handshake.
+                silent.get(count).getOutputStream().write(0x16);
+            }
+
+            await().atMost(PATIENCE)
+                    .ignoreExceptions()
+                    .untilAsserted(() -> assertThat(member.fetch("/apis/metrics.k8s.io/v1beta1", "application/json"))
+                            .contains("PodMetrics"));
+        } finally {
+            for (Socket socket : silent) {
+                socket.close();
+            }
+        }
     }
 
     @Test
