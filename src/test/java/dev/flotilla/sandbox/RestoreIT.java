@@ -41,6 +41,15 @@ class RestoreIT {
                     PATIENCE,
                     () -> hub.create(CONFIG_MAP, Samples.configMap("default", "edited", "old")) != null);
             hub.create(CONFIG_MAP, Samples.configMap("default", "deleted", "old"));
+            // Files that are copied while etcd runs need not fit together.
+            Path data = folder.data().resolve("etcd");
+            processes.kill("etcd");
+            FileSystemUtils.copyRecursively(data, backup);
+            processes.restart("etcd");
+            processes.await(
+                    "etcd",
+                    PATIENCE,
+                    () -> hub.get(CONFIG_MAP, new Key("default", "edited")).isPresent());
             Informer<String> cache = registry.open(
                     Sandbox.HUB,
                     hub,
@@ -50,9 +59,6 @@ class RestoreIT {
                             + object.at("/data/value").asString(),
                     informer -> {});
             registry.start();
-
-            Path data = folder.data().resolve("etcd");
-            FileSystemUtils.copyRecursively(data, backup);
             hub.patch(CONFIG_MAP, new Key("default", "edited"), Samples.yaml("data: {value: new}"));
             hub.delete(CONFIG_MAP, new Key("default", "deleted"), "");
             hub.create(CONFIG_MAP, Samples.configMap("default", "created", "new"));
