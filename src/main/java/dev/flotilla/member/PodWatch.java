@@ -29,8 +29,9 @@ public final class PodWatch {
     private static final Map<String, String> UNFINISHED =
             Map.of("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
 
-    /** Nodes change in waves, and each count is of the whole member. */
-    private static final Duration AFTER_NODE_CHANGE = Duration.ofSeconds(1);
+    private static final long SHORTEST_NODE_WAIT_MILLIS = 50;
+    private static final long LONGEST_NODE_WAIT_MILLIS = 1000;
+    private static final int OBJECTS_FOR_A_MILLISECOND = 10;
 
     /** A workload often follows its quota at once. */
     private static final Duration AFTER_QUOTA_CHANGE = Duration.ofMillis(20);
@@ -47,6 +48,7 @@ public final class PodWatch {
             held -> Objects.requireNonNull(held.trouble()).pod(),
             held -> held.trouble() == null ? List.of() : held.trouble().workloads());
     private final AtomicBoolean changed = new AtomicBoolean(true);
+    private volatile Duration nodeWait = Duration.ofMillis(LONGEST_NODE_WAIT_MILLIS);
     private Usage.@Nullable Summary usage;
     private List<ClusterSpec.ResourceModel> summarizedWith = List.of();
 
@@ -55,12 +57,12 @@ public final class PodWatch {
                 Kinds.NODE,
                 Map.of(),
                 Node::of,
-                informer -> follow(informer, listener, Function.identity(), AFTER_NODE_CHANGE));
+                informer -> follow(informer, listener, Function.identity(), () -> nodeWait));
         quotas = member.open(
                 Kinds.RESOURCE_QUOTA,
                 Map.of(),
                 quota -> new Limits(quota.path("spec"), QuotaRules.of(quota)),
-                informer -> follow(informer, listener, Limits::spec, AFTER_QUOTA_CHANGE));
+                informer -> follow(informer, listener, Limits::spec, () -> AFTER_QUOTA_CHANGE));
         pods = member.open(
                 Kinds.POD,
                 UNFINISHED,
@@ -109,17 +111,24 @@ public final class PodWatch {
                     quotas.cached().stream().map(Limits::quota).toList(),
                     models);
             summarizedWith = models;
+            nodeWait = nodeWaitAmong(nodes.state().objects() + pods.state().objects());
         }
         return usage;
     }
 
+    /** Nodes change in waves, and each count is of the whole member, so a larger one waits longer for the rest. */
+    static Duration nodeWaitAmong(int objects) {
+        return Duration.ofMillis(
+                Math.min(LONGEST_NODE_WAIT_MILLIS, SHORTEST_NODE_WAIT_MILLIS + objects / OBJECTS_FOR_A_MILLISECOND));
+    }
+
     /** @param urgent the part whose change is not left to the next probe */
     private <T> void follow(
-            Informer<T> informer, HealthProbe.Listener listener, Function<T, ?> urgent, Duration delay) {
+            Informer<T> informer, HealthProbe.Listener listener, Function<T, ?> urgent, Supplier<Duration> delay) {
         informer.onChange(change -> {
             changed.compareAndSet(false, change.affects(Function.identity()));
             if (change.affects(urgent)) {
-                listener.probeAfter(delay);
+                listener.probeAfter(delay.get());
             }
         });
         informer.onSync(() -> listener.probeAfter(Duration.ZERO));
