@@ -10,6 +10,7 @@ import dev.flotilla.fate.Handover;
 import dev.flotilla.kube.hub.Bindings;
 import dev.flotilla.kube.hub.Events;
 import dev.flotilla.kube.hub.Events.Subject;
+import dev.flotilla.kube.runtime.Batch;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
@@ -59,7 +60,7 @@ final class FateWriter {
                 failures.put(cluster, failure);
             }
         }));
-        dispatcher.together(writes, rendering.changes());
+        Batch.run(writes, rendering.changes(), dispatcher);
         var refusals = new RefusalStatus();
         failures.forEach((cluster, failure) -> refusals.note(cluster, rendering.work(cluster), failure));
         refusals.report(bindings, binding, Timestamps.now(clock));

@@ -8,6 +8,7 @@ import dev.flotilla.kube.runtime.Run;
 import dev.flotilla.kube.runtime.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +30,7 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
     private final Store<T> store;
     private final Duration delay;
     private final Lane lane;
-    private final Dispatcher dispatcher;
+    private final InstantSource clock;
     private final Function<T, Duration> rest;
     private final WorkQueue<Key> queue;
     private final Map<Key, Instant> restingUntil = new ConcurrentHashMap<>();
@@ -45,10 +46,11 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
             String stage,
             Store<T> store,
             Dispatcher dispatcher,
+            InstantSource clock,
             Duration delay,
             Function<T, Duration> rest,
             Lane lane) {
-        this.dispatcher = dispatcher;
+        this.clock = clock;
         this.rest = rest;
         this.lane = lane;
         this.store = store;
@@ -124,8 +126,8 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
 
     private void flush(Key key, Run run) {
         Instant until = restingUntil.get(key);
-        if (until != null && until.isAfter(dispatcher.now())) {
-            run.repeatAfter(Duration.between(dispatcher.now(), until));
+        if (until != null && until.isAfter(clock.instant())) {
+            run.repeatAfter(Duration.between(clock.instant(), until));
             return;
         }
         restingUntil.remove(key);
@@ -148,7 +150,7 @@ public final class StatusWriter<T extends ApiObject.WithStatus> {
     private void beginRest(T written, Run run) {
         Duration length = rest.apply(written);
         if (length.compareTo(delay) > 0) {
-            restingUntil.put(written.key(), dispatcher.now().plus(length));
+            restingUntil.put(written.key(), clock.instant().plus(length));
             run.repeatAfter(length);
         }
     }

@@ -14,6 +14,7 @@ import dev.flotilla.kube.runtime.Controller;
 import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -32,12 +33,13 @@ public final class Bindings extends Store<Binding> implements Controller {
     private final Index<Binding, String, Key> byCluster =
             index(binding -> binding.spec().holders());
 
-    public Bindings(ApiServer hub, InformerRegistry registry, Dispatcher dispatcher) {
+    public Bindings(ApiServer hub, InformerRegistry registry, Dispatcher dispatcher, InstantSource clock) {
         super(hub, registry, Binding.class, Kinds.BINDING, Kinds.CLUSTER_BINDING);
         status = new StatusWriter<>(
                 "binding-status",
                 this,
                 dispatcher,
+                clock,
                 STATUS_DELAY,
                 binding -> REST_FOR_EACH_REPORT.multipliedBy(
                         binding.status().aggregatedStatus().size()),

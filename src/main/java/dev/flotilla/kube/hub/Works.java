@@ -18,6 +18,7 @@ import dev.flotilla.kube.runtime.Dispatcher;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 
 /** The hub's Works, and the one writer of their status. */
@@ -46,9 +47,10 @@ public final class Works extends Store<Work> implements Controller {
     private final Index<Work, String, Key> byObject = index(work ->
             work.manifests().stream().map(manifest -> manifest.id().identity()).toList());
 
-    public Works(ApiServer hub, InformerRegistry registry, Dispatcher dispatcher) {
+    public Works(ApiServer hub, InformerRegistry registry, Dispatcher dispatcher, InstantSource clock) {
         super(hub, registry, Work.class, Kinds.WORK);
-        status = new StatusWriter<>("work-status", this, dispatcher, STATUS_DELAY, work -> Duration.ZERO, Lane.RECORDS);
+        status = new StatusWriter<>(
+                "work-status", this, dispatcher, clock, STATUS_DELAY, work -> Duration.ZERO, Lane.RECORDS);
     }
 
     @Override

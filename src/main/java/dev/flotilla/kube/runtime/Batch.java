@@ -6,17 +6,32 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** Steps that any number of threads work through together. After a failure, no further step starts. */
-final class Batch {
+public final class Batch {
     private final Queue<Runnable> waiting;
     private int running;
     private @Nullable RuntimeException failure;
 
-    Batch(Collection<Runnable> steps) {
+    private Batch(Collection<Runnable> steps) {
         waiting = new ArrayDeque<>(steps);
     }
 
+    /**
+     * Runs a reconcile's steps, which must not depend on one another, several at a time if the hub has workers to spare.
+     * It returns when none runs any more, and throws the first failure.
+     *
+     * @param slow how many of them wait for the hub
+     */
+    public static void run(Collection<Runnable> steps, int slow, Dispatcher dispatcher) {
+        var batch = new Batch(steps);
+        if (slow > 1) {
+            dispatcher.lend(slow - 1, batch::work);
+        }
+        batch.work();
+        batch.await();
+    }
+
     /** Returns once no step is left to start. */
-    void work() {
+    private void work() {
         for (Runnable step = next(); step != null; step = next()) {
             try {
                 step.run();
@@ -32,7 +47,7 @@ final class Batch {
     }
 
     /** Waits for the steps that have started, and throws the first failure. */
-    synchronized void await() {
+    private synchronized void await() {
         try {
             while (running > 0) {
                 wait();

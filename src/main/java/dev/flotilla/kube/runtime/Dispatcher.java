@@ -89,38 +89,20 @@ public final class Dispatcher {
         }
     }
 
-    /**
-     * Runs a reconcile's steps, which must not depend on one another, several at a time if the hub has workers to spare.
-     * It returns when none runs any more, and throws the first failure.
-     *
-     * @param slow how many of them wait for the hub
-     */
-    public void together(List<Runnable> steps, int slow) {
-        var batch = new Batch(steps);
-        if (slow > 1) {
-            startHelpers(batch, slow - 1);
-        }
-        batch.work();
-        batch.await();
-    }
-
-    private synchronized void startHelpers(Batch batch, int wanted) {
+    /** Has up to so many of the hub's spare workers run the same work, beside the reconcile that asks. */
+    synchronized void lend(int wanted, Runnable work) {
         for (int helpers = hubPool.takeHelpers(wanted); helpers > 0; helpers--) {
             executor.execute(() -> {
                 try {
-                    batch.work();
+                    work.run();
                 } finally {
                     synchronized (this) {
                         hubPool.releaseHelper();
+                        pump(hubPool);
                     }
                 }
             });
         }
-    }
-
-    /** The time by which keys fall due. */
-    public Instant now() {
-        return clock.instant();
     }
 
     public boolean leading() {

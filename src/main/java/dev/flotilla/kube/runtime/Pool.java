@@ -47,7 +47,7 @@ final class Pool<T> {
 
     /** The next task up to that lane, if a worker is free. That worker is then taken until {@link #release()}. */
     Optional<T> take(Lane last) {
-        if (running >= workers) {
+        if (running + helping >= workers) {
             return Optional.empty();
         }
         var occupied = new ArrayList<Lane>();

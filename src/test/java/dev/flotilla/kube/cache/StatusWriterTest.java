@@ -33,7 +33,7 @@ class StatusWriterTest {
     private final Store<Binding> store =
             new Store<>(server, List.of(registry.essential(server, Kinds.CLUSTER_BINDING, Binding.class)));
     private final StatusWriter<Binding> writer =
-            new StatusWriter<>("status", store, steps.dispatcher, DELAY, each -> rest, Lane.STATUS);
+            new StatusWriter<>("status", store, steps.dispatcher, steps, DELAY, each -> rest, Lane.STATUS);
     private Binding binding;
 
     @BeforeEach

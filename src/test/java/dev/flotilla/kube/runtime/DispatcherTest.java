@@ -178,12 +178,28 @@ class DispatcherTest {
         started.clear();
 
         for (int round = 1; round <= 2; round++) {
-            dispatcher.together(List.of(() -> ran.add("step")), slow);
+            Batch.run(List.of(() -> ran.add("step")), slow, dispatcher);
             assertThat(started).hasSize(helpers);
             started.forEach(Runnable::run);
             started.clear();
             assertThat(ran).hasSize(round);
         }
+    }
+
+    @Test
+    void helpersCountTowardsTheHubsWorkersUntilTheyEnd() {
+        var started = new ArrayList<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 48);
+        dispatcher.lead(true);
+        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+
+        dispatcher.lend(1000, () -> ran.add("helped"));
+        IntStream.range(0, 100).forEach(index -> wide.add("user" + index, Lane.USER));
+        assertThat(started).hasSize(48);
+
+        started.remove(0).run();
+        assertThat(ran).containsExactly("helped");
+        assertThat(started).hasSize(48);
     }
 
     @Test
@@ -201,15 +217,16 @@ class DispatcherTest {
                 }
             };
 
-            assertThatThrownBy(() -> dispatcher.together(List.of(step, step), 2))
+            assertThatThrownBy(() -> Batch.run(List.of(step, step), 2, dispatcher))
                     .isSameAs(failure);
-            assertThatThrownBy(() -> dispatcher.together(
+            assertThatThrownBy(() -> Batch.run(
                             List.of(
                                     () -> {
                                         throw failure;
                                     },
                                     () -> ran.add("later")),
-                            1))
+                            1,
+                            dispatcher))
                     .isSameAs(failure);
             assertThat(ran).isEmpty();
         }
