@@ -16,6 +16,7 @@ import dev.flotilla.fate.Fates;
 import dev.flotilla.fate.Situation;
 import dev.flotilla.fate.Situations;
 import dev.flotilla.interpreter.Interpreter;
+import dev.flotilla.kube.cache.Index;
 import dev.flotilla.kube.cache.Store;
 import dev.flotilla.kube.hub.Clusters;
 import dev.flotilla.kube.hub.Conversions;
@@ -34,14 +35,6 @@ import java.util.stream.Stream;
 
 /** Gives every member a Work for each hub Namespace. {@link NamespaceWorks} sees to their end. */
 public final class NamespaceController implements Controller {
-    /** One Namespace in one cluster, so that a cluster's change costs nothing in the others. */
-    private record Copy(ObjectId namespace, String cluster) {
-        @Override
-        public String toString() {
-            return namespace + " in " + cluster;
-        }
-    }
-
     private final Templates templates;
     private final Works works;
     private final Clusters clusters;
@@ -55,7 +48,10 @@ public final class NamespaceController implements Controller {
     private final WorkRenderer renderer;
     private final WorkWriter writer;
     private final NamespaceWorks namespaceWorks;
-    private final WorkQueue<Copy> queue;
+    private final WorkQueue<NamespaceIn> queue;
+
+    /** Under {@code true}, the Namespaces that go to every cluster. The hub also has one for each cluster's Works. */
+    private final Index<Unstructured, Boolean, ObjectId> everywhere;
 
     public NamespaceController(
             Templates templates,
@@ -84,12 +80,16 @@ public final class NamespaceController implements Controller {
         this.renderer = new WorkRenderer(interpreter, Conversions.OFFLINE);
         this.writer = new WorkWriter(works);
         this.queue = dispatcher.queue("namespace", this::reconcile);
+        this.everywhere =
+                templates.index(object -> object.gvk().equals(Kinds.NAMESPACE.gvk()) && scope.propagatesByItself(object)
+                        ? List.of(true)
+                        : List.of());
     }
 
     @Override
     public void watch() {
-        namespaceWorks.watch(
-                this::wakeAll, (namespace, cluster, lane) -> queue.add(new Copy(namespace, cluster), lane));
+        namespaceWorks.onNewBudget(this::wakeAll);
+        namespaceWorks.watchContents(queue);
         templates.onChange(Kinds.NAMESPACE, change -> {
             // One by one, so that in a wide fleet they do not fall behind the workloads that need them.
             copiesOf(change.latest()).forEach(copy -> queue.add(copy, change.lane()));
@@ -118,17 +118,17 @@ public final class NamespaceController implements Controller {
         works.onChange(change -> change.latest().manifests().stream()
                 .map(Manifest::id)
                 .filter(id -> id.gvk().equals(Kinds.NAMESPACE.gvk()) && !change.statusOnly())
-                .forEach(id -> queue.add(new Copy(id, change.latest().cluster()), change.lane())));
+                .forEach(id -> queue.add(new NamespaceIn(id, change.latest().cluster()), change.lane())));
     }
 
     /** Those that it has, and those that it should have. */
-    private Stream<Copy> copiesOf(Unstructured namespace) {
+    private Stream<NamespaceIn> copiesOf(Unstructured namespace) {
         Stream<String> wanted =
                 scope.propagatesByItself(namespace) ? clusters.cached().stream().map(Cluster::name) : Stream.empty();
         return Stream.concat(wanted, works.holding(namespace.id()).stream().map(Work::cluster))
                 .distinct()
                 .sorted()
-                .map(cluster -> new Copy(namespace.id(), cluster));
+                .map(cluster -> new NamespaceIn(namespace.id(), cluster));
     }
 
     private void wakeAll(Lane lane) {
@@ -140,9 +140,7 @@ public final class NamespaceController implements Controller {
     }
 
     private void wakeAllIn(String cluster, Lane lane) {
-        Stream<ObjectId> wanted = templates.cached(Kinds.NAMESPACE.gvk()).stream()
-                .filter(scope::propagatesByItself)
-                .map(Unstructured::id);
+        Stream<ObjectId> wanted = everywhere.get(true).stream();
         Stream<ObjectId> held = works.in(cluster, "").stream()
                 .flatMap(work -> work.manifests().stream())
                 .map(Manifest::id)
@@ -150,12 +148,12 @@ public final class NamespaceController implements Controller {
         queue.addAll(
                 Stream.concat(wanted, held)
                         .distinct()
-                        .map(id -> new Copy(id, cluster))
+                        .map(id -> new NamespaceIn(id, cluster))
                         .toList(),
                 lane);
     }
 
-    private void reconcile(Copy copy, Run run) {
+    private void reconcile(NamespaceIn copy, Run run) {
         Optional<Unstructured> cached = templates.find(copy.namespace());
         namespaceWorks.settle(copy.namespace(), copy.cluster(), cached.orElse(null), run);
         // A policy that selects the Namespace takes its Work over.

@@ -16,6 +16,7 @@ import dev.flotilla.kube.hub.Templates;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.kube.runtime.Lane;
 import dev.flotilla.kube.runtime.Run;
+import dev.flotilla.kube.runtime.WorkQueue;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -26,11 +27,6 @@ import org.jspecify.annotations.Nullable;
  * place. Without a budget the Namespace owns them, as under Karmada.
  */
 public final class NamespaceWorks {
-    @FunctionalInterface
-    interface Waker {
-        void wake(ObjectId namespace, String cluster, Lane lane);
-    }
-
     private final Templates templates;
     private final Works works;
     private final Clusters clusters;
@@ -48,13 +44,17 @@ public final class NamespaceWorks {
         return isDisowned(work) || ownerOf(work).isPresent();
     }
 
-    /** Adds the listeners that wake a Namespace for what is decided here. */
-    void watch(Consumer<Lane> wakeAll, Waker waker) {
+    /** From then on, no Namespace may own its Works. */
+    void onNewBudget(Consumer<Lane> listener) {
         brake.budgets().onChange(change -> {
             if (change.before() == null) {
-                wakeAll.accept(change.lane());
+                listener.accept(change.lane());
             }
         });
+    }
+
+    /** Wakes a deleted Namespace when what is inside it goes, or is held. */
+    void watchContents(WorkQueue<NamespaceIn> queue) {
         works.onChange(change -> {
             if (change.before() != null
                     && !change.statusOnly()
@@ -66,7 +66,7 @@ public final class NamespaceWorks {
                                 Key.clusterScoped(manifest.id().namespace())))
                         .filter(id -> templates.peek(id).isEmpty()
                                 && !works.holding(id, cluster).isEmpty())
-                        .forEach(id -> waker.wake(id, cluster, change.lane()));
+                        .forEach(id -> queue.add(new NamespaceIn(id, cluster), change.lane()));
             }
         });
     }

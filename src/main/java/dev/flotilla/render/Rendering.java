@@ -76,11 +76,7 @@ final class Rendering {
     /** How many Works are new, or differ in their spec. */
     int changes() {
         return (int) byCluster.values().stream()
-                .filter(ready -> ready.slot().existing() == null
-                        || !ready.slot()
-                                .existing()
-                                .spec()
-                                .equals(ready.rendered().work().spec()))
+                .filter(ready -> !ready.slot().hasSpecOf(ready.rendered().work()))
                 .count();
     }
 

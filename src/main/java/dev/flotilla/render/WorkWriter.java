@@ -34,6 +34,10 @@ final class WorkWriter {
         WorkRenderer.Target in(Cluster cluster) {
             return new WorkRenderer.Target(cluster, name, previous);
         }
+
+        boolean hasSpecOf(Work wanted) {
+            return existing != null && existing.spec().equals(wanted.spec());
+        }
     }
 
     private final Works works;
@@ -93,7 +97,7 @@ final class WorkWriter {
                 .withFinalizer(Finalizers.WORK);
         // A Work that Karmada or an earlier release wrote is not written again only to name its source.
         Meta compared = existing.source().isEmpty() ? merged.withAnnotation(Annotations.SOURCE, "") : merged;
-        if (compared.equals(existing.metadata()) && wanted.spec().equals(existing.spec())) {
+        if (compared.equals(existing.metadata()) && slot.hasSpecOf(wanted)) {
             return false;
         }
         // Replaced, because a merge patch would drop the nulls in a manifest.
