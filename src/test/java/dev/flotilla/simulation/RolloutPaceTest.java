@@ -77,6 +77,24 @@ class RolloutPaceTest {
     }
 
     @Test
+    void aClusterThatIsRelabelledIntoTheWaitingStageGetsTheEditAtOnce() {
+        hub.patch(Kinds.CLUSTER_ROLLOUT_POLICY, Key.clusterScoped("all"), yaml("""
+                spec: {stages: [{name: canary, clusters: {labelSelector: {matchLabels: {ring: canary}}}}]}
+                """));
+        makeCanary("east");
+        simulation.settle();
+        world.stalled.add("east");
+        editThemAll();
+        simulation.settle(Duration.ZERO);
+        assertThat(edited("west")).isEmpty();
+
+        makeCanary("west");
+        simulation.settle(Duration.ZERO);
+
+        assertThat(edited("west")).hasSameSizeAs(WORKLOADS);
+    }
+
+    @Test
     void thoseThatHaveYetToStartOutlastARestart() {
         editThemAll();
         for (int step = 0; step < 50_000 && edited("west").isEmpty(); step++) {
@@ -89,6 +107,10 @@ class RolloutPaceTest {
         simulation.settle();
 
         assertThat(edited("west")).hasSameSizeAs(WORKLOADS);
+    }
+
+    private void makeCanary(String cluster) {
+        hub.patch(Kinds.CLUSTER, Key.clusterScoped(cluster), yaml("metadata: {labels: {ring: canary}}"));
     }
 
     private void editThemAll() {
