@@ -143,7 +143,7 @@ class ChartIT {
         try (ApiServer asBefore = hub.transport.connect(hub.pods.kubeconfigOf("flotilla-0"))) {
             assertThat(asBefore.list(Kinds.SECRET, "default")).isEmpty();
             release.upgrade("hub.certificates.generation=2").success();
-            hub.pods.kill("flotilla-apiserver-0");
+            hub.killApiServers();
             hub.startStore();
             assertThatThrownBy(() -> asBefore.list(Kinds.SECRET, "default"))
                     .hasMessageContaining("User \"flotilla-1\" cannot list");

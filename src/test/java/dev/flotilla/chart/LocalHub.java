@@ -58,6 +58,12 @@ final class LocalHub implements AutoCloseable {
         pods.start(Kinds.DEPLOYMENT, "flotilla-controller-manager");
     }
 
+    /** The controller manager goes too: it would exit on losing its lease, and no kubelet here starts it again. */
+    void killApiServers() {
+        pods.kill("flotilla-controller-manager-0");
+        pods.runningOf("flotilla-apiserver").forEach(pods::kill);
+    }
+
     ApiServer api() {
         return api;
     }

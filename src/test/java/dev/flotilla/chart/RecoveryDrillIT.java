@@ -127,7 +127,7 @@ class RecoveryDrillIT {
         Map<String, String> uids = copies("uid");
         destroyEtcd();
         release.upgrade("hub.etcd.restore=" + snapshot.getFileName()).success();
-        hub.startStore();
+        hub.start();
         release.upgrade("hub.etcd.restore=").success();
 
         awaitReview(
@@ -154,7 +154,7 @@ class RecoveryDrillIT {
     }
 
     private void replaceByAnEmptyHub() throws Exception {
-        hub.pods.kill("flotilla-0", "flotilla-controller-manager-0");
+        hub.pods.kill("flotilla-0");
         destroyEtcd();
         hub.start();
         Map<String, String> versions = copies("resourceVersion");
@@ -179,7 +179,8 @@ class RecoveryDrillIT {
     }
 
     private void destroyEtcd() throws IOException {
-        hub.pods.kill("flotilla-etcd-0", "flotilla-apiserver-0");
+        hub.pods.kill("flotilla-etcd-0");
+        hub.killApiServers();
         hub.pods.destroyClaim(VOLUME);
     }
 
