@@ -52,13 +52,14 @@ final class FailbackHistory extends Story {
         oracle.afterEachBinding = this::requirePatience;
         simulation.interleaving = dice.pick(List.of(0, 10, 30));
         boolean sick = dice.percent(40);
+        if (sick) {
+            // From the start, since any step may pass the whole wait.
+            world.stalled.add(HOME.name());
+        }
         recover();
         if (dice.percent(40)) {
             simulation.run(dice.below(30));
             relapse();
-        }
-        if (sick) {
-            world.stalled.add(HOME.name());
         }
         disturb();
         if (sick) {
