@@ -56,7 +56,7 @@ public final class Rooms implements Controller {
      */
     private record Progress(int counted, int started, Instant since) {}
 
-    /** A Cluster's summary, and when it was first seen here. */
+    /** A Cluster's summary, and the survey that holds until it changes: our own, or that summary when first seen. */
     private record Reported(RoomReport report, Surveys.Survey survey) {}
 
     private final Bindings bindings;
@@ -234,8 +234,11 @@ public final class Rooms implements Controller {
         Surveys.Survey survey = cluster.filter(Cluster::pushed)
                 .flatMap(found -> surveys.surveyOf(name))
                 .orElse(null);
-        if (survey != null || report == null) {
+        if (report == null) {
             reported.remove(name);
+        } else if (survey != null) {
+            // If the next probe fails, this count stands: the summary is no newer, and would pass for fresh.
+            reported.put(name, new Reported(report, survey));
         } else {
             survey = reported.compute(
                             name,
