@@ -66,7 +66,10 @@ final class FateWriter {
         refusals.report(bindings, binding, Timestamps.now(clock));
         if (!written.isEmpty()) {
             events.normal(binding, "SyncWorkSucceed", "wrote the Works for " + String.join(", ", written));
-            if (fates.values().stream().anyMatch(fate -> fate.isHeldFor(Fate.Reason.AWAITS_REPLACEMENT))) {
+            // Our own writes wake nothing, and may be what a held copy waits for.
+            if (fates.values().stream()
+                    .anyMatch(fate -> fate.isHeldFor(Fate.Reason.AWAITS_REPLACEMENT)
+                            || fate.isHeldFor(Fate.Reason.AWAITS_PURGE))) {
                 run.repeat();
             }
         }
