@@ -71,8 +71,8 @@ final class ManifestApplier {
         }
         Sync sync = Sync.decide(item, store.find(key).orElse(null), vanished, this::titleTo, interpreter);
         try {
-            // The cache holds managed objects only. After a failure, a read is the cheaper way to find another.
-            if (sync instanceof Sync.Create && work.refused()) {
+            // The cache holds managed objects only. A write would find any other, but may be held or have failed.
+            if (sync instanceof Sync.Create && (work.refused() || isHeld())) {
                 sync = Sync.decide(item, store.live(key).orElse(null), null, this::titleTo, interpreter);
             }
             return carryOut(sync);
@@ -136,10 +136,7 @@ final class ManifestApplier {
 
     private Applied create(ObjectNode object) {
         if (isHeld()) {
-            // The cache has managed objects only, and a write would have found any other.
-            if (!work.refused() && store.live(item.manifest().id().key()).isPresent()) {
-                run.repeat();
-            }
+
             return Applied.refused(item, Report.NONE, Recovery.Action.CREATE.message());
         }
         Work.ManifestStatus previous = item.previous();

@@ -11,6 +11,7 @@ import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.Names;
+import dev.flotilla.api.core.NotReadyException;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Timestamps;
 import dev.flotilla.api.core.Unstructured;
@@ -134,7 +135,7 @@ public final class ClusterController implements Controller {
                     "its taints are now " + tainted.spec().taints());
         }
         if (namespaces.find(executionNamespace).isEmpty()) {
-            clusters.requireAlive(tainted);
+            requireFinalizer(tainted);
             namespaces.create(
                     Json.object()
                             .set(
@@ -147,6 +148,16 @@ public final class ClusterController implements Controller {
                     "created the namespace " + executionNamespace);
         }
         clusters.updateStatus(tainted, tainted.withStatus(status), run);
+    }
+
+    /** Nothing else removes the namespace. After a restore, the cache may show a finalizer that the hub has lost. */
+    private void requireFinalizer(Cluster cluster) {
+        if (clusters.live(cluster.key())
+                .map(Cluster::metadata)
+                .filter(live -> !live.terminating() && live.finalizers().contains(Finalizers.CLUSTER))
+                .isEmpty()) {
+            throw new NotReadyException("the cache is out of date about the cluster " + cluster.name());
+        }
     }
 
     /** An agent may not read what identifies the hub. Karmada's agent has no use for it. */

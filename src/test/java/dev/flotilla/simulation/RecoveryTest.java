@@ -65,6 +65,47 @@ class RecoveryTest extends SettledWorkload {
         simulation.requireQuietRestart();
     }
 
+    @Test
+    void aCopyThatHasLostItsLabelRestsUntilTheAcceptance() {
+        long backup = world.hub.version();
+        addOther();
+        simulation.settle();
+        simulation.restore(backup, true);
+        simulation.settle();
+
+        new MemoryServer(east)
+                .patch(Manifests.CONFIG_MAP, CONFIG, yaml("metadata: {labels: {%s: null}}", Labels.MANAGED));
+        long version = east.version();
+        simulation.settle();
+        assertThat(east.version()).isEqualTo(version);
+
+        accept();
+        assertThat(Trees.label(east.find(Manifests.CONFIG_MAP, CONFIG), Labels.MANAGED))
+                .isEqualTo("true");
+    }
+
+    @Test
+    void aClusterThatARestoreLeftWithoutItsFinalizerGetsThatBeforeItsNamespace() {
+        var north = Key.clusterScoped("north");
+        var namespace = Key.clusterScoped("karmada-es-north");
+        hub.create(Kinds.CLUSTER, Manifests.cluster("north", "gold"));
+        long backup = world.hub.version();
+        simulation.settle();
+        Watch clusters = simulation.watches().stream()
+                .filter(watch -> watch.toString().startsWith("hub clusters"))
+                .findFirst()
+                .orElseThrow();
+
+        simulation.restore(backup, true);
+        clusters.stalledUntil = Long.MAX_VALUE;
+        for (int step = 0; step < 10_000 && world.hub.find(Kinds.NAMESPACE, namespace) == null; step++) {
+            simulation.run(1);
+        }
+
+        assertThat(world.hub.find(Kinds.NAMESPACE, namespace)).isNotNull();
+        assertThat(Trees.finalizers(world.hub.find(Kinds.CLUSTER, north))).isNotEmpty();
+    }
+
     /** Karmada's typed clients write a status without the fields that they do not know. */
     @Test
     void aClientThatReplacesAClustersStatusHoldsNothing() {
