@@ -86,8 +86,11 @@ final class RoomHistory extends Story {
         List<ObjectStore.Revision> gone = world.members.get(jammed).log(Kinds.POD).stream()
                 .filter(revision -> revision.version() > start && revision.after() == null)
                 .toList();
+        // A placement whose write may have landed holds its room, so the next try may choose another cluster.
+        boolean wasStuck = world.members.get(jammed).log(Kinds.DEPLOYMENT).stream()
+                .anyMatch(revision -> revision.version() > start && revision.before() == null);
         require(
-                !gone.isEmpty() && gone.stream().noneMatch(revision -> Kubelet.isBound(revision.before())),
+                wasStuck != gone.isEmpty() && gone.stream().noneMatch(revision -> Kubelet.isBound(revision.before())),
                 "a ready replica left " + jammed + ", or none was stuck there");
     }
 
