@@ -5,7 +5,6 @@ import dev.flotilla.api.core.Key;
 import dev.flotilla.api.core.Kinds;
 import dev.flotilla.api.core.Labels;
 import dev.flotilla.api.core.ResourceType;
-import dev.flotilla.api.json.Json;
 import dev.flotilla.kube.client.Request;
 import dev.flotilla.recovery.Receipts;
 import java.time.Instant;
@@ -50,7 +49,7 @@ final class DeletionOracle {
             return;
         }
         afterEachChange.run();
-        requireNoRollback(member, request, object);
+        world.rollbacks.judge(member, request, object);
         if (request.verb() != Request.Verb.DELETE) {
             return;
         }
@@ -85,38 +84,6 @@ final class DeletionOracle {
                     .filter(inside -> Trees.key(inside).namespace().equals(Trees.name(object)))
                     .forEach(inside -> requireReason(member.name(), inside, moments));
         }
-    }
-
-    /** A member that is ahead of a restored hub keeps its newer content. */
-    private void requireNoRollback(ObjectStore member, Request request, ObjectNode before) {
-        ObjectNode cluster = hub.find(Kinds.CLUSTER, Key.clusterScoped(member.name()));
-        ObjectNode receipts = member.find(Manifests.CONFIG_MAP, Receipts.CONFIG_MAP);
-        ObjectNode after = member.find(request.type(), request.key());
-        if (cluster == null
-                || receipts == null
-                || after == null
-                || !receipts.path("data").has(Trees.uid(cluster))) {
-            return;
-        }
-        long mark = Json.parse(receipts.path("data").path(Trees.uid(cluster)).asString())
-                .path("mark")
-                .asLong();
-        if (mark
-                        > Json.parse(cluster.at("/metadata/annotations")
-                                        .path(Annotations.CUSTODY)
-                                        .asString("{}"))
-                                .path("mark")
-                                .asLong(0)
-                && Intent.templateUid(before).equals(Intent.templateUid(after))
-                && templateGeneration(after) < templateGeneration(before)) {
-            throw new AssertionError("a restored hub rolled back " + Trees.key(before) + " in " + member.name());
-        }
-    }
-
-    private static long templateGeneration(ObjectNode copy) {
-        return copy.at("/metadata/annotations")
-                .path(Annotations.TEMPLATE_GENERATION)
-                .asLong(0);
     }
 
     /** A deletion that was held up on its way may still land, but not on a copy that has been taken over since. */

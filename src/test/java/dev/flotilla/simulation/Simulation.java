@@ -169,6 +169,7 @@ final class Simulation implements AutoCloseable {
         world.note(() -> "the hub is restored to " + version + (bumped ? ", with its revision bumped" : ""));
         world.restored = true;
         world.hub.restore(version, bumped);
+        world.rollbacks.restored();
         controllers.forEach(Controllers::forget);
         watches().stream().filter(watch -> watch.store().equals(world.hub)).forEach(watch -> {
             watch.interrupt();

@@ -34,6 +34,8 @@ final class World implements InstantSource {
     /** The members in which no rollout makes progress. */
     final Set<String> stalled = new TreeSet<>();
 
+    final RollbackOracle rollbacks = new RollbackOracle(this);
+
     /** The members that schedule no pod, whatever room they have. */
     final Set<String> jammed = new TreeSet<>();
 
