@@ -34,6 +34,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -210,10 +211,15 @@ public final class EvictionController implements Controller {
 
     /** Returns why a due eviction cannot start; empty if none is blocked. */
     private String evictWhatIsDue(Binding binding, List<Work> copies, Run run) {
-        List<Cause> due = dueCauses(binding, copies);
+        var due = new ArrayList<>(dueCauses(binding, copies));
+        List<Cause> futile = due.stream()
+                .filter(cause ->
+                        Evictions.isFutile(binding, cause, Timestamps.now(clock), wanted -> placed(binding, wanted)))
+                .toList();
+        due.removeAll(futile);
         if (due.isEmpty()) {
             pacing.release(binding.key());
-            return "";
+            return futile.isEmpty() ? "" : Evictions.describeFutile(futile);
         }
         Evictions.Attempt attempt =
                 Evictions.attempt(binding, due, Timestamps.now(clock), evicted -> obstacle(binding, evicted));
@@ -236,6 +242,17 @@ public final class EvictionController implements Controller {
             return scheduler.preview(binding, evicted).obstacle();
         } catch (RefusedException refused) {
             return Optional.ofNullable(refused.getMessage());
+        }
+    }
+
+    private Optional<Binding> placed(Binding binding, Binding wanted) {
+        try {
+            return Optional.of(scheduler.preview(binding, wanted))
+                    .filter(result -> result.obstacle().isEmpty())
+                    .map(result ->
+                            result.binding().withStatus(Objects.requireNonNullElse(result.status(), wanted.status())));
+        } catch (RefusedException refused) {
+            return Optional.empty();
         }
     }
 

@@ -70,8 +70,7 @@ public final class Evictions {
     /** @param obstacleTo why the scheduler could not place a binding */
     static Attempt attempt(
             Binding binding, List<Cause> due, Instant now, Function<Binding, Optional<String>> obstacleTo) {
-        String stays = "The copy in " + due.stream().map(Cause::cluster).collect(Collectors.joining(", "))
-                + " stays, because ";
+        String stays = stays(due);
         if (!binding.claimed() || binding.spec().schedulingSuspended()) {
             return new Attempt(
                     binding,
@@ -142,6 +141,40 @@ public final class Evictions {
                 .plus(unbroken.first() ? Collections.min(List.of(toleration, FIRST_LOOK)) : toleration)));
         return Optional.of(new Cause(
                 cluster.name(), APPLICATION, "unhealthy for more than " + seconds + " s", Collections.max(earliest)));
+    }
+
+    /**
+     * Whether a copy that is evicted for its health would get its cluster back as the eviction ends. A graceful one
+     * keeps the copy until then, so it would still be unhealthy, and be evicted again without end.
+     *
+     * @param place what the scheduler makes of a binding; empty if it cannot place it
+     */
+    static boolean isFutile(Binding binding, Cause cause, Instant now, Function<Binding, Optional<Binding>> place) {
+        Failover.OfApplication policy = applicationPolicy(binding);
+        if (!cause.reason().equals(APPLICATION)
+                || policy == null
+                || !policy.purgeMode().graceful()) {
+            return false;
+        }
+        try {
+            return place.apply(begin(binding, cause, now))
+                    .map(evicted -> evicted.withSpec(
+                            evicted.spec().withGracefulEvictionTasks(without(evicted.spec(), cause.cluster()))))
+                    .flatMap(place)
+                    .flatMap(ended -> ended.spec().target(cause.cluster()))
+                    .isPresent();
+        } catch (PreservedState.Missing reportedByTheAttempt) {
+            return false;
+        }
+    }
+
+    static String describeFutile(List<Cause> futile) {
+        return stays(futile) + "its policy would place it there again at once.";
+    }
+
+    private static String stays(List<Cause> causes) {
+        return "The copy in " + causes.stream().map(Cause::cluster).collect(Collectors.joining(", "))
+                + " stays, because ";
     }
 
     static Failover.@Nullable OfApplication applicationPolicy(Binding binding) {
