@@ -99,6 +99,10 @@ final class Browser implements AutoCloseable {
         soon().untilAsserted(() -> assertThat(text()).contains(parts));
     }
 
+    void awaitTextIn(String selector, String part) {
+        soon().untilAsserted(() -> assertThat(text(selector)).contains(part));
+    }
+
     void click(String selector) {
         JsonNode element = call("POST", "/element", Map.of("using", "css selector", "value", selector));
         call("POST", "/element/" + element.iterator().next().asString() + "/click", Map.of());

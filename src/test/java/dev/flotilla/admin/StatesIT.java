@@ -148,7 +148,7 @@ class StatesIT {
         open(shop.server, "cluster?name=member1", "Push", "CompleteAPIEnablements", "Failing");
         browser.look("cluster");
         browser.press("Search member1 for leftovers");
-        browser.awaitText("troubles/protected");
+        browser.awaitTextIn("dialog", "troubles/protected");
         browser.look("leftovers");
         browser.click("dialog button");
     }
