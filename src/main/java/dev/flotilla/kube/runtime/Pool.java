@@ -56,8 +56,7 @@ final class Pool<T> {
                 occupied.add(lane);
             }
         });
-        boolean calm = running < Math.max(FEWEST_CALM_WORKERS, workers / CALM_FRACTION);
-        if (occupied.isEmpty() || (!occupied.get(0).urgent() && !calm)) {
+        if (occupied.isEmpty() || running >= mostRunningFor(occupied.get(0))) {
             return Optional.empty();
         }
         turns++;
@@ -68,6 +67,15 @@ final class Pool<T> {
         waiting.remove();
         running++;
         return Optional.of(task);
+    }
+
+    private int mostRunningFor(Lane lane) {
+        if (lane.urgent()) {
+            return workers;
+        }
+        int calm = Math.max(FEWEST_CALM_WORKERS, workers / CALM_FRACTION);
+        // A rollout spends half of its time on members' workers, which are not counted here.
+        return lane == Lane.START ? calm / 2 : calm;
     }
 
     void release() {

@@ -186,6 +186,17 @@ class DispatcherTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"48, USER, 48", "48, START, 3", "48, STATUS, 6", "8, START, 2", "8, STATUS, 4", "1, START, 1"})
+    void eachLaneTakesOnlyItsPartOfTheWorkers(int workers, Lane lane, int running) {
+        var started = new ArrayList<Runnable>();
+        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers);
+        dispatcher.lead(true);
+        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+        IntStream.range(0, 100).forEach(index -> wide.add("key" + index, lane));
+        assertThat(started).hasSize(running);
+    }
+
     @Test
     void helpersCountTowardsTheHubsWorkersUntilTheyEnd() {
         var started = new ArrayList<Runnable>();
