@@ -136,7 +136,6 @@ final class ManifestApplier {
 
     private Applied create(ObjectNode object) {
         if (isHeld()) {
-
             return Applied.refused(item, Report.NONE, Recovery.Action.CREATE.message());
         }
         Work.ManifestStatus previous = item.previous();

@@ -184,8 +184,7 @@ public final class EvictionController implements Controller {
                                     && copy.seen().healthy());
             Optional<Instant> deadline = Replacement.deadline(binding, task, serving, settings.gracePeriod(), now);
             if (from.isEmpty() || replacement.ends(task, deadline, now)) {
-                next = next.withSpec(
-                        next.spec().withGracefulEvictionTasks(Evictions.without(next.spec(), task.fromCluster())));
+                next = Evictions.end(next, task.fromCluster());
                 ended.add(task.fromCluster());
             } else if (replacement == Replacement.NONE
                     && task.reason().equals(Evictions.TAINT)

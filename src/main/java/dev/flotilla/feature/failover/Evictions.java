@@ -158,8 +158,7 @@ public final class Evictions {
         }
         try {
             return place.apply(begin(binding, cause, now))
-                    .map(evicted -> evicted.withSpec(
-                            evicted.spec().withGracefulEvictionTasks(without(evicted.spec(), cause.cluster()))))
+                    .map(evicted -> end(evicted, cause.cluster()))
                     .flatMap(place)
                     .flatMap(ended -> ended.spec().target(cause.cluster()))
                     .isPresent();
@@ -237,7 +236,12 @@ public final class Evictions {
                                         .toList()));
     }
 
-    static List<EvictionTask> without(BindingSpec spec, String cluster) {
+    /** The binding without its task for that cluster. */
+    static Binding end(Binding binding, String cluster) {
+        return binding.withSpec(binding.spec().withGracefulEvictionTasks(without(binding.spec(), cluster)));
+    }
+
+    private static List<EvictionTask> without(BindingSpec spec, String cluster) {
         return spec.gracefulEvictionTasks().stream()
                 .filter(task -> !task.fromCluster().equals(cluster))
                 .toList();
