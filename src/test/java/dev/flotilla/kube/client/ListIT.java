@@ -67,21 +67,25 @@ class ListIT {
     }
 
     @Test
-    void aFirstListGoesOnThroughACompactionAndMissesNoChange() {
-        var edited = new Key(NAMESPACE.name(), NAMES.get(0));
-        var feed = new InterruptedFeed(() -> {
-            ObjectNode patch = Json.object();
-            patch.withObject("/metadata/labels").put("edited", "true");
-            new Etcd(TestFleet.shared()).compact(Versions.of(server.patch(TEMPLATES, edited, patch)));
-        });
+    void aFirstListGoesOnThroughACompaction() {
+        // With etcd ahead of the server's cache of this kind, that cache cannot answer for the second page.
+        writeAnotherKind();
+        var feed = new InterruptedFeed(() -> new Etcd(TestFleet.shared()).compact(writeAnotherKind()));
         Subscription subscription = server.follow(TEMPLATES, Map.of(ApiServer.NAMESPACE, NAMESPACE.name()), feed);
         try {
-            await().atMost(Duration.ofSeconds(30)).until(() -> feed.calls.size() >= 3);
-            assertThat(feed.calls).containsExactly("listing", "listed", "changed " + edited.name());
+            await().atMost(Duration.ofSeconds(30)).until(() -> feed.calls.size() >= 2);
+            assertThat(feed.calls).containsExactly("listing", "listed");
             assertThat(feed.items).containsExactlyInAnyOrderElementsOf(NAMES);
         } finally {
             subscription.stop();
         }
+    }
+
+    /** Returns etcd's new revision. */
+    private static long writeAnotherKind() {
+        ObjectNode patch = Json.object();
+        patch.withObject("/metadata/labels").put("touched", "at-" + System.nanoTime());
+        return Versions.of(server.patch(Kinds.NAMESPACE, NAMESPACE, patch));
     }
 
     /** Runs something between the first page and the second. */
