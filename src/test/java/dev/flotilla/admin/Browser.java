@@ -92,15 +92,15 @@ final class Browser implements AutoCloseable {
     }
 
     String text() {
-        return evaluate("document.body.innerText").asString();
+        return text("body");
     }
 
     void awaitText(String... parts) {
-        soon().untilAsserted(() -> assertThat(text()).contains(parts));
+        awaitTextIn("body", parts);
     }
 
-    void awaitTextIn(String selector, String part) {
-        soon().untilAsserted(() -> assertThat(text(selector)).contains(part));
+    void awaitTextIn(String selector, String... parts) {
+        soon().untilAsserted(() -> assertThat(text(selector)).contains(parts));
     }
 
     void click(String selector) {
