@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flotilla.api.core.ApiException;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -141,47 +140,40 @@ class DispatcherTest {
     @ParameterizedTest
     @CsvSource({"2, 2", "12, 4", "48, 6"})
     void theLaterLanesLeaveMostWorkersToUsersChanges(int workers, int later) {
-        var started = new ArrayList<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers);
-        dispatcher.lead(true);
-        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+        var hub = new Steps(workers);
+        WorkQueue<String> wide = hub.dispatcher.queue("stage", this::note);
         IntStream.range(0, 100).forEach(index -> wide.add("status" + index, Lane.STATUS));
-        assertThat(started).hasSize(later);
-        started.remove(0).run();
-        assertThat(started).hasSize(later);
+        assertThat(hub.started).hasSize(later);
+        hub.started.remove().run();
+        assertThat(hub.started).hasSize(later);
         IntStream.range(0, 100).forEach(index -> wide.add("user" + index, Lane.USER));
-        assertThat(started).hasSize(workers);
+        assertThat(hub.started).hasSize(workers);
     }
 
     @Test
     void statusWaitsWhileManyOfUsersChangesAreUnderWay() {
-        var started = new ArrayList<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 48);
-        dispatcher.lead(true);
-        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+        var hub = new Steps(48);
+        WorkQueue<String> wide = hub.dispatcher.queue("stage", this::note);
         IntStream.range(0, 6).forEach(index -> wide.add("user" + index, Lane.USER));
         wide.add("status", Lane.STATUS);
-        assertThat(started).hasSize(6);
-        started.remove(0).run();
-        started.get(5).run();
+        assertThat(hub.started).hasSize(6);
+        hub.started.remove().run();
+        hub.started.getLast().run();
         assertThat(ran).containsExactly("user0", "status");
     }
 
     @ParameterizedTest
     @CsvSource({"48, 0, 1, 0", "48, 0, 3, 2", "48, 1, 1000, 15", "48, 16, 1000, 0", "2, 0, 1000, 0"})
     void stepsGetOnlyTheHelpersThatTheHubCanSpare(int workers, int busy, int slow, int helpers) {
-        var started = new ArrayList<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers);
-        dispatcher.lead(true);
-        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+        var hub = new Steps(workers);
+        WorkQueue<String> wide = hub.dispatcher.queue("stage", this::note);
         IntStream.range(0, busy).forEach(index -> wide.add("user" + index, Lane.USER));
-        started.clear();
+        hub.started.clear();
 
         for (int round = 1; round <= 2; round++) {
-            Batch.run(List.of(() -> ran.add("step")), slow, dispatcher);
-            assertThat(started).hasSize(helpers);
-            started.forEach(Runnable::run);
-            started.clear();
+            Batch.run(List.of(() -> ran.add("step")), slow, hub.dispatcher);
+            assertThat(hub.started).hasSize(helpers);
+            hub.run();
             assertThat(ran).hasSize(round);
         }
     }
@@ -189,28 +181,24 @@ class DispatcherTest {
     @ParameterizedTest
     @CsvSource({"48, USER, 48", "48, START, 3", "48, STATUS, 6", "8, START, 2", "8, STATUS, 4", "1, START, 1"})
     void eachLaneTakesOnlyItsPartOfTheWorkers(int workers, Lane lane, int running) {
-        var started = new ArrayList<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), workers);
-        dispatcher.lead(true);
-        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+        var hub = new Steps(workers);
+        WorkQueue<String> wide = hub.dispatcher.queue("stage", this::note);
         IntStream.range(0, 100).forEach(index -> wide.add("key" + index, lane));
-        assertThat(started).hasSize(running);
+        assertThat(hub.started).hasSize(running);
     }
 
     @Test
     void helpersCountTowardsTheHubsWorkersUntilTheyEnd() {
-        var started = new ArrayList<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 48);
-        dispatcher.lead(true);
-        WorkQueue<String> wide = dispatcher.queue("stage", this::note);
+        var hub = new Steps(48);
+        WorkQueue<String> wide = hub.dispatcher.queue("stage", this::note);
 
-        dispatcher.lend(1000, () -> ran.add("helped"));
+        hub.dispatcher.lend(1000, () -> ran.add("helped"));
         IntStream.range(0, 100).forEach(index -> wide.add("user" + index, Lane.USER));
-        assertThat(started).hasSize(48);
+        assertThat(hub.started).hasSize(48);
 
-        started.remove(0).run();
+        hub.started.remove().run();
         assertThat(ran).containsExactly("helped");
-        assertThat(started).hasSize(48);
+        assertThat(hub.started).hasSize(48);
     }
 
     @Test
@@ -287,29 +275,22 @@ class DispatcherTest {
     /** Each task that waits for the turn gives its worker back. The second has nothing left to do, and passes it on. */
     @Test
     void aTakenGroupHoldsUpNoWorker() {
-        var started = new ArrayDeque<Runnable>();
-        var dispatcher = new Dispatcher(steps, started::add, new SimpleMeterRegistry(), 2);
-        dispatcher.lead(true);
+        var hub = new Steps(2);
         var tried = new HashSet<String>();
-        WorkQueue<String> tenant = dispatcher.queue("tenant", (key, run) -> {
+        WorkQueue<String> tenant = hub.dispatcher.queue("tenant", (key, run) -> {
             if (tried.add(key) || !key.equals("second")) {
-                dispatcher.exclusively("shop", () -> ran.add(key));
+                hub.dispatcher.exclusively("shop", () -> ran.add(key));
             }
         });
-        Runnable runAll = () -> {
-            while (!started.isEmpty()) {
-                started.remove().run();
-            }
-        };
-        dispatcher.exclusively("shop", () -> {
+        hub.dispatcher.exclusively("shop", () -> {
             List.of("first", "second", "third").forEach(key -> tenant.add(key, Lane.USER));
-            dispatcher.<String>queue("other", this::note).add("another namespace", Lane.USER);
-            runAll.run();
+            hub.dispatcher.<String>queue("other", this::note).add("another namespace", Lane.USER);
+            hub.run();
             return assertThat(ran).containsExactly("another namespace");
         });
-        runAll.run();
+        hub.run();
         assertThat(ran).containsExactly("another namespace", "first", "third");
-        assertThat(dispatcher.idle()).isTrue();
+        assertThat(hub.dispatcher.idle()).isTrue();
     }
 
     @Test

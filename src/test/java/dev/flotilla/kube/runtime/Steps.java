@@ -7,13 +7,18 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** A leading dispatcher with one hub worker, whose tasks and clock move only when told to. */
+/** A leading dispatcher whose tasks and clock move only when told to. */
 public final class Steps implements InstantSource {
     final Deque<Runnable> started = new ArrayDeque<>();
-    public final Dispatcher dispatcher = new Dispatcher(this, started::add, new SimpleMeterRegistry(), 1);
+    public final Dispatcher dispatcher;
     private Instant now = Instant.EPOCH;
 
     public Steps() {
+        this(1);
+    }
+
+    Steps(int hubWorkers) {
+        dispatcher = new Dispatcher(this, started::add, new SimpleMeterRegistry(), hubWorkers);
         dispatcher.lead(true);
     }
 
