@@ -70,7 +70,7 @@ class RolloutPaceTest {
         world.stalled.add("east");
         editThemAll();
 
-        simulation.settle(Duration.ZERO);
+        simulation.settle(Duration.ofSeconds(1));
 
         assertThat(edited("east")).hasSameSizeAs(WORKLOADS);
         assertThat(edited("west")).isEmpty();
@@ -85,7 +85,7 @@ class RolloutPaceTest {
         simulation.settle();
         world.stalled.add("east");
         editThemAll();
-        simulation.settle(Duration.ZERO);
+        simulation.settle(Duration.ofSeconds(1));
         assertThat(edited("west")).isEmpty();
 
         makeCanary("west");

@@ -87,7 +87,7 @@ public final class RolloutController implements Controller {
         witness = new Witness(works, clusters, observations, interpreter);
         news = new RolloutNews(rollouts.records(), events, meters);
         WorkQueue<ObjectId> queue = dispatcher.queue("rollout", this::reconcile);
-        starts = new Starts(dispatcher, queue);
+        starts = new Starts(dispatcher, queue, clock);
         var triggers = new RolloutTriggers(rollouts, templates, queue);
         watching = () -> {
             rollouts.policies().onTemplates((concerned, lane) -> noteBaselines(concerned, dispatcher.leading()));

@@ -74,7 +74,7 @@ final class Pool<T> {
             return workers;
         }
         int calm = Math.max(FEWEST_CALM_WORKERS, workers / CALM_FRACTION);
-        // A rollout spends half of its time on members' workers, which are not counted here.
+        // A rollout also keeps members' workers busy, which are not counted here.
         return lane == Lane.START ? calm / 2 : calm;
     }
 
