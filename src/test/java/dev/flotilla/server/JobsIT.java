@@ -50,7 +50,9 @@ class JobsIT {
 
         soon().until(() -> job().path("status").has("completionTime"));
         assertThat(job().at("/status/succeeded").asInt()).isEqualTo(4);
-        assertThat(scene.copies(Kinds.JOB, "/status/succeeded")).isEqualTo(Map.of("member2/task", "2"));
+        // The second run does not wait for the overruled copy to go, and may finish first.
+        soon().untilAsserted(() ->
+                assertThat(scene.copies(Kinds.JOB, "/status/succeeded")).isEqualTo(Map.of("member2/task", "2")));
         assertThat(scene.uids(Kinds.JOB)).doesNotContainValue(firstRun);
     }
 
