@@ -6,7 +6,6 @@ import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.core.Unreadable;
 import dev.flotilla.api.core.Unstructured;
 import dev.flotilla.api.policy.DriftPolicy;
-import dev.flotilla.api.policy.OverridePolicy;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.Health;
 import dev.flotilla.api.work.Manifest;
@@ -24,20 +23,15 @@ import dev.flotilla.fate.Seen;
 import dev.flotilla.fate.Situation;
 import dev.flotilla.feature.quota.Meter;
 import dev.flotilla.interpreter.Interpreter;
-import dev.flotilla.interpreter.Operation;
-import dev.flotilla.interpreter.Source;
 import dev.flotilla.kube.hub.Conversions;
-import dev.flotilla.matching.ClusterAffinities;
 import dev.flotilla.matching.Precedence;
 import dev.flotilla.render.OverrideIndex;
-import dev.flotilla.render.RenderException;
 import dev.flotilla.render.Rendered;
 import dev.flotilla.render.Revision;
 import dev.flotilla.render.WorkRenderer;
 import dev.flotilla.scheduler.Fleet;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -47,7 +41,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -60,10 +53,6 @@ import tools.jackson.databind.node.ObjectNode;
 final class Forecast {
     static final Seen AS_HOPED = new Seen(true, Health.HEALTHY, null);
 
-    /** Clusters that are alike in this render a template alike, but for their names. */
-    private record Likeness(BitSet rules, int share) {}
-
-    private final Snapshot snapshot;
     private final Fleet fleet;
     private final Interpreter interpreter;
     private final Function<ObjectId, List<Copy>> existing;
@@ -71,18 +60,16 @@ final class Forecast {
     private final Function<ObjectId, @Nullable Outcome> outcomes;
     private final Instant now;
     private final Map<String, Binding> stored;
-    private final List<Unreadable> setAside;
     private final OverrideIndex overrides;
     private final Precedence<DriftPolicy> driftPolicies;
     private final WorkRenderer renderer;
+    private final RenderTrials trials;
 
     /** The identity and the cluster of each copy that its member refuses, or is still rolling out. */
     private final Set<List<String>> unsettled;
 
     /** The Works that a deletion budget holds, by their object's identity. */
     private final Map<String, List<Work>> braked;
-
-    private final Map<String, BitSet> rulesByCluster = new ConcurrentHashMap<>();
 
     /** @param bindings a view of all the plan's bindings */
     Forecast(
@@ -100,16 +87,16 @@ final class Forecast {
                         work -> work.manifests().get(0).id().identity()));
         this.now = now;
         this.stored = byTemplate(snapshot);
-        this.snapshot = snapshot;
         this.fleet = fleet;
         this.interpreter = interpreter;
         this.existing = existing;
         this.bindings = bindings;
-        this.setAside = snapshot.setAside(Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE);
+        List<Unreadable> setAside = snapshot.setAside(Kinds.OVERRIDE, Kinds.CLUSTER_OVERRIDE);
         this.overrides = new OverrideIndex(() -> setAside);
         snapshot.overrides().forEach(overrides::put);
         this.driftPolicies = Precedence.among(snapshot.driftPolicies());
         this.renderer = new WorkRenderer(interpreter, Conversions.OFFLINE);
+        this.trials = new RenderTrials(snapshot.overrides(), !setAside.isEmpty(), interpreter);
         this.unsettled = snapshot.works().stream()
                 .flatMap(work -> Copy.of(work).stream()
                         .filter(copy -> work.refused()
@@ -297,17 +284,13 @@ final class Forecast {
 
     private final class Facts implements Situation.Facts {
         private final Outcome outcome;
-        private final Map<Likeness, Optional<String>> tried = new HashMap<>();
-
-        /** Only a script or a webhook can fail for one share and not for another. */
-        private final boolean scripted;
+        private final Function<Cluster, Optional<String>> failures;
 
         Facts(Outcome outcome) {
             this.outcome = outcome;
-            scripted = interpreter
-                    .source(outcome.template().gvk(), Operation.REVISE_REPLICAS)
-                    .filter(source -> source.origin() != Source.Origin.BUILT_IN)
-                    .isPresent();
+            this.failures = trials.failuresOf(
+                    outcome,
+                    cluster -> render(outcome, cluster, outcome.template().name(), null));
         }
 
         @Override
@@ -315,17 +298,9 @@ final class Forecast {
             return fleet.cluster(name);
         }
 
-        /** Works can be very many, so one is rendered only where that could fail in a new way. */
         @Override
         public Optional<String> renderFailure(Cluster cluster) {
-
-            if (!outcome.refusal().isEmpty()) {
-                return Optional.of(outcome.refusal());
-            }
-            var likeness = new Likeness(rulesFor(cluster), scripted ? outcome.share(cluster.name()) : 0);
-            return !scripted && likeness.rules().isEmpty() && setAside.isEmpty()
-                    ? Optional.empty()
-                    : tried.computeIfAbsent(likeness, ignored -> failure(cluster));
+            return outcome.refusal().isEmpty() ? failures.apply(cluster) : Optional.of(outcome.refusal());
         }
 
         @Override
@@ -373,32 +348,5 @@ final class Forecast {
         public boolean isDependency() {
             return false;
         }
-
-        private Optional<String> failure(Cluster cluster) {
-            try {
-                render(outcome, cluster.name(), outcome.template().name(), null);
-                return Optional.empty();
-            } catch (RenderException failure) {
-                return Optional.of(String.valueOf(failure.getMessage()));
-            }
-        }
-    }
-
-    /** Which of all the override rules target the cluster. */
-    private BitSet rulesFor(Cluster cluster) {
-        return rulesByCluster.computeIfAbsent(cluster.name(), ignored -> {
-            var matching = new BitSet();
-            int index = 0;
-            for (OverridePolicy policy : snapshot.overrides()) {
-                matching.set(
-                        index++,
-                        policy.spec().overriders() != null
-                                && ClusterAffinities.matches(policy.spec().targetCluster(), cluster));
-                for (OverridePolicy.Rule rule : policy.spec().overrideRules()) {
-                    matching.set(index++, ClusterAffinities.matches(rule.targetCluster(), cluster));
-                }
-            }
-            return matching;
-        });
     }
 }
