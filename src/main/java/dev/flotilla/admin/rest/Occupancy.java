@@ -4,7 +4,7 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.core.Condition;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.work.BindingStatus;
-import dev.flotilla.feature.failover.Evictions;
+import dev.flotilla.feature.failover.Obstacles;
 import dev.flotilla.kube.hub.Works;
 import dev.flotilla.state.CopyState;
 import dev.flotilla.state.Workload;
@@ -56,10 +56,8 @@ public record Occupancy(
         Occupancy of(Cluster cluster, boolean mayCountAll) {
             String name = cluster.name();
             List<Workload> stuck = blocked.stream()
-                    .filter(workload ->
-                            workload.binding().spec().evictionFrom(name).isPresent()
-                                    || (workload.binding().spec().target(name).isPresent()
-                                            && Evictions.threatens(workload.binding(), cluster)))
+                    .filter(workload -> Obstacles.concerns(
+                            obstacleOf(workload).orElseThrow().message(), workload.binding(), cluster))
                     .toList();
             return new Occupancy(
                     seen.getOrDefault(name, 0),

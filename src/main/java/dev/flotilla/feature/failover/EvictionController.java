@@ -155,7 +155,7 @@ public final class EvictionController implements Controller {
         if (obstacle.isEmpty()
                 && replacement == Replacement.NONE
                 && !binding.spec().gracefulEvictionTasks().isEmpty()) {
-            obstacle = "The old copies stay, because no replacement could be placed.";
+            obstacle = Obstacles.NO_REPLACEMENT;
         }
         report(binding, obstacle);
     }

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,11 +69,9 @@ public final class Evictions {
     /** @param obstacleTo why the scheduler could not place a binding */
     static Attempt attempt(
             Binding binding, List<Cause> due, Instant now, Function<Binding, Optional<String>> obstacleTo) {
-        String stays = stays(due);
         if (!binding.claimed() || binding.spec().schedulingSuspended()) {
-            return new Attempt(
-                    binding,
-                    stays + (binding.claimed() ? "scheduling is suspended." : "no policy holds the template."));
+            String why = binding.claimed() ? "scheduling is suspended." : "no policy holds the template.";
+            return new Attempt(binding, Obstacles.toStarting(due, why));
         }
         // All at once, or the replicas of one failing cluster could be moved to the next.
         Binding evicted = binding;
@@ -83,13 +80,13 @@ public final class Evictions {
                 evicted = begin(evicted, cause, now);
             }
         } catch (PreservedState.Missing missing) {
-            return new Attempt(binding, stays + missing.getMessage() + ".");
+            return new Attempt(binding, Obstacles.toStarting(due, missing.getMessage() + "."));
         }
         return new Attempt(
                 evicted,
                 obstacleTo
                         .apply(evicted)
-                        .map(why -> stays + "there is nowhere else for it to go: " + why)
+                        .map(why -> Obstacles.toStarting(due, "there is nowhere else for it to go: " + why))
                         .orElse(""));
     }
 
@@ -168,12 +165,7 @@ public final class Evictions {
     }
 
     static String describeFutile(List<Cause> futile) {
-        return stays(futile) + "its policy would place it there again at once.";
-    }
-
-    private static String stays(List<Cause> causes) {
-        return "The copy in " + causes.stream().map(Cause::cluster).collect(Collectors.joining(", "))
-                + " stays, because ";
+        return Obstacles.toStarting(futile, "its policy would place it there again at once.");
     }
 
     static Failover.@Nullable OfApplication applicationPolicy(Binding binding) {
