@@ -1,6 +1,7 @@
 package dev.flotilla.delivery;
 
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Listing;
 import dev.flotilla.api.work.Drift;
 import dev.flotilla.api.work.Work;
 import dev.flotilla.drift.Fight;
@@ -15,7 +16,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 
 /** Paces, counts and tells of the repairs of drifted copies. A restart only makes the next few prompt again. */
 public final class Repairs {
@@ -89,7 +89,6 @@ public final class Repairs {
     }
 
     static String named(List<Drift> drift) {
-        return drift.stream().limit(FIELDS_NAMED).map(Drift::subject).collect(Collectors.joining(", "))
-                + (drift.size() > FIELDS_NAMED ? " and more" : "");
+        return Listing.NAMES.uncounted(drift, FIELDS_NAMED, Drift::subject);
     }
 }

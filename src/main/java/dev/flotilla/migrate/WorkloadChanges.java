@@ -4,6 +4,7 @@ import dev.flotilla.api.cluster.Cluster;
 import dev.flotilla.api.cluster.Taint;
 import dev.flotilla.api.core.FieldChange;
 import dev.flotilla.api.core.Key;
+import dev.flotilla.api.core.Listing;
 import dev.flotilla.api.core.Meta;
 import dev.flotilla.api.core.ObjectId;
 import dev.flotilla.api.policy.Placement;
@@ -121,8 +122,7 @@ public final class WorkloadChanges {
         }
         boolean restarts = fields.stream().anyMatch(field -> field.path().startsWith("/spec/template/"));
         return Optional.of((restarts ? "restarted in " : "changed in ") + cluster + ": "
-                + fields.stream().limit(FIELDS_SHOWN).map(FieldChange::toString).collect(Collectors.joining("; "))
-                + (fields.size() > FIELDS_SHOWN ? "; and " + (fields.size() - FIELDS_SHOWN) + " more" : ""));
+                + Listing.CLAUSES.counted(fields, FIELDS_SHOWN, FieldChange::toString));
     }
 
     /** Karmada leaves workloads under a NoExecute taint alone, unless failover is switched on. */

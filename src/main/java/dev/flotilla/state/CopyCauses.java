@@ -1,5 +1,6 @@
 package dev.flotilla.state;
 
+import dev.flotilla.api.core.Listing;
 import dev.flotilla.api.work.BindingSpec;
 import dev.flotilla.api.work.BindingStatus;
 import dev.flotilla.api.work.Drift;
@@ -223,7 +224,6 @@ final class CopyCauses {
                 .flatMap(copy -> of.apply(copy).stream())
                 .distinct()
                 .toList();
-        return all.stream().limit(MOST_REASONS).collect(Collectors.joining("; "))
-                + (all.size() > MOST_REASONS ? "; and " + (all.size() - MOST_REASONS) + " more" : "");
+        return Listing.CLAUSES.counted(all, MOST_REASONS, reason -> reason);
     }
 }

@@ -2,6 +2,7 @@ package dev.flotilla.status;
 
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Listing;
 import dev.flotilla.api.json.RawJson;
 import dev.flotilla.api.work.Binding;
 import dev.flotilla.api.work.BindingStatus;
@@ -148,9 +149,6 @@ public final class Aggregation {
     }
 
     private static String some(List<String> clusters) {
-        return clusters.size() <= MOST_NAMES
-                ? String.join(", ", clusters)
-                : String.join(", ", clusters.subList(0, MOST_NAMES)) + " and " + (clusters.size() - MOST_NAMES)
-                        + " more";
+        return Listing.NAMES.counted(clusters, MOST_NAMES, name -> name);
     }
 }

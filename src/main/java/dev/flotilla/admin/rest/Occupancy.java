@@ -33,9 +33,11 @@ public record Occupancy(
 
     /** Counts in one pass for all clusters. */
     static final class Census {
+        private record Obstacle(Blocked blocked, Predicate<Cluster> concerned) {}
+
         private final Map<String, Integer> seen = new HashMap<>();
         private final Map<String, Integer> all = new HashMap<>();
-        private final List<Workload> blocked = new ArrayList<>();
+        private final List<Obstacle> obstacles = new ArrayList<>();
 
         private final Works works;
 
@@ -47,28 +49,23 @@ public record Occupancy(
                     all.merge(copy.cluster(), 1, Integer::sum);
                     seen.merge(copy.cluster(), shown ? 1 : 0, Integer::sum);
                 }
-                if (shown && obstacleOf(workload).isPresent()) {
-                    blocked.add(workload);
+                if (shown) {
+                    obstacleOf(workload).ifPresent(obstacles::add);
                 }
             }
         }
 
         Occupancy of(Cluster cluster, boolean mayCountAll) {
             String name = cluster.name();
-            List<Workload> stuck = blocked.stream()
-                    .filter(workload -> Obstacles.concerns(
-                            obstacleOf(workload).orElseThrow().message(), workload.binding(), cluster))
+            List<Blocked> stuck = obstacles.stream()
+                    .filter(obstacle -> obstacle.concerned().test(cluster))
+                    .map(Obstacle::blocked)
                     .toList();
             return new Occupancy(
                     seen.getOrDefault(name, 0),
                     mayCountAll ? copiesIn(cluster) : null,
                     stuck.size(),
-                    stuck.stream()
-                            .findFirst()
-                            .map(first -> new Blocked(
-                                    first.template(),
-                                    obstacleOf(first).orElseThrow().message()))
-                            .orElse(null));
+                    stuck.isEmpty() ? null : stuck.get(0));
         }
 
         /** Where it matters whether any is left, the Works are counted: a held copy may have outlived its workload. */
@@ -80,8 +77,12 @@ public record Occupancy(
                             .count();
         }
 
-        private static Optional<Condition> obstacleOf(Workload workload) {
-            return Condition.find(workload.binding().status().conditions(), BindingStatus.EVICTION_BLOCKED);
+        private static Optional<Obstacle> obstacleOf(Workload workload) {
+            return Condition.find(workload.binding().status().conditions(), BindingStatus.EVICTION_BLOCKED)
+                    .map(Condition::message)
+                    .map(message -> new Obstacle(
+                            new Blocked(workload.template(), message),
+                            Obstacles.concerned(message, workload.binding())));
         }
     }
 }

@@ -1,11 +1,12 @@
 package dev.flotilla.feature.failover;
 
 import dev.flotilla.api.cluster.Cluster;
+import dev.flotilla.api.core.Listing;
 import dev.flotilla.api.work.Binding;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Words the condition {@code EvictionBlocked}, and reads its clusters back: nothing else on the hub names them. */
 public final class Obstacles {
@@ -20,23 +21,22 @@ public final class Obstacles {
 
     /** Why those evictions cannot start. */
     static String toStarting(List<Evictions.Cause> due, String why) {
-        String named =
-                due.stream().limit(MOST_NAMED).map(Evictions.Cause::cluster).collect(Collectors.joining(", "));
-        String others = due.size() > MOST_NAMED ? " and " + (due.size() - MOST_NAMED) + " more" : "";
-        return "The copy in " + named + others + " stays, because " + why;
+        String named = Listing.NAMES.counted(due, MOST_NAMED, Evictions.Cause::cluster);
+        return "The copy in " + named + " stays, because " + why;
     }
 
-    /** Whether it is this cluster that the workload cannot leave. Evictions from others may be under way, or not due. */
-    public static boolean concerns(String message, Binding binding, Cluster cluster) {
+    /** Which clusters the workload cannot leave. Evictions from others may be under way, or not due. */
+    public static Predicate<Cluster> concerned(String message, Binding binding) {
         if (message.equals(NO_REPLACEMENT)) {
-            return binding.spec().evictionFrom(cluster.name()).isPresent();
+            return cluster -> binding.spec().evictionFrom(cluster.name()).isPresent();
         }
         Matcher names = NAMES.matcher(message);
-        if (binding.spec().target(cluster.name()).isEmpty() || !names.lookingAt()) {
-            return false;
+        if (!names.lookingAt()) {
+            return cluster -> false;
         }
+        List<String> named = List.of(names.group(1).split(", ", -1));
         boolean namesAll = names.group(2) == null;
-        return List.of(names.group(1).split(", ", -1)).contains(cluster.name())
-                || (!namesAll && Evictions.threatens(binding, cluster));
+        return cluster -> binding.spec().target(cluster.name()).isPresent()
+                && (named.contains(cluster.name()) || (!namesAll && Evictions.threatens(binding, cluster)));
     }
 }

@@ -4,11 +4,11 @@ import dev.flotilla.api.autoscaling.FederatedHpa;
 import dev.flotilla.api.autoscaling.HpaMetrics;
 import dev.flotilla.api.core.Annotations;
 import dev.flotilla.api.core.Condition;
+import dev.flotilla.api.core.Listing;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
-import java.util.stream.Collectors;
 
 /** Decides a FederatedHPA's replicas, and the conditions that say why. */
 final class Autoscaling {
@@ -127,9 +127,7 @@ final class Autoscaling {
         if (advice.gaps().isEmpty()) {
             return condition(COMPLETE, true, "AllRead", "Every metric was read in every member.");
         }
-        String told = advice.gaps().stream()
-                .limit(MOST_GAPS_TOLD)
-                .collect(Collectors.joining("; ", "", advice.gaps().size() > MOST_GAPS_TOLD ? "; and more" : ""));
+        String told = Listing.CLAUSES.uncounted(advice.gaps(), MOST_GAPS_TOLD, gap -> gap);
         return condition(
                 COMPLETE, false, "Unreadable", "It does not scale down while these cannot be read: " + told + ".");
     }

@@ -1,5 +1,6 @@
 package dev.flotilla.feature.rollout;
 
+import dev.flotilla.api.core.Listing;
 import dev.flotilla.api.rollout.RolloutPolicy;
 import dev.flotilla.api.rollout.RolloutPolicy.Stage;
 import dev.flotilla.api.rollout.RolloutRecord.Assignment;
@@ -234,10 +235,6 @@ final class Progress {
     }
 
     private static String named(List<Evidence> copies, Function<Evidence, String> cause) {
-        return copies.stream()
-                        .limit(MOST_NAMED)
-                        .map(copy -> copy.name() + " " + cause.apply(copy))
-                        .collect(Collectors.joining("; "))
-                + (copies.size() > MOST_NAMED ? "; and " + (copies.size() - MOST_NAMED) + " more" : "");
+        return Listing.CLAUSES.counted(copies, MOST_NAMED, copy -> copy.name() + " " + cause.apply(copy));
     }
 }

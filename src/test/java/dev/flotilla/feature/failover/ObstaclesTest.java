@@ -35,7 +35,7 @@ class ObstaclesTest {
                                 cluster("north", true),
                                 cluster("west", true),
                                 cluster("west-2", false))
-                        .filter(cluster -> Obstacles.concerns(message, binding, cluster))
+                        .filter(Obstacles.concerned(message, binding))
                         .map(Cluster::name))
                 .containsExactly(concerned.split(" ", -1));
     }
@@ -50,8 +50,9 @@ class ObstaclesTest {
         String message = messageFor(down);
 
         assertThat(message).endsWith("store-19 and 480 more stays, because " + WHY);
-        assertThat(down).allMatch(name -> Obstacles.concerns(message, binding, cluster(name, true)));
-        assertThat(Obstacles.concerns(message, binding, cluster("well", false))).isFalse();
+        assertThat(down).allMatch(name -> Obstacles.concerned(message, binding).test(cluster(name, true)));
+        assertThat(Obstacles.concerned(message, binding).test(cluster("well", false)))
+                .isFalse();
     }
 
     private static String messageFor(List<String> due) {
