@@ -12,8 +12,10 @@ public interface ApiObject {
         return metadata().name();
     }
 
-    /** An object whose status is a record. */
+    /** An object whose spec and status are records. */
     interface WithStatus extends ApiObject {
+        Record spec();
+
         Record status();
     }
 }

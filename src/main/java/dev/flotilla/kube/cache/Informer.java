@@ -165,6 +165,11 @@ public final class Informer<T> {
         return entries.values().stream().map(Entry::value).toList();
     }
 
+    /** Whether the watch is unbroken, and that is what is cached. */
+    boolean follows(Key key, T value) {
+        return watching && peek(key).filter(value::equals).isPresent();
+    }
+
     public void onChange(Consumer<Change<T>> listener) {
         announcer.addListener(listener);
     }

@@ -235,7 +235,18 @@ public class Store<T extends ApiObject> {
     public void replaceStatus(T object, Record status, Run run) {
         ObjectNode body = Json.object().set("metadata", Json.tree(object.metadata()));
         body.set("status", Json.tree(status));
-        write(object.key(), run, type -> server.replaceStatus(type, body));
+        write(object.key(), run, type -> withKnownSpec(server.replaceStatus(type, body), object));
+    }
+
+    /**
+     * Spares decoding the spec again, since the write named the object's version and could not change it. Only a restored
+     * hub gives a version out twice, and a restore breaks the watch.
+     */
+    private ObjectNode withKnownSpec(ObjectNode reply, T object) {
+        return object instanceof ApiObject.WithStatus known
+                        && informerOf(object.key()).follows(object.key(), object)
+                ? reply.putPOJO("spec", known.spec())
+                : reply;
     }
 
     /** Writes the difference in labels, annotations, finalizers and owners, if there is any. */

@@ -99,6 +99,21 @@ class InformerTest {
     }
 
     @Test
+    void nothingIsVouchedForFromABrokenWatchUntilAListHasConfirmedIt() {
+        list(4, object(KEY, "x", 4, "1"));
+        feed.watching();
+        assertThat(informer.follows(KEY, 1)).isTrue();
+
+        feed.failed(broken);
+        assertThat(informer.follows(KEY, 1)).isFalse();
+
+        list(4, object(KEY, "x", 4, "2"));
+        feed.watching();
+        assertThat(informer.follows(KEY, 1)).isFalse();
+        assertThat(informer.follows(KEY, 2)).isTrue();
+    }
+
+    @Test
     void ourOwnWriteIsKnownAsSuchEvenIfTheWatchIsFirst() {
         var heard = new ArrayList<String>();
         informer.onChange(change ->

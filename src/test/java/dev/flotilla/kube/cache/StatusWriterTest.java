@@ -60,6 +60,17 @@ class StatusWriterTest {
     }
 
     @Test
+    void theSpecIsNotDecodedAgain() {
+        writer.submit(binding, "scheduler", observed(1));
+        steps.pass(DELAY);
+
+        Binding cached = store.find(KEY).orElseThrow();
+        assertThat(cached.status().schedulerObservedGeneration()).isOne();
+        assertThat(cached).isEqualTo(stored());
+        assertThat(cached.spec()).isSameAs(binding.spec());
+    }
+
+    @Test
     void aChangeOutlivesAConflict() {
         writer.submit(binding, "scheduler", observed(1));
         server.patch(Kinds.CLUSTER_BINDING, KEY, Flow.tree("{metadata: {labels: {a: b}}}"));
