@@ -50,7 +50,7 @@ public final class Informer<T> {
     private record Entry<T>(long version, String uid, T value) {}
 
     /** A list on its way, and the objects that we have written since it was asked for, of which it may not know. */
-    private record Listing<T>(Map<Key, Entry<T>> entries, Map<Key, Unreadable> unreadable, Set<Key> writtenSince) {}
+    private record PartialList<T>(Map<Key, Entry<T>> entries, Map<Key, Unreadable> unreadable, Set<Key> writtenSince) {}
 
     /** What the actuator shows. */
     public record State(
@@ -75,7 +75,7 @@ public final class Informer<T> {
     private final Announcer<T> announcer;
     private final Term term = new Term();
     private final Map<String, Key> deletedByUs = new HashMap<>();
-    private @Nullable Listing<T> listing;
+    private @Nullable PartialList<T> listing;
     private long watchedVersion;
 
     private final AtomicLong lists = new AtomicLong();
@@ -369,7 +369,7 @@ public final class Informer<T> {
 
     /** The list is believed, whatever its versions are: after a restore they may be lower, or given out again. */
     private synchronized void takeListing(long version) {
-        Listing<T> list = Objects.requireNonNull(listing);
+        PartialList<T> list = Objects.requireNonNull(listing);
         listing = null;
         lists.incrementAndGet();
         term.listed(version < watchedVersion);
@@ -428,7 +428,7 @@ public final class Informer<T> {
         }
     }
 
-    private synchronized Listing<T> listing() {
+    private synchronized PartialList<T> listing() {
         return Objects.requireNonNull(listing);
     }
 
@@ -439,7 +439,7 @@ public final class Informer<T> {
                 watching = false;
                 synchronized (Informer.this) {
                     term.listing();
-                    listing = new Listing<>(new LinkedHashMap<>(), new LinkedHashMap<>(), new HashSet<>());
+                    listing = new PartialList<>(new LinkedHashMap<>(), new LinkedHashMap<>(), new HashSet<>());
                 }
             }
 
